@@ -1,6 +1,6 @@
 package columnar
 
-import "github.com/colophon/colophon/internal/fault"
+import "github.com/colophon/colophon/internal/sys/fault"
 
 // An Error says what went wrong and where. Find it with errors.As. Its fields are:
 //

@@ -8,7 +8,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/tabletest"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
 func TestCarbonDataRefusesValuesOverItsLimits(t *testing.T) {

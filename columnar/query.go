@@ -6,10 +6,10 @@ import (
 	"sync"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/fetch"
-	"github.com/colophon/colophon/internal/filter"
-	"github.com/colophon/colophon/internal/scan"
+	"github.com/colophon/colophon/internal/engine/fetch"
+	"github.com/colophon/colophon/internal/engine/filter"
+	"github.com/colophon/colophon/internal/engine/scan"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // A Query chooses columns and rows. The zero value chooses everything.

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/rowtest"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
 )
 
 // Each folder of testdata/released has files that one release wrote, and their rows.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/tabletest"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
 // A distantSource counts its reads, each of which takes a second.

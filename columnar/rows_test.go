@@ -13,9 +13,9 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/randtable"
-	"github.com/colophon/colophon/internal/sharedtest"
-	"github.com/colophon/colophon/internal/testmode"
+	"github.com/colophon/colophon/internal/testkit/randtable"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 func TestFieldsChooseColumns(t *testing.T) {

@@ -15,8 +15,8 @@ import (
 	"testing/synctest"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/rowtest"
-	"github.com/colophon/colophon/internal/tabletest"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
 var errSourceDown = errors.New("the source is down")

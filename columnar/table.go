@@ -14,9 +14,9 @@ import (
 	"runtime"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/dataset"
-	"github.com/colophon/colophon/internal/fetch"
+	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/parquet/crypt"
+	"github.com/colophon/colophon/internal/table"
 )
 
 // A Source is the bytes of one file. A *bytes.Reader and an *io.SectionReader
@@ -52,9 +52,9 @@ type Options struct {
 
 // A Table is one or more files that are read as one. It is immutable and safe
 // for concurrent scans, so keeping it open is the footer cache.
-type Table dataset.Handle
+type Table table.Handle
 
-func (t *Table) data() *dataset.Dataset { return (*dataset.Handle)(t).Dataset() }
+func (t *Table) data() *table.Dataset { return (*table.Handle)(t).Dataset() }
 
 // Open opens a file, a folder or a glob, and tells each file's format from its
 // content. In a glob, ** stands for any number of folders. In a folder it reads all
@@ -62,7 +62,7 @@ func (t *Table) data() *dataset.Dataset { return (*dataset.Handle)(t).Dataset() 
 // an underscore. Folders named key=value become columns. Columns are matched by
 // name, and are null in files that lack them.
 func Open(ctx context.Context, path string, o *Options) (*Table, error) {
-	return open(o, func(o dataset.Options) (*dataset.Dataset, error) { return dataset.Open(ctx, o, path) })
+	return open(o, func(o table.Options) (*table.Dataset, error) { return table.Open(ctx, o, path) })
 }
 
 // OpenSources is [Open] for files that the caller provides, and closes.
@@ -71,14 +71,14 @@ func OpenSources(ctx context.Context, o *Options, src ...Source) (*Table, error)
 	for i := range src {
 		sources[i] = src[i]
 	}
-	return open(o, func(o dataset.Options) (*dataset.Dataset, error) { return dataset.OpenSources(ctx, o, sources) })
+	return open(o, func(o table.Options) (*table.Dataset, error) { return table.OpenSources(ctx, o, sources) })
 }
 
-func open(o *Options, how func(dataset.Options) (*dataset.Dataset, error)) (*Table, error) {
+func open(o *Options, how func(table.Options) (*table.Dataset, error)) (*Table, error) {
 	if o == nil {
 		o = new(Options)
 	}
-	inner := dataset.Options{MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums, Keys: (*crypt.Keys)(o.Keys), AllowPlain: o.AllowPlain, Counters: new(fetch.Counters)}
+	inner := table.Options{MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums, Keys: (*crypt.Keys)(o.Keys), AllowPlain: o.AllowPlain, Counters: new(fetch.Counters)}
 	if inner.Concurrency <= 0 {
 		inner.Concurrency = runtime.GOMAXPROCS(0)
 	}

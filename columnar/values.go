@@ -6,8 +6,8 @@ import (
 	"reflect"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/bind"
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/table/bind"
 )
 
 // Rows returns the query's rows, in file order, as Go values that the caller

@@ -17,7 +17,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/compact"
-	"github.com/colophon/colophon/internal/rowtest"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
 )
 
 // stored is a file in memory, and the error of writing it.

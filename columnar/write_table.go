@@ -8,11 +8,11 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/colpath"
-	"github.com/colophon/colophon/internal/dataset"
-	"github.com/colophon/colophon/internal/fault"
 	"github.com/colophon/colophon/internal/format"
-	reader "github.com/colophon/colophon/internal/parquet"
+	"github.com/colophon/colophon/internal/parquet/read"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/table"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 // WriteTable appends all the rows of t, which has the writer's columns in any
@@ -71,7 +71,7 @@ func (w *Writer) checkColumns(t *Table) error {
 }
 
 // admit takes in what a file says about its rows.
-func (w *Writer) admit(ctx context.Context, data *dataset.Dataset, f *dataset.File) error {
+func (w *Writer) admit(ctx context.Context, data *table.Dataset, f *table.File) error {
 	if f.Encrypted() && !w.decrypt {
 		if err := w.checkStaysEncrypted(f.Parquet()); err != nil {
 			return err
@@ -94,7 +94,7 @@ func (w *Writer) admit(ctx context.Context, data *dataset.Dataset, f *dataset.Fi
 }
 
 // checkStaysEncrypted refuses a file whose secrets the output would show.
-func (w *Writer) checkStaysEncrypted(f *reader.File) error {
+func (w *Writer) checkStaysEncrypted(f *read.File) error {
 	refusal := func(what string) error {
 		return fault.New(fs.ErrPermission, "%s encrypted, and would be plain in the output; Decrypt (--decrypt) allows that", what)
 	}
@@ -126,7 +126,7 @@ type splitWriter struct {
 	splits []Split // that are yet to be written
 }
 
-func (s *splitWriter) addFile(f *dataset.File) error {
+func (s *splitWriter) addFile(f *table.File) error {
 	w := s.w
 	// Row groups stay as they are only from Parquet to Parquet, with no sort between.
 	direct := w.parquet != nil && w.sorter == nil && f.Parquet() != nil
@@ -172,7 +172,7 @@ func (s *splitWriter) writeSorted(split Split, order []parquet.SortingColumn) er
 }
 
 // copyFile reports whether it could append f's row groups as they are.
-func (s *splitWriter) copyFile(f *dataset.File) (copied bool, err error) {
+func (s *splitWriter) copyFile(f *table.File) (copied bool, err error) {
 	if err := s.flush(); err != nil {
 		return false, err
 	}

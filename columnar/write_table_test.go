@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/arrow"
-	"github.com/colophon/colophon/internal/tabletest"
+	"github.com/colophon/colophon/internal/table/arrow"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
 func rewritten(t *testing.T, table *columnar.Table, o *columnar.WriterOptions) (*columnar.Table, error) {

@@ -9,13 +9,14 @@ import (
 	"sync/atomic"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/carbon"
-	"github.com/colophon/colophon/internal/extsort"
-	"github.com/colophon/colophon/internal/fault"
+	carbonread "github.com/colophon/colophon/internal/carbon/read"
+	carbonwrite "github.com/colophon/colophon/internal/carbon/write"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/metadata"
-	"github.com/colophon/colophon/internal/parquet/writer"
-	"github.com/colophon/colophon/internal/publish"
+	"github.com/colophon/colophon/internal/parquet/write"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/publish"
+	"github.com/colophon/colophon/internal/table/extsort"
+	"github.com/colophon/colophon/internal/table/metadata"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -28,8 +29,8 @@ type Writer struct {
 	lossy    bool
 	decrypt  bool
 	checker  *vec.Checker
-	out      format.Writer  // nil once the writer has ended
-	parquet  *writer.Writer // out, if that is its format
+	out      format.Writer // nil once the writer has ended
+	parquet  *write.Writer // out, if that is its format
 	metadata *metadata.Merger
 	sorter   *extsort.Sorter // holds the rows until Close; nil without SortBy
 	name     string
@@ -91,7 +92,7 @@ func Create(path string, s column.Schema, o *WriterOptions) (*Writer, error) {
 		}
 	} else {
 		var d *publish.Folder
-		if d, err = publish.NewFolder(path, options.Exclusive, carbon.IsTableFile); err == nil {
+		if d, err = publish.NewFolder(path, options.Exclusive, carbonread.IsTableFile); err == nil {
 			w.place, options.TempDir = d, cmp.Or(options.TempDir, d.Dir())
 			err = w.start(&options, nil, d)
 		}
@@ -128,7 +129,7 @@ func (w *Writer) start(o *WriterOptions, file io.Writer, folder *publish.Folder)
 		}
 	}
 	if o.Format == Parquet {
-		p, err := writer.NewWriter(&w.sink, w.schema, o.parquet())
+		p, err := write.NewWriter(&w.sink, w.schema, o.parquet())
 		if err != nil {
 			return err
 		}
@@ -140,7 +141,7 @@ func (w *Writer) start(o *WriterOptions, file io.Writer, folder *publish.Folder)
 		}
 		options := o.carbon(folder == nil)
 		options.Metadata = func() ([]format.KeyValue, error) { return w.metadata.Pairs(w.written, nil) }
-		c, err := carbon.NewWriter(create, w.schema, options)
+		c, err := carbonwrite.NewWriter(create, w.schema, options)
 		if err != nil {
 			return err
 		}

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"runtime"
 
-	"github.com/colophon/colophon/internal/carbon"
-	"github.com/colophon/colophon/internal/compress"
-	"github.com/colophon/colophon/internal/extsort"
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/carbon/encoding"
+	carbonwrite "github.com/colophon/colophon/internal/carbon/write"
+	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/parquet/crypt"
-	"github.com/colophon/colophon/internal/parquet/writer"
+	"github.com/colophon/colophon/internal/parquet/write"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/table/extsort"
 )
 
 // A Format is a file format.
@@ -183,7 +184,7 @@ func (o *WriterOptions) check() error {
 
 // memory divides the limit between the format's writer and the sort.
 func (o *WriterOptions) memory() (encoding, sorting int64) {
-	limit := format.NewBudget(o.MemoryLimit).Limit()
+	limit := memory.NewBudget(o.MemoryLimit).Limit()
 	if len(o.SortBy) > 0 {
 		sorting = limit / 2
 	}
@@ -197,8 +198,8 @@ func (o *WriterOptions) codec() compress.Codec {
 	}[o.Compression]
 }
 
-func (o *WriterOptions) parquet() writer.Options {
-	p := writer.Options{
+func (o *WriterOptions) parquet() write.Options {
+	p := write.Options{
 		Codec: o.codec(), AnyCodec: o.Compression == 0, PageBytes: o.PageBytes, DictionaryBytes: o.DictionaryBytes,
 		PageV2: o.PageV2, Modern: o.Modern, Bloom: o.Bloom, SortBy: o.SortBy, Concurrency: o.Concurrency,
 	}
@@ -208,16 +209,16 @@ func (o *WriterOptions) parquet() writer.Options {
 	// A row group is held once as values and once encoded.
 	limit, _ := o.memory()
 	// A size that is left open lets row groups be copied.
-	if p.RowGroupBytes = o.RowGroupBytes; cmp.Or(o.RowGroupBytes, writer.DefaultRowGroupBytes) > limit/2 {
+	if p.RowGroupBytes = o.RowGroupBytes; cmp.Or(o.RowGroupBytes, write.DefaultRowGroupBytes) > limit/2 {
 		p.RowGroupBytes = max(limit/2, 1)
 	}
 	for path, e := range o.Encodings {
 		if p.Encodings == nil {
-			p.Encodings = map[string]writer.Encoding{}
+			p.Encodings = map[string]write.Encoding{}
 		}
-		p.Encodings[path] = [...]writer.Encoding{
-			writer.Auto, Plain: writer.Plain, Dictionary: writer.Dictionary, Delta: writer.Delta,
-			DeltaLength: writer.DeltaLength, ByteStreamSplit: writer.ByteStreamSplit,
+		p.Encodings[path] = [...]write.Encoding{
+			write.Auto, Plain: write.Plain, Dictionary: write.Dictionary, Delta: write.Delta,
+			DeltaLength: write.DeltaLength, ByteStreamSplit: write.ByteStreamSplit,
 		}[e]
 	}
 	if e := o.Encryption; e != nil {
@@ -229,9 +230,9 @@ func (o *WriterOptions) parquet() writer.Options {
 	return p
 }
 
-func (o *WriterOptions) carbon(singleFile bool) carbon.WriterOptions {
+func (o *WriterOptions) carbon(singleFile bool) carbonwrite.WriterOptions {
 	limit, _ := o.memory()
-	return carbon.WriterOptions{
+	return carbonwrite.WriterOptions{
 		Compressor: o.codec().String(), SortBy: o.SortBy, Inverted: o.Inverted, Groups: o.Groups, LongStrings: o.LongStrings,
 		PageBytes: o.PageBytes, BlockletBytes: o.RowGroupBytes, FileBytes: o.FileBytes, MemoryLimit: limit,
 		Concurrency: o.Concurrency, SingleFile: singleFile, Lossy: o.Lossy, Notice: o.Notice,
@@ -245,7 +246,7 @@ func (o *WriterOptions) sort() extsort.Options {
 		Dir: o.TempDir, Encrypt: o.Encryption != nil,
 	}
 	if o.Format == CarbonData {
-		s.NullsFirst, s.NullText = true, carbon.NullMarker
+		s.NullsFirst, s.NullText = true, encoding.NullMarker
 	}
 	return s
 }

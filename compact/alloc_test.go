@@ -10,8 +10,8 @@ import (
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/carbondata"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/testmode"
-	"github.com/colophon/colophon/internal/thrift/thrifttest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
+	"github.com/colophon/colophon/internal/testkit/thrifttest"
 )
 
 // formatTypes returns a value of every struct of both formats.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/thrift/sample/every"
-	"github.com/colophon/colophon/internal/thrift/sample/older"
-	"github.com/colophon/colophon/internal/thrift/thrifttest"
+	"github.com/colophon/colophon/internal/testkit/sampleidl/every"
+	"github.com/colophon/colophon/internal/testkit/sampleidl/older"
+	"github.com/colophon/colophon/internal/testkit/thrifttest"
 )
 
 // TestSpellings reads every spelling of a value, and writes the first.

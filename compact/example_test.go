@@ -9,7 +9,7 @@ import (
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/thrift/sample/every"
+	"github.com/colophon/colophon/internal/testkit/sampleidl/every"
 )
 
 func Example() {

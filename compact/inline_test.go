@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colophon/colophon/internal/testmode"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 // mustInline lists what the speed of generated code depends on. A function's

@@ -9,8 +9,8 @@ import (
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/sharedtest"
-	"github.com/colophon/colophon/internal/testmode"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 // workloads are messages that pyarrow and DuckDB wrote, back to back.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/carbon/carbontest"
+	"github.com/colophon/colophon/internal/testkit/carbontest"
 )
 
 // FuzzCarbon reads any bytes as a CarbonData data file. It does so with checksums

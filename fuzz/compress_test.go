@@ -5,10 +5,10 @@ import (
 	"errors"
 	"testing"
 
-	"github.com/colophon/colophon/internal/compress"
-	"github.com/colophon/colophon/internal/compress/sample"
-	"github.com/colophon/colophon/internal/cpu"
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/kernel/compress"
+	"github.com/colophon/colophon/internal/kernel/cpu"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/testkit/sampledata"
 )
 
 // codecPortably runs f without the assembly.
@@ -66,7 +66,7 @@ func codecRoundTrip(t *testing.T, c compress.Codec, level compress.Level, data [
 
 func codecSeeds(f *testing.F, c compress.Codec) {
 	for seed, n := range []int{0, 20, 300, 900, 2000} {
-		f.Add(compress.Encode(c, compress.Fast, nil, sample.Data(uint64(seed), n)), uint16(n))
+		f.Add(compress.Encode(c, compress.Fast, nil, sampledata.Data(uint64(seed), n)), uint16(n))
 	}
 }
 
@@ -93,7 +93,7 @@ func FuzzLZ4(f *testing.F) {
 
 func FuzzZstd(f *testing.F) {
 	codecSeeds(f, compress.Zstd)
-	f.Add(compress.Encode(compress.Zstd, compress.Tight, nil, []byte(sample.Text)), uint16(len(sample.Text)))
+	f.Add(compress.Encode(compress.Zstd, compress.Tight, nil, []byte(sampledata.Text)), uint16(len(sampledata.Text)))
 	f.Fuzz(func(t *testing.T, input []byte, size uint16) {
 		codecDecode(t, compress.Zstd, input, int(size))
 		if n, ok := compress.DecodedLen(compress.Zstd, input); ok && n < 1<<18 && n != int64(size) {
@@ -106,7 +106,7 @@ func FuzzZstd(f *testing.F) {
 func FuzzBrotli(f *testing.F) {
 	f.Add([]byte("\x0b\x01\x80abc\x03"), uint16(3))
 	f.Add([]byte("\x2c\x01xyz\x03"), uint16(0))
-	f.Add([]byte(sample.Brotli), uint16(len(sample.Text)))
+	f.Add([]byte(sampledata.Brotli), uint16(len(sampledata.Text)))
 	f.Fuzz(func(t *testing.T, input []byte, size uint16) {
 		codecDecode(t, compress.Brotli, input, int(size))
 	})

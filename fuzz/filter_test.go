@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/filter"
+	"github.com/colophon/colophon/internal/engine/filter"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/randtable"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/text"
 	"github.com/colophon/colophon/internal/vec"
 )

@@ -7,10 +7,10 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/arrow"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/parquet/writer"
-	"github.com/colophon/colophon/internal/tabletest"
+	"github.com/colophon/colophon/internal/parquet/write"
+	"github.com/colophon/colophon/internal/table/arrow"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
 // FuzzMetadata merges files that describe their data in any way at all. What comes out
@@ -27,7 +27,7 @@ func FuzzMetadata(f *testing.F) {
 	f.Fuzz(func(t *testing.T, message []byte, pandas, geo string, sorted bool) {
 		given := map[string]string{arrow.Key: base64.StdEncoding.EncodeToString(message), "pandas": pandas, "geo": geo}
 		var source bytes.Buffer
-		p, err := writer.NewWriter(&source, other.Schema(), writer.Options{})
+		p, err := write.NewWriter(&source, other.Schema(), write.Options{})
 		tabletest.Check(t, err)
 		var pairs []format.KeyValue
 		for key, value := range given {

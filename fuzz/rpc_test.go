@@ -11,8 +11,8 @@ import (
 	"testing/iotest"
 
 	"github.com/colophon/colophon/compact/rpc"
-	"github.com/colophon/colophon/internal/rpctest"
-	"github.com/colophon/colophon/internal/rpctest/probe"
+	"github.com/colophon/colophon/internal/testkit/rpctest"
+	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
 )
 
 // rpcPipe is a connection whose two directions are apart.

@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/colpath"
-	"github.com/colophon/colophon/internal/randtable"
-	"github.com/colophon/colophon/internal/rowtest"
+	"github.com/colophon/colophon/internal/testkit/randtable"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 // smallFile writes a few seeded random rows, with each encoding where it can be used.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/rowtest"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/text"
 	"github.com/colophon/colophon/internal/text/ingest"
 	"github.com/colophon/colophon/internal/vec"

@@ -15,13 +15,13 @@ import (
 	"github.com/colophon/colophon/compact/wire"
 	"github.com/colophon/colophon/gen/carbondata"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/testkit/sampleidl/every"
+	"github.com/colophon/colophon/internal/testkit/sampleidl/older"
+	"github.com/colophon/colophon/internal/testkit/thrifttest"
 	"github.com/colophon/colophon/internal/thrift/compat"
 	"github.com/colophon/colophon/internal/thrift/dump"
 	"github.com/colophon/colophon/internal/thrift/gogen"
 	"github.com/colophon/colophon/internal/thrift/idl"
-	"github.com/colophon/colophon/internal/thrift/sample/every"
-	"github.com/colophon/colophon/internal/thrift/sample/older"
-	"github.com/colophon/colophon/internal/thrift/thrifttest"
 )
 
 var thriftRoots = []compact.Struct{

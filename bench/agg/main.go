@@ -24,7 +24,7 @@ import (
 	"github.com/colophon/colophon/bench/internal/measure"
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/agg"
+	"github.com/colophon/colophon/internal/engine/agg"
 	"github.com/colophon/colophon/internal/text"
 )
 

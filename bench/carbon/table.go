@@ -10,7 +10,7 @@ import (
 	"github.com/colophon/colophon/bench/internal/measure"
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/text/scalar"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // declarations are the table's columns, in Java's words.

@@ -18,7 +18,7 @@ import (
 
 	"github.com/colophon/colophon/bench/internal/lineitem"
 	"github.com/colophon/colophon/bench/internal/measure"
-	"github.com/colophon/colophon/internal/compress"
+	"github.com/colophon/colophon/internal/kernel/compress"
 )
 
 var byColumn = flag.Bool("columns", false, "time each column alone")

@@ -6,8 +6,8 @@ import (
 	"github.com/colophon/colophon/bench/internal/measure"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/compress"
-	"github.com/colophon/colophon/internal/le"
+	"github.com/colophon/colophon/internal/kernel/compress"
+	"github.com/colophon/colophon/internal/kernel/le"
 )
 
 // A page is one page of a benchmark file.

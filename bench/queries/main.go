@@ -18,7 +18,7 @@ import (
 	"github.com/colophon/colophon/bench/internal/measure"
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/remote"
-	"github.com/colophon/colophon/internal/agg"
+	"github.com/colophon/colophon/internal/engine/agg"
 )
 
 var ctx = context.Background()

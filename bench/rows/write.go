@@ -11,7 +11,7 @@ import (
 	"github.com/colophon/colophon/bench/internal/measure"
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/bind"
+	"github.com/colophon/colophon/internal/table/bind"
 	"github.com/colophon/colophon/internal/vec"
 )
 

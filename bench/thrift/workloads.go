@@ -14,7 +14,7 @@ import (
 	"github.com/colophon/colophon/bench/internal/measure"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
 )
 
 var own = flag.Bool("own", false, "make workloads with pyarrow and DuckDB, as happens when there is no ../shared")

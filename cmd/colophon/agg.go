@@ -3,7 +3,7 @@ package main
 import (
 	"flag"
 
-	"github.com/colophon/colophon/internal/agg"
+	"github.com/colophon/colophon/internal/engine/agg"
 )
 
 var aggCommand = &command{

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colophon/colophon/internal/rowtest"
-	"github.com/colophon/colophon/internal/sharedtest"
-	"github.com/colophon/colophon/internal/testmode"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 func TestCatForms(t *testing.T) {

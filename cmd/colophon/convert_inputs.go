@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/dataset"
+	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/text/ingest"
 )
 
@@ -115,4 +115,4 @@ func (c *conversion) openStream(path string) (in input, file columnar.Source, er
 }
 
 // filesOf returns what a table is made of.
-func filesOf(t *columnar.Table) *dataset.Dataset { return (*dataset.Handle)(t).Dataset() }
+func filesOf(t *columnar.Table) *table.Dataset { return (*table.Handle)(t).Dataset() }

@@ -12,8 +12,8 @@ import (
 
 	"github.com/colophon/colophon/columnar/inspect"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/arrow"
-	"github.com/colophon/colophon/internal/sharedtest"
+	"github.com/colophon/colophon/internal/table/arrow"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
 )
 
 // peers has small files that other programs wrote, each named for its writer.

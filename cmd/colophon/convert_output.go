@@ -12,8 +12,8 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/dataset"
-	"github.com/colophon/colophon/internal/publish"
+	"github.com/colophon/colophon/internal/sys/publish"
+	"github.com/colophon/colophon/internal/table"
 )
 
 // otherFormats are the extensions of files that no reader would take for Parquet.
@@ -99,7 +99,7 @@ func (c *conversion) checkOutsideInputs(operands []string) error {
 func (c *conversion) inputFolders(operands []string) []string {
 	folders := map[string]bool{}
 	for _, operand := range operands {
-		paths, _ := dataset.Matches(operand) // opening has reported a bad pattern
+		paths, _ := table.Matches(operand) // opening has reported a bad pattern
 		for _, path := range paths {
 			if info, err := os.Stat(path); err == nil && info.IsDir() {
 				folders[path] = true

@@ -7,8 +7,8 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/colpath"
-	"github.com/colophon/colophon/internal/dataset"
+	"github.com/colophon/colophon/internal/table"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 // knownSchema returns the schema from --schema or else from the tables among the
@@ -17,7 +17,7 @@ func (c *conversion) knownSchema() (schema column.Schema, err error) {
 	for _, t := range c.tables() {
 		if schema.Fields == nil {
 			schema = t.Schema
-		} else if schema, err = dataset.MergeSchemas(schema, t.Schema); err != nil {
+		} else if schema, err = table.MergeSchemas(schema, t.Schema); err != nil {
 			return schema, fmt.Errorf("%s: %w in an earlier input", t.Files[0].Name(), err)
 		}
 	}
@@ -42,7 +42,7 @@ func (c *conversion) knownSchema() (schema column.Schema, err error) {
 	return declared, nil
 }
 
-func (c *conversion) tables() (tables []*dataset.Dataset) {
+func (c *conversion) tables() (tables []*table.Dataset) {
 	for _, in := range c.inputs {
 		if in.table != nil {
 			tables = append(tables, filesOf(in.table))

@@ -19,7 +19,7 @@ import (
 	"time"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/testmode"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 func (sh shell) table(path string) *columnar.Table {

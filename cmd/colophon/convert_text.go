@@ -16,7 +16,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/carbon"
+	carbonread "github.com/colophon/colophon/internal/carbon/read"
 	"github.com/colophon/colophon/internal/text/ingest"
 )
 
@@ -77,7 +77,7 @@ func (c *conversion) formatOf(name string, head []byte) string {
 	switch ext := filepath.Ext(name); {
 	case c.from != "":
 		return c.from
-	case bytes.HasPrefix(head, []byte("PAR1\x15")), carbon.Sniff(head):
+	case bytes.HasPrefix(head, []byte("PAR1\x15")), carbonread.Sniff(head):
 		return ""
 	case textFormat(name) != "":
 		return textFormat(name)

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"testing"
 
-	"github.com/colophon/colophon/internal/rowtest"
-	"github.com/colophon/colophon/internal/sharedtest"
-	"github.com/colophon/colophon/internal/testmode"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 func TestCorpusReadsBackFromItsPrint(t *testing.T) {

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/colophon/colophon/internal/sys/version"
 	"github.com/colophon/colophon/internal/text"
-	"github.com/colophon/colophon/internal/version"
 )
 
 // commands are in the order that the help lists them.

@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/colophon/colophon/internal/dataset"
-	"github.com/colophon/colophon/internal/describe"
+	"github.com/colophon/colophon/internal/table"
+	"github.com/colophon/colophon/internal/table/describe"
 	"github.com/colophon/colophon/internal/text"
 )
 
@@ -104,7 +104,7 @@ func (s *session) inspection(flags *flag.FlagSet, jsonUsage string, show func(*d
 		path, err := onePath(args)
 		paths := []string{path}
 		if err == nil && !isURL(path) && !isStream(path) && !isRegular(path) {
-			paths, err = dataset.List(s.ctx, path)
+			paths, err = table.List(s.ctx, path)
 		}
 		for i := 0; err == nil && i < len(paths); i++ {
 			err = s.inspect(paths[i], func(f *describe.File) error { return show(f, r) })

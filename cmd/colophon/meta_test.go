@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colophon/colophon/internal/sharedtest"
-	"github.com/colophon/colophon/internal/testmode"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 func TestMetaAndPagesOnTheCorpora(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/filter"
+	"github.com/colophon/colophon/internal/engine/filter"
 	"github.com/colophon/colophon/internal/text"
 )
 

@@ -14,7 +14,7 @@ import (
 	"syscall"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/fetch"
+	"github.com/colophon/colophon/internal/engine/fetch"
 )
 
 // A session is what one run of a command has to work with.

@@ -9,10 +9,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/colophon/colophon/internal/sys/version"
 	"github.com/colophon/colophon/internal/thrift/compat"
 	"github.com/colophon/colophon/internal/thrift/gogen"
 	"github.com/colophon/colophon/internal/thrift/idl"
-	"github.com/colophon/colophon/internal/version"
 )
 
 const usage = `Thriftgen turns Thrift IDL into Go.

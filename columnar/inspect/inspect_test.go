@@ -11,7 +11,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/inspect"
-	"github.com/colophon/colophon/internal/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
 )
 
 // The index files and the data files that Java wrote must tell one story.

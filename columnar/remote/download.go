@@ -7,7 +7,7 @@ import (
 	"io/fs"
 	"os"
 
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // A download is a temporary copy of an object whose server ignores ranges.

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // readTail learns the object's size and version, and keeps its last bytes.

@@ -15,7 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // defaultClient keeps enough connections for the requests that a scan overlaps.

@@ -17,7 +17,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 const (

@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/compact/rpc"
-	"github.com/colophon/colophon/internal/rpctest"
-	"github.com/colophon/colophon/internal/rpctest/probe"
-	"github.com/colophon/colophon/internal/testmode"
+	"github.com/colophon/colophon/internal/testkit/rpctest"
+	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 // The counts are of client and server together.

@@ -15,8 +15,8 @@ import (
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/rpc"
-	"github.com/colophon/colophon/internal/rpctest"
-	"github.com/colophon/colophon/internal/rpctest/probe"
+	"github.com/colophon/colophon/internal/testkit/rpctest"
+	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
 )
 
 // sleeper's Fail sleeps for the duration that it is given, whatever its context does.

@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 
 	"github.com/colophon/colophon/compact/rpc"
-	"github.com/colophon/colophon/internal/rpctest"
-	"github.com/colophon/colophon/internal/rpctest/base"
-	"github.com/colophon/colophon/internal/rpctest/multiplication"
-	"github.com/colophon/colophon/internal/rpctest/probe"
+	"github.com/colophon/colophon/internal/testkit/rpctest"
+	"github.com/colophon/colophon/internal/testkit/rpctest/base"
+	"github.com/colophon/colophon/internal/testkit/rpctest/multiplication"
+	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
 )
 
 type multiplier struct{}

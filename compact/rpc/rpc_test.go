@@ -19,9 +19,9 @@ import (
 	"time"
 
 	"github.com/colophon/colophon/compact/rpc"
-	"github.com/colophon/colophon/internal/rpctest"
-	"github.com/colophon/colophon/internal/rpctest/base"
-	"github.com/colophon/colophon/internal/rpctest/probe"
+	"github.com/colophon/colophon/internal/testkit/rpctest"
+	"github.com/colophon/colophon/internal/testkit/rpctest/base"
+	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
 )
 
 var formats = []rpc.Options{{}, {Unframed: true}, {Binary: true}, {Binary: true, Unframed: true}}

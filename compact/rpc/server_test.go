@@ -16,9 +16,9 @@ import (
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/rpc"
-	"github.com/colophon/colophon/internal/rpctest"
-	"github.com/colophon/colophon/internal/rpctest/base"
-	"github.com/colophon/colophon/internal/rpctest/probe"
+	"github.com/colophon/colophon/internal/testkit/rpctest"
+	"github.com/colophon/colophon/internal/testkit/rpctest/base"
+	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
 )
 
 const (

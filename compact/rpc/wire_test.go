@@ -9,8 +9,8 @@ import (
 	"testing/iotest"
 
 	"github.com/colophon/colophon/compact/rpc"
-	"github.com/colophon/colophon/internal/rpctest"
-	"github.com/colophon/colophon/internal/rpctest/probe"
+	"github.com/colophon/colophon/internal/testkit/rpctest"
+	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
 )
 
 func frame(message string) string {

@@ -10,8 +10,8 @@ import (
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/wire"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/thrift/sample/every"
-	"github.com/colophon/colophon/internal/thrift/thrifttest"
+	"github.com/colophon/colophon/internal/testkit/sampleidl/every"
+	"github.com/colophon/colophon/internal/testkit/thrifttest"
 )
 
 func ExampleSkipper() {

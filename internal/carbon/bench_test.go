@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/tabletest"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
 func eachLayout(b *testing.B, run func(*testing.B, columnar.WriterOptions)) {

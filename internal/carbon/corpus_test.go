@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/rowtest"
-	"github.com/colophon/colophon/internal/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
 )
 
 // corpus calls test for each folder that Apache CarbonData wrote.

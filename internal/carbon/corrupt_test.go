@@ -17,11 +17,11 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/carbondata"
-	"github.com/colophon/colophon/internal/carbon"
-	"github.com/colophon/colophon/internal/carbon/carbontest"
-	"github.com/colophon/colophon/internal/colpath"
-	"github.com/colophon/colophon/internal/randtable"
-	"github.com/colophon/colophon/internal/rowtest"
+	carbonwrite "github.com/colophon/colophon/internal/carbon/write"
+	"github.com/colophon/colophon/internal/testkit/carbontest"
+	"github.com/colophon/colophon/internal/testkit/randtable"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 // everyForm returns two blocklets of two pages of 64 rows, with each form of page.
@@ -32,7 +32,7 @@ func everyForm(t *testing.T) *carbontest.Table {
 			return fmt.Sprintf(`{"id":%d,"tag":"t%d","run":"r%d","text":"text %d","day":"2025-01-%02d","ok":%v,"f":%d.5,"l":[%d,1],"s":{"a":1,"b":"2025-01-01"},"m":{"k":1},"g1":"g","g2":2}`,
 				i, i%3, i/32, i, 1+i%28, i%2 == 0, i, i)
 		}))
-	in.Options = carbon.WriterOptions{
+	in.Options = carbonwrite.WriterOptions{
 		SortBy: []string{"id", "tag"}, Inverted: []string{"tag"}, Groups: [][]string{{"g1", "g2"}}, PageRows: 64, BlockletRows: 128, DictionaryLimit: 20,
 	}
 	return in

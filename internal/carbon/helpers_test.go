@@ -11,9 +11,9 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/carbon/carbontest"
-	"github.com/colophon/colophon/internal/randtable"
-	"github.com/colophon/colophon/internal/rowtest"
+	"github.com/colophon/colophon/internal/testkit/carbontest"
+	"github.com/colophon/colophon/internal/testkit/randtable"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
 )
 
 var more = flag.Int("more", 1, "multiplies the rounds of the seeded tests")

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/carbon/carbontest"
-	"github.com/colophon/colophon/internal/rowtest"
+	"github.com/colophon/colophon/internal/testkit/carbontest"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
 )
 
 func TestRandomTables(t *testing.T) {

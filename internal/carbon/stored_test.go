@@ -8,7 +8,7 @@ import (
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/carbondata"
-	"github.com/colophon/colophon/internal/compress"
+	"github.com/colophon/colophon/internal/kernel/compress"
 )
 
 // A storedFile is a Snappy data file taken apart, so that a test can look at any

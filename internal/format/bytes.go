@@ -1,6 +1,6 @@
 package format
 
-import "github.com/colophon/colophon/internal/fault"
+import "github.com/colophon/colophon/internal/sys/fault"
 
 // Bytes is an [Input] in memory.
 type Bytes []byte

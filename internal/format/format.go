@@ -10,7 +10,10 @@
 // Formats put the part, column and offset into errors; the engine adds the file.
 package format
 
-import "github.com/colophon/colophon/columnar/column"
+import (
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/sys/memory"
+)
 
 // An Input is a file's bytes, for the length of one open or one scan. It is
 // safe for concurrent use.
@@ -23,7 +26,7 @@ type Input interface {
 // An Env is what a format may use while it opens a file or reads a group.
 type Env struct {
 	Input
-	*Budget
+	*memory.Budget
 	// SkipChecksums turns off the checking of checksums.
 	SkipChecksums bool
 	// Reread is set while a local file is being opened. It reads like ReadAt for as

@@ -21,7 +21,7 @@ import (
 	"strings"
 )
 
-const versionVariable = "github.com/colophon/colophon/internal/version.release"
+const versionVariable = "github.com/colophon/colophon/internal/sys/version.release"
 
 var platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
 
@@ -29,7 +29,7 @@ var platforms = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/a
 var papers = map[string]string{
 	"README.md":                 "README.md",
 	"CHANGELOG.md":              "CHANGELOG.md",
-	"brotli-dictionary.LICENSE": "internal/compress/brotli/dictionary.LICENSE",
+	"brotli-dictionary.LICENSE": "internal/kernel/compress/brotli/dictionary.LICENSE",
 }
 
 func main() {

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/tabletest"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
 	"github.com/colophon/colophon/internal/text"
 	"github.com/colophon/colophon/internal/text/ingest"
 )

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/text/scalar"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // AppendJSONLines appends each row of b as one JSON object and a newline. The

@@ -10,8 +10,8 @@ import (
 	"unicode"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/text/scalar"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // A Printer writes batches of one schema as text.

@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/text/scalar"
+	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // ParseSchema reads what column.Schema.String writes. Fields may also be joined

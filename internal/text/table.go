@@ -5,8 +5,8 @@ import (
 	"io"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/text/scalar"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 const (

@@ -2,7 +2,7 @@ package vec
 
 import (
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // Limits on a schema, for readers and writers alike.

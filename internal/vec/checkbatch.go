@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // A Checker tests batches against a schema, so that no batch can make a writer

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // checkValues reports the first value that would be written and that its type denies.

@@ -3,6 +3,7 @@
 package vec
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -121,4 +122,23 @@ func CloneFields(fields []column.Field) []column.Field {
 		fields[i].Type.Fields = CloneFields(fields[i].Type.Fields)
 	}
 	return fields
+}
+
+// RangeSize returns about the memory that a copy of some slots of v takes.
+func RangeSize(v *column.Vector, from, to int, mode Mode) int64 {
+	size := int64(cmp.Or(StorageOf(v.Type).Width(), 4)) * int64(to-from)
+	switch {
+	case v.Dict != nil:
+		for i := from; i < to && mode == Own; i++ {
+			size += int64(len(v.Bytes(i)))
+		}
+	case len(v.Offsets) > 0 && from < to:
+		if from, to = int(v.Offsets[from]), int(v.Offsets[to]); len(v.Children) == 0 {
+			return size + int64(to-from)
+		}
+	}
+	for i := range v.Children {
+		size += RangeSize(&v.Children[i], from, to, mode)
+	}
+	return size
 }

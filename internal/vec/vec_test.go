@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/randtable"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/vec"
 )
 

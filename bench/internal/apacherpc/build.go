@@ -39,7 +39,7 @@ func Generate(dir, language string) error {
 	}
 	here, err := folder()
 	if err == nil {
-		_, err = run("thrift", "-r", "-out", dir, "--gen", language, filepath.Join(here, "../../../internal/rpctest/probe.thrift"))
+		_, err = run("thrift", "-r", "-out", dir, "--gen", language, filepath.Join(here, "../../../internal/testkit/rpctest/probe.thrift"))
 	}
 	return err
 }

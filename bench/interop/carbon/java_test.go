@@ -17,11 +17,11 @@ import (
 	"github.com/colophon/colophon/bench/internal/javasdk"
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/carbon/carbontest"
-	"github.com/colophon/colophon/internal/rowtest"
-	"github.com/colophon/colophon/internal/sharedtest"
-	"github.com/colophon/colophon/internal/text/scalar"
+	"github.com/colophon/colophon/internal/testkit/carbontest"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // java is one JVM for all the tests, since starting it takes seconds.

@@ -13,8 +13,8 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"github.com/pierrec/lz4/v4"
 
-	"github.com/colophon/colophon/internal/compress"
-	"github.com/colophon/colophon/internal/compress/sample"
+	"github.com/colophon/colophon/internal/kernel/compress"
+	"github.com/colophon/colophon/internal/testkit/sampledata"
 )
 
 // A peer is the usual Go library for a codec.
@@ -132,7 +132,7 @@ func (p peer) checkTheyRead(t *testing.T, data []byte) {
 }
 
 func TestPeersBothWays(t *testing.T) {
-	for i, data := range sample.Set() {
+	for i, data := range sampledata.Set() {
 		for _, p := range peers {
 			p.checkWeRead(t, data, i)
 			p.checkTheyRead(t, data)
@@ -142,7 +142,7 @@ func TestPeersBothWays(t *testing.T) {
 
 // The dictionary's own words, cut and in other cases, bring out its transforms.
 func TestBrotliDictionary(t *testing.T) {
-	words, err := os.ReadFile("../../../internal/compress/brotli/dictionary.bin")
+	words, err := os.ReadFile("../../../internal/kernel/compress/brotli/dictionary.bin")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -158,8 +158,8 @@ func TestBrotliDictionary(t *testing.T) {
 // if both sides accept that, they must agree on it.
 func FuzzPeers(f *testing.F) {
 	for i, p := range peers {
-		f.Add(uint8(i), uint8(11), p.encode(sample.Data(uint64(i), 700), 11))
-		f.Add(uint8(i), uint8(5), sample.Data(7, 700))
+		f.Add(uint8(i), uint8(11), p.encode(sampledata.Data(uint64(i), 700), 11))
+		f.Add(uint8(i), uint8(5), sampledata.Data(7, 700))
 	}
 	f.Fuzz(func(t *testing.T, which, variant uint8, input []byte) {
 		p := peers[int(which)%len(peers)]

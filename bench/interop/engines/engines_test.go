@@ -18,8 +18,8 @@ import (
 	"time"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/sharedtest"
-	"github.com/colophon/colophon/internal/tabletest"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
 var old = flag.String("old", "", "a Python that has pyspark 3.2 and pyarrow 6")

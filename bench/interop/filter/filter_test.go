@@ -20,9 +20,9 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/randtable"
-	"github.com/colophon/colophon/internal/sharedtest"
-	"github.com/colophon/colophon/internal/tabletest"
+	"github.com/colophon/colophon/internal/testkit/randtable"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
 var shape = randtable.Options{Depth: 1, Tame: true, Kinds: []column.Kind{

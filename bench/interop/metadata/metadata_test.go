@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"testing"
 
-	"github.com/colophon/colophon/internal/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
 )
 
 func TestMeaningSurvivesConvert(t *testing.T) {

@@ -18,8 +18,8 @@ import (
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/columnar/remote"
-	"github.com/colophon/colophon/internal/sharedtest"
-	"github.com/colophon/colophon/internal/tabletest"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
 // Each location serves the same folder in another manner.

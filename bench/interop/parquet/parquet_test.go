@@ -14,9 +14,9 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/randtable"
-	"github.com/colophon/colophon/internal/rowtest"
-	"github.com/colophon/colophon/internal/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/randtable"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
 )
 
 var codecs = []columnar.Compression{columnar.Uncompressed, columnar.Snappy, columnar.Zstd, columnar.Gzip, columnar.LZ4}

@@ -19,8 +19,8 @@ import (
 
 	"github.com/colophon/colophon/bench/internal/apacherpc"
 	"github.com/colophon/colophon/compact/rpc"
-	"github.com/colophon/colophon/internal/rpctest"
-	"github.com/colophon/colophon/internal/rpctest/probe"
+	"github.com/colophon/colophon/internal/testkit/rpctest"
+	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
 )
 
 // setups are the flags that both peers take.

@@ -18,7 +18,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/tabletest"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
 var wanted = flag.Bool("spark", false, "start a local Spark cluster")

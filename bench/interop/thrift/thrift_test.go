@@ -13,9 +13,9 @@ import (
 	apache "github.com/apache/thrift/lib/go/thrift"
 
 	"github.com/colophon/colophon/compact"
+	"github.com/colophon/colophon/internal/testkit/sampleidl/every"
+	"github.com/colophon/colophon/internal/testkit/thrifttest"
 	"github.com/colophon/colophon/internal/thrift/idl"
-	"github.com/colophon/colophon/internal/thrift/sample/every"
-	"github.com/colophon/colophon/internal/thrift/thrifttest"
 )
 
 var ctx = context.Background()
@@ -134,7 +134,7 @@ func rewrite(in, out apache.TProtocol, typ apache.TType) error {
 }
 
 func TestBothWriteTheSameBytesAndReadEachOther(t *testing.T) {
-	files, err := idl.Load([]string{"../../../internal/thrift/sample/every.thrift"}, idl.Options{})
+	files, err := idl.Load([]string{"../../../internal/testkit/sampleidl/every.thrift"}, idl.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -3,7 +3,7 @@ package bloom
 import (
 	"testing"
 
-	"github.com/colophon/colophon/internal/xxhash"
+	"github.com/colophon/colophon/internal/kernel/xxhash"
 )
 
 func TestSizeFollowsDistinctKeys(t *testing.T) {

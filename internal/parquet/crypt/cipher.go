@@ -9,7 +9,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // A Module is a kind of thing that is encrypted alone.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 var (

@@ -5,7 +5,7 @@ package crypt
 import (
 	"strings"
 
-	"github.com/colophon/colophon/internal/colpath"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 // Keys are the secrets of a file. The public type has the same fields.

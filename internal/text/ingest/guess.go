@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/text/scalar"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // kinds is a set of the kinds of value that a column has shown, and of their traits.

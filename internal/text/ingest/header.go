@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/text/scalar"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // A row is a record near the top of a file.

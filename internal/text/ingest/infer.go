@@ -2,7 +2,7 @@ package ingest
 
 import (
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // shareSpellings gives the ambiguous columns of one CSV file the decimal mark and

@@ -15,7 +15,7 @@ import (
 	"iter"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 )
 

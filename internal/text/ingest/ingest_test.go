@@ -13,10 +13,10 @@ import (
 	"testing/iotest"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/randtable"
-	"github.com/colophon/colophon/internal/rowtest"
-	"github.com/colophon/colophon/internal/testmode"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/testkit/randtable"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 	"github.com/colophon/colophon/internal/text"
 )
 

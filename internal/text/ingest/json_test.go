@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colophon/colophon/internal/fault"
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 func TestJSONInference(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/text/scalar"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // startJSON enters the array, if the rows are in one. Its bracket becomes a comma,

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/text/scalar"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // A layout is how one CSV file is arranged.

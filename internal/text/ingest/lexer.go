@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 	"unicode/utf8"
 
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/text/scalar"
+	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // A lexer reads JSON in place.

@@ -4,8 +4,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/text/scalar"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // A cell is one field of a CSV record. The zero cell is a null.

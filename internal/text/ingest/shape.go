@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/fault"
-	"github.com/colophon/colophon/internal/text/scalar"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // maxMembers is the most keys that objects below the top have between them and

@@ -5,11 +5,11 @@ import (
 	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/colpath"
-	"github.com/colophon/colophon/internal/fault"
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/text"
-	"github.com/colophon/colophon/internal/text/scalar"
+	"github.com/colophon/colophon/internal/vec/colpath"
+	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // A target is a field of a plan's schema.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colophon/colophon/internal/sharedtest"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
 )
 
 // facts lists every field and enum value of the formats' IDL, as the tables in

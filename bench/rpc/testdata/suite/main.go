@@ -16,8 +16,8 @@ import (
 	"github.com/colophon/colophon/bench/internal/apacherpc/testdata/peer"
 	"github.com/colophon/colophon/bench/internal/measure"
 	"github.com/colophon/colophon/compact/rpc"
-	"github.com/colophon/colophon/internal/rpctest"
-	"github.com/colophon/colophon/internal/rpctest/probe"
+	"github.com/colophon/colophon/internal/testkit/rpctest"
+	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
 )
 
 const structs = 1000

@@ -13,7 +13,7 @@ import (
 
 	"github.com/colophon/colophon/bench/internal/apacherpc/testdata/gen/base"
 	"github.com/colophon/colophon/bench/internal/apacherpc/testdata/gen/probe"
-	"github.com/colophon/colophon/internal/rpctest"
+	"github.com/colophon/colophon/internal/testkit/rpctest"
 )
 
 // A Setup is how a client or a server speaks.

@@ -1,0 +1,283 @@
+package read
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"math"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/compact"
+	"github.com/colophon/colophon/gen/carbondata"
+	"github.com/colophon/colophon/internal/carbon/encoding"
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/scalar"
+)
+
+// The files of a transactional table, which is how Spark keeps one.
+const (
+	metadataFolder = "Metadata"
+	schemaFile     = metadataFolder + "/schema"
+	statusFile     = metadataFolder + "/tablestatus"
+	segmentsFolder = metadataFolder + "/segments/"
+	segmentPrefix  = "Fact/Part0/Segment_"
+)
+
+// A segment is one load of a table, as its status file describes it.
+type segment struct {
+	LoadName, LoadStatus      string
+	SegmentFile               string
+	FileFormat, Path          string
+	UpdateStatusFileName      string
+	UpdateDeltaStartTimestamp string
+}
+
+// A segmentFile lists the folders and the index files of a segment.
+type segmentFile struct {
+	LocationMap map[string]struct {
+		Files         []string
+		MergeFileName string
+		Status        string
+		IsRelative    bool
+	}
+}
+
+func isSparkTable(fsys fs.FS) bool {
+	_, err := fs.Stat(fsys, schemaFile)
+	return err == nil
+}
+
+// addSparkTable adds the files of the live segments, under the current schema.
+func (t *tableOpener) addSparkTable() error {
+	data, err := t.readFile(schemaFile)
+	if err != nil {
+		return err
+	}
+	var info carbondata.TableInfo
+	if _, err := decodeOwned(t.env.Budget, data, &info, "table's schema"); err != nil {
+		return fault.InFile(err, schemaFile)
+	}
+	visible := slices.DeleteFunc(info.FactTable.TableColumns, func(c carbondata.ColumnSchema) bool { return c.Invisible.Value })
+	current, err := newLayout(visible)
+	if err != nil {
+		return fault.InFile(err, schemaFile)
+	}
+	status, err := t.statusFileName(info.FactTable.TableProperties)
+	if err != nil {
+		return err
+	}
+	var segments []segment
+	if err := t.readJSON(status, &segments); err != nil && (!errors.Is(err, fs.ErrNotExist) || t.hasLoads()) {
+		return err
+	}
+	for _, s := range segments {
+		if err := t.addSegment(s); err != nil {
+			return fault.InFile(err, status)
+		}
+	}
+	if len(t.parts) == 0 { // the schema's file stands for a table with no rows
+		empty := &File{layout: current, metadata: func() []format.KeyValue { return nil }}
+		t.parts = []Part{{Name: schemaFile, File: empty}}
+		return nil
+	}
+	evolved := map[*layout]*layout{}
+	for _, p := range t.parts {
+		if evolved[p.File.layout] == nil {
+			if evolved[p.File.layout], err = evolve(p.File.layout, current); err != nil {
+				return fault.InFile(err, p.Name)
+			}
+		}
+		p.File.layout = evolved[p.File.layout]
+	}
+	return nil
+}
+
+// hasLoads reports whether the table has more than its metadata. Until its first
+// load it has no status file.
+func (t *tableOpener) hasLoads() bool {
+	data, _ := fs.Glob(t.fsys, "*/*")
+	return slices.ContainsFunc(data, func(name string) bool {
+		dir, base := path.Split(name)
+		return dir != "LockFiles/" && (dir != metadataFolder+"/" || base == "segments")
+	})
+}
+
+// statusFileName returns the status file's path. A table that keeps several
+// versions of it names the current one in a property.
+func (t *tableOpener) statusFileName(properties []compact.Entry[string, string]) (string, error) {
+	if version, _ := compact.Lookup(properties, "latestversion"); version != "" {
+		return statusFile + "_" + version, nil
+	}
+	versions, err := fs.Glob(t.fsys, statusFile+"_[0-9]*")
+	if len(versions) > 0 {
+		return slices.MaxFunc(versions, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }), nil
+	}
+	return statusFile, err
+}
+
+func (t *tableOpener) readJSON(name string, v any) error {
+	data, err := t.readFile(name)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(data, v); err != nil {
+		return fault.InFile(fault.Corrupt("%v", err), name)
+	}
+	return nil
+}
+
+func (t *tableOpener) addSegment(s segment) error {
+	switch s.LoadStatus {
+	case "Success", "Partial Success", "Marked for Update":
+	case "Compacted", "Marked for Delete", "Failure", "In Progress", "Overwrite In Progress":
+		return nil
+	case "Streaming", "Streaming Finish":
+		return fault.Unsupported("segment %q is a streaming segment, which has rows in place of columns", s.LoadName)
+	default:
+		return fault.Unsupported("segment %q has the unknown status %q", s.LoadName, s.LoadStatus)
+	}
+	switch {
+	case s.FileFormat != "" && !slices.Contains([]string{"columnar_v3", "carbondata", "carbon"}, strings.ToLower(s.FileFormat)):
+		return fault.Unsupported("segment %q is in the format %q", s.LoadName, s.FileFormat)
+	case s.Path != "":
+		return fault.Unsupported("segment %q lies outside the table, in %q", s.LoadName, s.Path)
+	case s.UpdateDeltaStartTimestamp != "":
+		return fault.Unsupported("segment %q has delete deltas: rows have been deleted or updated, and that is not applied; compact the table first", s.LoadName)
+	case s.SegmentFile == "":
+		return t.addFolder(segmentPrefix+s.LoadName, nil)
+	}
+	var file segmentFile
+	if err := t.readJSON(segmentsFolder+s.SegmentFile, &file); err != nil {
+		return err
+	}
+	for _, dir := range slices.Sorted(maps.Keys(file.LocationMap)) {
+		location := file.LocationMap[dir]
+		if location.Status != "" && location.Status != "Success" {
+			continue // a dropped partition
+		}
+		inside := path.Clean(strings.TrimPrefix(dir, "/"))
+		if !location.IsRelative || !fs.ValidPath(inside) {
+			return fault.Unsupported("segment %q lies outside the table, in %q", s.LoadName, dir)
+		}
+		indexes := []string{}
+		if location.MergeFileName != "" {
+			indexes = append(indexes, location.MergeFileName)
+		}
+		for _, name := range location.Files {
+			// Index files that have been merged may still be listed.
+			if _, err := fs.Stat(t.fsys, path.Join(inside, name)); err == nil || location.MergeFileName == "" {
+				indexes = append(indexes, name)
+			}
+		}
+		if err := t.addFolder(inside, indexes); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// evolve returns the layout that presents a file's columns as the table now has
+// them. Columns are matched by id, since ALTER TABLE leaves old files alone.
+func evolve(stored, current *layout) (*layout, error) {
+	byID := make(map[string]*node, len(stored.fields))
+	for _, n := range stored.fields {
+		byID[n.id] = n
+	}
+	l := &layout{entries: stored.entries, sortBy: stored.sortBy}
+	matched := false
+	for _, want := range current.fields {
+		n, err := evolveColumn(byID[want.id], want, current.entries[want.chunk].DefaultValue)
+		if err != nil {
+			return nil, fault.InColumn(err, want.path)
+		}
+		l.fields, matched = append(l.fields, n), matched || n.chunk >= 0
+	}
+	if !matched {
+		return nil, fault.Schema("none of the file's columns has an id that the table's schema knows")
+	}
+	l.present()
+	return l, nil
+}
+
+func evolveColumn(have, want *node, defaultValue []byte) (*node, error) {
+	if have == nil {
+		n := absent(want)
+		return n, appendDefault(n.constant, defaultValue)
+	}
+	a, b := have.typ, want.typ
+	widened := a.Kind == column.Int32 && b.Kind == column.Int64 && have.group == nil ||
+		a.Kind == column.Decimal && b.Kind == column.Decimal && a.Scale == b.Scale && a.Precision <= b.Precision && b.Precision <= vec.MaxInt64Precision
+	if !widened && !a.Equal(*b) {
+		return nil, fault.Unsupported("the table has changed the column's type from %v to %v", a, b)
+	}
+	n := *have
+	n.typ, n.path = want.typ, want.path
+	return &n, nil
+}
+
+// absent returns a copy of a column that no chunk holds.
+func absent(like *node) *node {
+	n := &node{typ: like.typ, path: like.path, chunk: -1, inner: like.inner, constant: new(column.Vector)}
+	n.constant.Reset(n.typ)
+	for _, child := range like.children {
+		n.children = append(n.children, absent(child))
+	}
+	return n
+}
+
+// appendDefault appends the default value of an added column, or null.
+func appendDefault(v *column.Vector, value []byte) error {
+	switch k := v.Type.Kind; {
+	case value == nil || string(value) == encoding.NullMarker:
+		v.AppendNull()
+	case k == column.String:
+		v.AppendBytes(value)
+	case k == column.Decimal:
+		return encoding.AppendScaled(v, value)
+	case k == column.Bool, k >= column.Int8 && k <= column.Int64, k == column.Float32, k == column.Float64:
+		return scalar.Append(v, string(value))
+	case k == column.Timestamp && len(value) == 8:
+		column.Append(v, encoding.Signed(value)^math.MinInt64)
+	case k == column.Date:
+		key, err := strconv.ParseInt(string(value), 10, 32)
+		if err != nil {
+			return fault.Corrupt("the default value %q is not a date's key", value)
+		}
+		if key == encoding.NullDate {
+			v.AppendNull()
+		} else {
+			column.Append(v, int32(key)-encoding.DateOffset)
+		}
+	default:
+		return fault.Unsupported("a default value for an added column of type %v", v.Type)
+	}
+	return nil
+}
+
+// A constantReader repeats the value of a column that the file lacks.
+type constantReader struct {
+	value *column.Vector
+	typ   *column.Type
+}
+
+func (constantReader) Skip(int64) error { return nil }
+
+func (r constantReader) Read(v *column.Vector, n, maxBytes int) error {
+	v.Reset(r.typ)
+	for v.Len == 0 || v.Len < n && len(v.Data) < maxBytes {
+		if r.value.IsNull(0) {
+			v.AppendNull()
+		} else {
+			vec.AppendRange(v, r.value, 0, 1, vec.Own)
+		}
+	}
+	return nil
+}

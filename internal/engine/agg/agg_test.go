@@ -1,0 +1,249 @@
+package agg
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/testkit/randtable"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
+	"github.com/colophon/colophon/internal/text"
+	"github.com/colophon/colophon/internal/vec"
+)
+
+// answer returns the result as JSON Lines.
+func answer(ctx context.Context, table *columnar.Table, q Query, totals ...string) (string, error) {
+	for _, s := range totals {
+		total, err := ParseTotal(s)
+		if err != nil {
+			return "", err
+		}
+		q.Totals = append(q.Totals, total)
+	}
+	result, err := Run(ctx, table, q)
+	if err != nil {
+		return "", err
+	}
+	rows, err := rowtest.Render(result.Schema, result.Batches())
+	return string(rows), err
+}
+
+func tableOf(t *testing.T, schema string, rows ...string) *columnar.Table {
+	path := filepath.Join(t.TempDir(), "t")
+	tabletest.WriteJSON(t, path, schema, rows...)
+	return tabletest.Open(t, path, nil)
+}
+
+func TestTotalsOfEachType(t *testing.T) {
+	const big38 = `"99999999999999999999999999999999999999"`
+	for _, c := range []struct{ typ, values, want string }{ // count, sum, min, max, avg
+		{"int8", "127 127 null -128", "3 126 -128 127 42.0"},
+		{"int32", "null null", "0 null null null null"},
+		{"int64", "9007199254740993 2", "2 9007199254740995 2 9007199254740993 4503599627370498.0"},
+		{"int64", "9223372036854775807 9223372036854775807", "2 18446744073709551614 9223372036854775807 9223372036854775807 9223372036854775808.0"},
+		{"int64", "-9223372036854775808 -2", `2 "-9223372036854775810" -9223372036854775808 -2 -4611686018427387904.0`},
+		{"uint64", "18446744073709551615 1", `2 "18446744073709551616" 1 18446744073709551615 9223372036854775808.0`},
+		{"bool", "true false true true", "4 3 false true 0.75"},
+		{"float32", "0.5 -2 null", "2 -1.5 -2.0 0.5 -0.75"},
+		{"float64", `1 "NaN" "-Infinity"`, `3 "NaN" "-Infinity" "NaN" "NaN"`},
+		{"decimal(4, 2)", `"99.99" "0.1" "0.2"`, `3 "100.29" "0.10" "99.99" 33.43`},
+		{"decimal(38, 0)", big38 + " " + big38 + ` "-3"`, `3 "199999999999999999999999999999999999995" "-3" ` + big38 + " 6.6666666666666665e37"},
+		{"null", "null", "0 null null null null"},
+	} {
+		var rows []string
+		for value := range strings.FieldsSeq(c.values) {
+			rows = append(rows, `{"x":`+value+"}")
+		}
+		totals, want := []string{"count(x)", "SUM( x )", "min(x)", "max(x)", "avg(x)"}, strings.Fields(c.want)
+		for i := range want {
+			want[i] = fmt.Sprintf("%q:%s", totals[i], want[i])
+		}
+		got, err := answer(t.Context(), tableOf(t, "x: "+c.typ, rows...), Query{}, totals...)
+		if err = errors.Join(err, rowtest.Compare([]byte("{"+strings.Join(want, ",")+"}"), []byte(got))); err != nil {
+			t.Errorf("%s of %s: %v", c.typ, c.values, err)
+		}
+	}
+}
+
+func TestQueries(t *testing.T) {
+	table := tableOf(t, "s: string, f: float64, p: struct<d: date, n: int32>, l: list<int8>, m: map<int8, int8>",
+		`{"s":"é","f":-0.0,"p":{"d":"2024-01-02","n":1},"l":[]}`+"\n"+`{"s":"","f":"NaN"}`,
+		`{"f":0,"p":{"d":"1969-01-01","n":4}}`+"\n"+`{"s":"é","f":"NaN","p":{"n":2}}`+"\n"+`{"s":"z"}`)
+	for _, c := range []struct{ by, where, totals, want string }{
+		{"", "", "count(*)", `{count(*):5}`},
+		{"", "", "count(l) count(p) min(s) max(s) min(p.d) count(l)", `{count(l):1,count(p):3,min(s):,max(s):é,min(p.d):1969-01-01}`},
+		{"", "s = 'q'", "count(*) sum(f)", `{count(*):0,sum(f):null}`},
+		{"s", "s = 'q'", "count(*)", ``},
+		{"", "s > 'a'", "count(*)", `{count(*):3}`},
+		{"s", "", "sum(p.n)", `{s:,sum(p.n):null}{s:z,sum(p.n):null}{s:é,sum(p.n):3}{s:null,sum(p.n):4}`},
+		{"f f", "", "count(*)", `{f:0.0,count(*):2}{f:NaN,count(*):2}{f:null,count(*):1}`},
+		{"p.d s", "", "", `{p.d:1969-01-01,s:null}{p.d:2024-01-02,s:é}{p.d:null,s:}{p.d:null,s:z}{p.d:null,s:é}`},
+		{"l", "", "", "column l: rows cannot be grouped by a list"},
+		{"m.key", "", "", "column m.key: totals cannot look inside a map"},
+		{"", "", "sum(s)", "column s: a column of string has no sum"},
+		{"", "", "avg(p.d)", "column p.d: a column of date has no avg"},
+		{"", "", "max(p.m)", "no column p.m; the nearest name is p.d"},
+		{"", "", "sum(*)", "sum(*): only count takes *"},
+		{"", "", "median(f)", "median(f) is not count(*), or count, sum, min, max or avg of one column"},
+	} {
+		q := Query{By: strings.Fields(c.by)}
+		if c.where != "" {
+			q.Where = columnar.Where(c.where)
+		}
+		got, err := answer(t.Context(), table, q, strings.Fields(c.totals)...)
+		if errors.Is(err, columnar.ErrSchema) {
+			got = err.Error()
+		}
+		if got = strings.NewReplacer(`"`, "", "\n", "").Replace(got); got != c.want {
+			t.Errorf("%+v: got %s, %v", c, got, err)
+		}
+	}
+}
+
+func TestATableWithNoRows(t *testing.T) {
+	table := tableOf(t, "x: int8")
+	if got, err := answer(t.Context(), table, Query{}, "count(*)", "max(x)"); got != `{"count(*)":0,"max(x)":null}`+"\n" {
+		t.Errorf("%s, %v", got, err)
+	}
+	if _, err := answer(t.Context(), table, Query{Where: columnar.Where("y = 1")}, "count(*)"); !errors.Is(err, columnar.ErrSchema) {
+		t.Errorf("a wrong filter gives %v", err)
+	}
+}
+
+// compareRows orders two slots with nulls last.
+func compareRows(v *column.Vector, i, j int) int {
+	switch a, b := v.IsNull(i), v.IsNull(j); {
+	case a && b:
+		return 0
+	case a:
+		return 1
+	case b:
+		return -1
+	}
+	return vec.Comparer(v.Type)(v, i, v, j)
+}
+
+// model answers by sorting: the keys, then count, min and max of x, and the sum of n.
+func model(s column.Schema, b *column.Batch) (lines []byte) {
+	keys, x, n := b.Columns[2:], &b.Columns[0], column.Values[int64](b.Columns[1])
+	order := func(i, j int) (sign int) {
+		for k := 0; k < len(keys) && sign == 0; k++ {
+			sign = compareRows(&keys[k], i, j)
+		}
+		return sign
+	}
+	rows := make([]int, b.Len)
+	for i := range rows {
+		rows[i] = i
+	}
+	slices.SortFunc(rows, order)
+	for len(rows) > 0 {
+		first, least, most, count, sum := rows[0], rows[0], rows[0], 0, new(big.Int)
+		for ; len(rows) > 0 && order(first, rows[0]) == 0; rows = rows[1:] {
+			i := rows[0]
+			if sum.Add(sum, big.NewInt(n[i])); x.IsNull(i) {
+				continue
+			}
+			if count++; compareRows(x, i, least) < 0 {
+				least = i
+			}
+			if x.IsNull(most) || compareRows(x, i, most) > 0 {
+				most = i
+			}
+		}
+		lines = append(lines, '{')
+		for k := range keys {
+			lines = fmt.Appendf(lines, "%q:%s,", s.Fields[2+k].Name, text.AppendJSON(nil, &keys[k], first))
+		}
+		lines = fmt.Appendf(lines, `"count(x)":%d,"min(x)":%s,"max(x)":%s,"sum(n)":"%v"}`+"\n", count, text.AppendJSON(nil, x, least), text.AppendJSON(nil, x, most), sum)
+	}
+	return lines
+}
+
+func TestGroupsEqualAModel(t *testing.T) {
+	defer func(was int64) { taskRows = was }(taskRows)
+	path := filepath.Join(t.TempDir(), "t")
+	for seed := range uint64(150) {
+		if testmode.Omits(seed) {
+			continue
+		}
+		r := rand.New(rand.NewPCG(seed, 2))
+		s, rows := randtable.Schema(r, randtable.Options{Columns: 2 + r.IntN(4)}), 1+r.IntN(1000)
+		if seed%25 == 0 {
+			rows = 20_000
+		}
+		s.Fields[0].Name, s.Fields[1] = "x", tabletest.Schema(t, "n: decimal(18, 0) not null").Fields[0]
+		b := randtable.Batch(r, s, rows, randtable.Options{})
+		tabletest.Write(t, path, s, b, &columnar.WriterOptions{DictionaryBytes: 1000 * r.IntN(2), PageBytes: 1000}, rows/7, rows/3, rows/2)
+		q := Query{Threads: 1 + r.IntN(3)}
+		for _, f := range s.Fields[2:] {
+			q.By = append(q.By, f.Name)
+		}
+		taskRows = 1 + r.Int64N(int64(rows))
+		got, err := answer(t.Context(), tabletest.Open(t, path, nil), q, "count(x)", "min(x)", "max(x)", "sum(n)")
+		if err = errors.Join(err, rowtest.Compare(model(s, b), []byte(got))); err != nil {
+			t.Fatalf("seed %d: %v\n%v", seed, err, s)
+		}
+	}
+}
+
+// noise returns a table of several tasks, whose id is unique and whose f has any size.
+func noise(t *testing.T) string {
+	const rows = 320_000
+	s, r := tabletest.Schema(t, "id: int64, k: int8, f: float64"), rand.New(rand.NewPCG(3, 3))
+	b := column.NewBatch(s)
+	for b.Len = 0; b.Len < rows; b.Len++ {
+		column.Append(&b.Columns[0], int64(b.Len))
+		column.Append(&b.Columns[1], int8(r.IntN(50)))
+		column.Append(&b.Columns[2], math.Ldexp(r.NormFloat64(), r.IntN(40)))
+	}
+	path := filepath.Join(t.TempDir(), "t")
+	tabletest.Write(t, path, s, b, nil, 100_001, 210_003, 310_005)
+	return path
+}
+
+func TestManyRows(t *testing.T) {
+	path := noise(t)
+	table := tabletest.Open(t, path, nil)
+	want, err := answer(t.Context(), table, Query{By: []string{"k"}, Threads: 1}, "sum(f)")
+	tabletest.Check(t, err)
+	small := tabletest.Open(t, path, &columnar.Options{MemoryLimit: 1400 << 10}) // which has shorter batches
+	for threads, table := range map[int]*columnar.Table{2: table, 3: small, 9: table} {
+		if got, err := answer(t.Context(), table, Query{By: []string{"k"}, Threads: threads}, "sum(f)"); got != want {
+			t.Errorf("%d threads give other sums; %v", threads, err)
+		}
+	}
+	if _, err := answer(t.Context(), table, Query{By: []string{"id"}, MemoryLimit: 1 << 20}, "sum(f)"); !errors.Is(err, columnar.ErrLimit) {
+		t.Errorf("over the limit: %v", err)
+	}
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := answer(ctx, table, Query{}, "sum(f)"); !errors.Is(err, context.Canceled) {
+		t.Errorf("cancelled: %v", err)
+	}
+}
+
+func TestWordsAtBothEndsOfTheirRange(t *testing.T) {
+	for _, words := range [][]uint64{{math.MaxUint64, math.MaxUint64 - 900, math.MaxUint64}, {900, 0, 900}, {math.MaxUint64, 0, math.MaxUint64}} {
+		var s wordSet
+		s.reset()
+		ids := make([]uint32, 3)
+		for i := range words {
+			s.number(ids[i:], words[i:i+1])
+		}
+		if got := fmt.Sprint(ids, s.sorted()); got != "[1 2 1] [2 1]" {
+			t.Errorf("%v: %s", words, got)
+		}
+	}
+}

@@ -1,0 +1,184 @@
+package compress
+
+import (
+	"bytes"
+	"errors"
+	"hash/crc32"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/colophon/colophon/internal/kernel/cpu"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/testkit/sampledata"
+	"github.com/colophon/colophon/internal/testkit/testmode"
+)
+
+// bothWays runs test with the assembly, if there is any, and without.
+func bothWays(t *testing.T, test func(*testing.T)) {
+	t.Run("default", test)
+	if cpu.AVX2 {
+		cpu.AVX2 = false
+		defer func() { cpu.AVX2 = true }()
+		t.Run("portable", test)
+	}
+}
+
+// fenced decodes n bytes into a buffer with no spare capacity, and checks that
+// the memory on both sides of it is untouched.
+func fenced(t *testing.T, n int, decode func(dst []byte) error) ([]byte, error) {
+	t.Helper()
+	fence := bytes.Repeat([]byte{0xa5}, 128)
+	all := slices.Concat(fence, make([]byte, n), fence)
+	dst := all[len(fence):][:n:n]
+	err := decode(dst)
+	if !bytes.HasPrefix(all, fence) || !bytes.HasSuffix(all, fence) {
+		t.Fatalf("decoding %d bytes wrote outside them", n)
+	}
+	return dst, err
+}
+
+func TestKnownStreams(t *testing.T) {
+	const (
+		block  = "\x13a\x01\x00\x50bcdef" // LZ4 for aaaaaaaabcdef
+		member = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x02\x03KLJ\x06\x00\xc2A$5\x03\x00\x00\x00"
+	)
+	for _, c := range []struct {
+		name      string
+		codec     Codec
+		src, want string
+	}{
+		{"stored", None, "abc", "abc"},
+		{"every copy", Snappy, "\x0d\x04ab\x01\x02\x0a\x01\x00\x0f\x09\x00\x00\x00", "abababbbbabab"},
+		{"wide literal length", Snappy, "\x02\xfc\x01\x00\x00\x00ab", "ab"},
+		{"empty", Snappy, "\x00", ""},
+		{"block", LZ4, block, "aaaaaaaabcdef"},
+		{"empty", LZ4, "\x00", ""},
+		{"bare", LZ4Legacy, block, "aaaaaaaabcdef"},
+		{"empty frame", LZ4Legacy, "\x00\x00\x00\x00", ""},
+		{"empty block in a frame", LZ4Legacy, "\x00\x00\x00\x00\x00\x00\x00\x01\x00", ""},
+		{"two frames", LZ4Legacy, "\x00\x00\x00\x0d\x00\x00\x00\x0a" + block + "\x00\x00\x00\x01\x00\x00\x00\x02\x10z", "aaaaaaaabcdefz"},
+		{"two blocks in a frame", LZ4Legacy, "\x00\x00\x00\x0e\x00\x00\x00\x0a" + block + "\x00\x00\x00\x02\x10z", "aaaaaaaabcdefz"},
+		{"two members", Gzip, member + member, "abcabc"},
+		{"stored", Brotli, "\x0b\x01\x80abc\x03", "abc"},
+		{"dictionary words", Brotli, sampledata.Brotli, sampledata.Text},
+	} {
+		got := make([]byte, len(c.want))
+		if err := Decode(c.codec, got, []byte(c.src)); err != nil || string(got) != c.want {
+			t.Errorf("%v, %s: got %q, %v; want %q", c.codec, c.name, got, err, c.want)
+		}
+		for _, n := range []int{len(got) - 1, len(got) + 1} {
+			if n >= 0 && !errors.Is(Decode(c.codec, make([]byte, n), []byte(c.src)), fault.ErrCorrupt) {
+				t.Errorf("%v, %s: no error for %d bytes", c.codec, c.name, n)
+			}
+		}
+		for n := range len(c.src) {
+			if len(got) > 0 && !errors.Is(Decode(c.codec, got, []byte(c.src[:n])), fault.ErrCorrupt) {
+				t.Errorf("%v, %s: no error when cut to %d bytes", c.codec, c.name, n)
+			}
+		}
+	}
+}
+
+func TestRoundTripAndSameBytesEverywhere(t *testing.T) {
+	inputs := append(sampledata.Set(), sampledata.Data(1, 2<<20+17))
+	bothWays(t, func(t *testing.T) {
+		for c, want := range map[Codec]uint32{Snappy: 0xe490a7b4, LZ4: 0x2f5f0915} {
+			sum := crc32.NewIEEE()
+			for _, data := range inputs {
+				src, ok := bytes.CutPrefix(Encode(c, Fast, []byte("kept"), data), []byte("kept"))
+				got, err := fenced(t, len(data), func(dst []byte) error { return Decode(c, dst, src) })
+				if !ok || err != nil || !bytes.Equal(got, data) || MaxDecodedLen(c, len(src)) < int64(len(data)) {
+					t.Fatalf("%v: %d bytes do not come back: %v", c, len(data), err)
+				}
+				sum.Write(src)
+			}
+			if sum.Sum32() != want {
+				t.Errorf("%v: the encodings have CRC %#x, want %#x", c, sum.Sum32(), want)
+			}
+		}
+	})
+}
+
+func TestDecodePrefix(t *testing.T) {
+	data := sampledata.Data(3, 2000)
+	for _, c := range []Codec{Snappy, LZ4, Gzip} {
+		src := Encode(c, Fast, nil, data)
+		for n := range len(data) + 1 {
+			got := make([]byte, len(data))
+			filled, err := DecodePrefix(c, got, src, n)
+			if err != nil || filled < n || c != Gzip && filled > n || !bytes.Equal(got[:filled], data[:filled]) {
+				t.Fatalf("%v: asked for %d bytes, got %d, %v", c, n, filled, err)
+			}
+		}
+	}
+}
+
+func TestDecodeAll(t *testing.T) {
+	data := sampledata.Data(4, 5000)
+	for _, c := range []struct {
+		codec Codec
+		src   []byte
+	}{
+		{None, data},
+		{Snappy, Encode(Snappy, Fast, nil, data)},
+		{Gzip, Encode(Gzip, Tight, nil, data)},
+		{Gzip, Encode(Gzip, Fast, Encode(Gzip, Fast, nil, data), nil)}, // the hint is 0
+	} {
+		for _, limit := range []int{len(data), 1 << 30} {
+			if got, err := DecodeAll(c.codec, nil, c.src, limit); err != nil || !bytes.Equal(got, data) {
+				t.Errorf("%v, limit %d: %d bytes, %v", c.codec, limit, len(got), err)
+			}
+		}
+		if _, err := DecodeAll(c.codec, nil, c.src, len(data)-1); !errors.Is(err, fault.ErrLimit) {
+			t.Errorf("%v over the limit: %v", c.codec, err)
+		}
+	}
+	if _, err := DecodeAll(Snappy, nil, []byte("\xff\xff\xff\x7f\x00a"), 1<<30); !errors.Is(err, fault.ErrCorrupt) {
+		t.Errorf("a lying size: %v", err)
+	}
+}
+
+// Damage must stay inside the buffer, and mean the same to every kernel.
+func TestDamagedBlocks(t *testing.T) {
+	verdicts := map[[2]int]uint32{}
+	bothWays(t, func(t *testing.T) {
+		r := rand.New(rand.NewPCG(1, 2))
+		for i := range 4000 {
+			if testmode.Omits(i) {
+				continue
+			}
+			data := sampledata.Data(uint64(i), 300+r.IntN(1500))
+			for _, c := range []Codec{Snappy, LZ4} {
+				src := Encode(c, Fast, nil, data)
+				src[r.IntN(len(src))] = byte(r.Uint32() >> r.IntN(32))
+				got, err := fenced(t, len(data), func(dst []byte) error { return Decode(c, dst, src) })
+				if err != nil {
+					got = []byte(err.Error())
+				}
+				key, verdict := [2]int{i, int(c)}, crc32.ChecksumIEEE(got)
+				if other, ok := verdicts[key]; ok && other != verdict {
+					t.Fatalf("%v: the kernels disagree on %x", c, src)
+				}
+				verdicts[key] = verdict
+			}
+		}
+	})
+}
+
+func TestNoAllocationOnceWarm(t *testing.T) {
+	testmode.NeedExactAllocations(t)
+	data := sampledata.Data(5, 300000)
+	var src []byte
+	got := make([]byte, len(data))
+	for _, c := range []Codec{Snappy, LZ4} {
+		if n := testing.AllocsPerRun(10, func() {
+			src = Encode(c, Fast, src[:0], data)
+			if err := Decode(c, got, src); err != nil {
+				t.Fatal(err)
+			}
+		}); n != 0 {
+			t.Errorf("%v: %v allocations, want 0", c, n)
+		}
+	}
+}

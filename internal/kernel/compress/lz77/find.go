@@ -1,0 +1,199 @@
+package lz77
+
+import (
+	"math/bits"
+	"sync"
+
+	"github.com/colophon/colophon/internal/kernel/le"
+)
+
+// A greedy search is one long chain of dependent loads, with a branch that
+// cannot be predicted. So the input is taken a chunk at a time, in two passes
+// that have neither. The first gives every position its candidate: the last place
+// where the same bytes were seen. The second cuts the chunk into lanes, and the
+// assembly takes one match in each lane by turns. Lanes do not affect each other,
+// so the order of steps does not show.
+const (
+	chunkSize = 4096
+	lanes     = 4
+	group     = 32 // positions that are indexed, and bytes that are compared, at once
+
+	maxTableBits = 14
+	tagShift     = 14
+	multiplier1  = 0x2545f491
+	multiplier2  = 0x61c88647
+
+	minMatch = 4
+	behind   = 8                  // bytes before a candidate that a match may take in
+	tail     = 8                  // at the input's end, where no match reaches
+	margin   = tail + 2*group + 8 // and where no step starts
+
+	// Where there are next to no matches, chunks shrink to probes, ever further apart.
+	probeSize = 256
+	maxSkip   = 8192
+)
+
+// A Match is a stretch of the input that repeats the bytes Offset before it. It
+// may start inside the match before it, but at least four of its bytes are new. It
+// ends at least 8 bytes before the input does, and its new bytes start at least
+// 32 before.
+type Match struct{ Start, End, Offset uint32 }
+
+// Options suit the search to a format.
+type Options struct {
+	MaxOffset uint32
+	// TextMatch is the shortest match worth looking for in text: 5 to 8 bytes.
+	TextMatch int
+}
+
+// A lane is the search through one part of a chunk.
+type lane struct {
+	pos, limit int
+	count      int
+	matches    [chunkSize/lanes/minMatch + 1]Match
+}
+
+// A finder finds the matches in an input.
+type finder struct {
+	// A position's hash covers four bytes, and those of the next four that mask
+	// keeps. Shifted right, it is an index in table.
+	mask, shift uint32
+	maxOffset   uint32
+
+	// By position in the chunk. Any offset leads at least behind bytes into
+	// the input, and likely is 255 if its bytes had the same hash.
+	offsets [chunkSize + group]uint32
+	likely  [chunkSize + group]uint8
+
+	lanes [lanes]lane
+	// An entry is a position plus its hash<<tagShift. So two entries of one hash
+	// differ by an offset, and others seldom by so little.
+	table [1 << maxTableBits]uint32
+}
+
+var finders = sync.Pool{New: func() any { return new(finder) }}
+
+// Find calls emit with the matches of src, of less than 4 GiB, in order and
+// many at a time. They are lent for the call.
+func Find(src []byte, o Options, emit func([]Match)) {
+	stop := len(src) - margin
+	if stop <= behind+1 {
+		return
+	}
+	f := finders.Get().(*finder)
+	f.reset(src, o)
+	covered, fruitful, size := 0, 0, chunkSize
+	for start := behind + 1; start < stop; {
+		end := start + min(size, stop-start)
+		f.search(src, start, end)
+		found := 0
+		for i := range f.lanes {
+			matches := f.lanes[i].matches[:f.lanes[i].count]
+			for len(matches) > 0 && int(matches[0].End) < covered+minMatch {
+				matches = matches[1:]
+			}
+			if len(matches) > 0 && covered <= len(src)-group {
+				emit(matches)
+				found, covered = found+len(matches), int(matches[len(matches)-1].End)
+			}
+		}
+		if found > (end-start)>>11 || covered > end-group {
+			fruitful, size = end, chunkSize
+		} else {
+			size = max(size/2, probeSize)
+		}
+		skip := min(max(end-fruitful-2*chunkSize, 0)/2, maxSkip, stop-end)
+		start = max(end+skip, covered)
+	}
+	finders.Put(f)
+}
+
+func (f *finder) reset(src []byte, o Options) {
+	hashed := 5
+	if isText(src) {
+		hashed = o.TextMatch
+	}
+	tableBits := min(bits.Len(uint(len(src)))+1, maxTableBits)
+	f.mask, f.shift, f.maxOffset = ^uint32(0)>>(64-8*hashed), uint32(32-tableBits), o.MaxOffset
+	clear(f.table[:1<<tableBits])
+}
+
+// isText reports whether most of a sample of src is printable ASCII. There short
+// matches abound and get in the way of long ones; among numbers they are all there is.
+func isText(src []byte) bool {
+	printable, all := 0, 0
+	for i, step := 0, len(src)/64|1; i < len(src)-step; i += step {
+		if all++; src[i]-' ' <= '~'-' ' {
+			printable++
+		}
+	}
+	return 4*printable > 3*all
+}
+
+// search fills the lanes with the matches of the chunk src[start:end].
+func (f *finder) search(src []byte, start, end int) {
+	n := (end - start + group - 1) &^ (group - 1)
+	f.index(src, start, n)
+	clear(f.likely[n:][:group])
+	for i := range group {
+		f.offsets[n+i] = 1
+	}
+	for i := range f.lanes {
+		l := &f.lanes[i]
+		l.pos, l.limit, l.count = min(start+i*n/lanes, end), min(start+(i+1)*n/lanes, end), 0
+	}
+	f.parse(src, start)
+}
+
+// indexGeneric finds the candidates of the n positions from start.
+func (f *finder) indexGeneric(src []byte, start, n int) {
+	mask, shift, maxOffset := f.mask, f.shift&31, f.maxOffset
+	offsets, likely := f.offsets[:n], f.likely[:n]
+	for i := range offsets {
+		pos := uint32(start + i)
+		h := (le.Load32(src, start+i)*multiplier1 + le.Load32(src, start+i+4)&mask) * multiplier2
+		slot, entry := &f.table[h>>shift%(1<<maxTableBits)], h<<tagShift+pos
+		gap, most := entry-*slot-1, min(pos-behind, maxOffset)
+		*slot = entry
+		offsets[i] = min(gap, most-1) + 1
+		likely[i] = uint8((uint64(gap) - uint64(most)) >> 32)
+	}
+}
+
+// parseGeneric runs each lane to its limit, in the chunk at start.
+func (f *finder) parseGeneric(src []byte, start int) {
+	for i := range f.lanes {
+		l := &f.lanes[i]
+		pos := l.pos
+		for pos < l.limit {
+			for far := pos + group; pos < far; {
+				n := bits.TrailingZeros64(le.Load64(f.likely[:], pos-start)) >> 3
+				if pos += n; n < 8 {
+					break
+				}
+			}
+			offset := f.offsets[pos-start]
+			if end := matchEnd(src, pos, int(offset)); end-pos >= minMatch {
+				back := bits.LeadingZeros64(le.Load64(src, pos-behind)^le.Load64(src, pos-behind-int(offset))) >> 3
+				l.matches[l.count] = Match{uint32(pos - back), uint32(end), offset}
+				l.count++
+				pos = end
+			} else {
+				pos++
+			}
+		}
+	}
+}
+
+// matchEnd compares whole groups from pos on, until one differs or the next would
+// reach the tail.
+func matchEnd(src []byte, pos, offset int) int {
+	for ; pos <= len(src)-tail-group; pos += group {
+		for i := pos; i < pos+group; i += 8 {
+			if x := le.Load64(src, i) ^ le.Load64(src, i-offset); x != 0 {
+				return i + bits.TrailingZeros64(x)>>3
+			}
+		}
+	}
+	return pos
+}

@@ -1,0 +1,19 @@
+//go:build !amd64 || purego
+
+package zstd
+
+import "github.com/colophon/colophon/internal/kernel/compress/lz77"
+
+func (s *seqDecoder) fast() { s.fastGeneric() }
+
+func huffmanRounds(table *[1 << maxCodeBits]uint16, dst []byte, stride int, b []byte, pos *[4]int, rounds int) {
+	huffmanRoundsGeneric(table, dst, stride, b, pos, rounds)
+}
+
+func writeCodes(w *bitWriter, h *huffmanEncoder, src []byte) { writeCodesGeneric(w, h, src) }
+
+func (e *encoder) addShort(matches []lz77.Match) int { return e.addShortGeneric(matches) }
+
+func writeCoded(w *bitWriter, tables *[fields]fseEncoder, state *[fields]uint32, seqs []coded) {
+	writeCodedGeneric(w, tables, state, seqs)
+}

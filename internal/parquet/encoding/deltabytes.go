@@ -1,0 +1,163 @@
+package encoding
+
+import (
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/kernel/le"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/memory"
+)
+
+// lengthsAhead is how many values' lengths are decoded before their bytes.
+const lengthsAhead = 1024
+
+// deltaBytes reads DELTA_LENGTH_BYTE_ARRAY and, if prefixed, DELTA_BYTE_ARRAY.
+type deltaBytes struct {
+	prefixed bool
+	length   int // of every value, or 0
+	budget   *memory.Budget
+
+	prefixes, suffixes deltas[int32]
+	data               []byte // the suffixes not yet read
+	previous           []byte // the last value, if prefixed
+
+	at, n          int // the lengths from at up to n are checked and not yet used
+	prefix, suffix [lengthsAhead]int32
+	err            error // which follows them
+}
+
+func (d *deltaBytes) Start(data []byte) (err error) {
+	d.at, d.n, d.err = 0, 0, nil
+	if d.prefixed {
+		if err = d.prefixes.Start(data); err == nil {
+			data, err = d.prefixes.end()
+		}
+	}
+	if err == nil {
+		err = d.suffixes.Start(data)
+	}
+	if err == nil {
+		d.data, err = d.suffixes.end()
+	}
+	d.previous = d.previous[:0]
+	return err
+}
+
+// ahead returns the lengths of up to n values, and at least one.
+func (d *deltaBytes) ahead(n int) (prefix, suffix []int32, err error) {
+	if d.at == d.n && d.err == nil {
+		d.err = d.refill()
+	}
+	if d.at == d.n {
+		return nil, nil, d.err
+	}
+	end := d.at + min(n, d.n-d.at)
+	return d.prefix[d.at:end], d.suffix[d.at:end], nil
+}
+
+func (d *deltaBytes) refill() error {
+	n := max(1, min(lengthsAhead, d.suffixes.remaining()))
+	if err := d.suffixes.read(d.suffix[:n], n); err != nil {
+		return err
+	}
+	if d.prefixed {
+		if err := d.prefixes.read(d.prefix[:n], n); err != nil {
+			return err
+		}
+	}
+	d.at, d.n = 0, n
+	left, previous := len(d.data), len(d.previous)
+	for i, length := range d.suffix[:n] {
+		if uint(length) > uint(left) {
+			d.n = i
+			return ErrShort
+		}
+		if uint(d.prefix[i]) > uint(previous) {
+			d.n = i
+			return fault.Corrupt("a prefix of %d bytes follows a value of %d", d.prefix[i], previous)
+		}
+		left, previous = left-int(length), int(d.prefix[i]+length)
+		if d.length > 0 && previous != d.length {
+			d.n = i
+			return fault.Corrupt("a value has %d bytes, not %d", previous, d.length)
+		}
+	}
+	return nil
+}
+
+func (d *deltaBytes) Fit(n, room int) int {
+	prefix, suffix, err := d.ahead(n)
+	if err != nil {
+		return n // the rest are nulls, or Read will fail
+	}
+	for i := range suffix {
+		if room -= int(prefix[i] + suffix[i]); room < 0 {
+			return i + 1
+		}
+	}
+	return len(suffix)
+}
+
+func (d *deltaBytes) Skip(n int) error {
+	for n > 0 {
+		prefix, suffix, err := d.ahead(n)
+		if err != nil {
+			return err
+		}
+		for i, length := range suffix {
+			if d.prefixed {
+				d.previous = append(d.previous[:prefix[i]], d.data[:length]...)
+			}
+			d.data = d.data[length:]
+		}
+		d.at, n = d.at+len(suffix), n-len(suffix)
+	}
+	return nil
+}
+
+func (d *deltaBytes) Read(v *column.Vector, n int) error {
+	for n > 0 {
+		prefix, suffix, err := d.ahead(n)
+		if err != nil {
+			return err
+		}
+		ends, start, size := extendOffsets(v, len(suffix)), len(v.Data), int64(0)
+		for i, length := range suffix {
+			size += int64(prefix[i] + length)
+			ends[i] = int32(int64(start) + size)
+		}
+		if err := Reserve(v, size, d.budget); err != nil {
+			return err
+		}
+		if v.Data = v.Data[:start+int(size)]; d.prefixed {
+			d.expand(v.Data[start:], prefix, suffix)
+		} else {
+			d.data = d.data[copy(v.Data[start:], d.data):]
+		}
+		d.at, n = d.at+len(suffix), n-len(suffix)
+	}
+	return nil
+}
+
+// expand fills dst, which has [memory.Slack], with values that share prefixes.
+func (d *deltaBytes) expand(dst []byte, prefix, suffix []int32) {
+	data, last, end := d.data, 0, 0
+	for i, length := range suffix {
+		shared, length := int(prefix[i]), int(length)
+		switch {
+		case i == 0:
+			copy(dst, d.previous[:shared])
+		case shared <= 16:
+			le.Copy16(dst, end, dst, last)
+		default:
+			copy(dst[end:], dst[last:last+shared])
+		}
+		if length <= 32 {
+			le.Copy16(dst, end+shared, data, 0)
+			le.Copy16(dst, end+shared+16, data, 16)
+		} else {
+			copy(dst[end+shared:], data[:length])
+		}
+		data, last, end = data[length:], end, end+shared+length
+	}
+	d.data, d.previous = data, append(d.previous[:0], dst[last:]...)
+}

@@ -1,0 +1,203 @@
+package encoding
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/kernel/le"
+	"github.com/colophon/colophon/internal/sys/memory"
+)
+
+// fixed is the position in a page of values that have one width.
+type fixed struct {
+	data      []byte
+	width     int
+	at, count int
+}
+
+func (d *fixed) Start(data []byte) error {
+	d.data, d.at, d.count = data, 0, len(data)/d.width
+	return nil
+}
+
+func (d *fixed) Skip(n int) error {
+	if n > d.count-d.at {
+		return ErrShort
+	}
+	d.at += n
+	return nil
+}
+
+// last returns the n plain values before the position.
+func (d *fixed) last(n int) []byte { return d.data[(d.at-n)*d.width : d.at*d.width] }
+
+type plainNumbers[T number] struct {
+	small
+	fixed
+}
+
+func (d *plainNumbers[T]) Read(v *column.Vector, n int) error {
+	err := d.Skip(n)
+	if err == nil {
+		fromLittleEndian(column.Extend[T](v, n), d.last(n))
+	}
+	return err
+}
+
+// fixedBytes reads bytes of one length, plain or split into streams.
+type fixedBytes struct {
+	fixed
+	split  bool
+	budget *memory.Budget
+}
+
+func (d *fixedBytes) Start(data []byte) error {
+	if d.split {
+		return d.startSplit(data)
+	}
+	return d.fixed.Start(data)
+}
+
+func (d *fixedBytes) Fit(n, room int) int { return max(1, min(n, room/d.width)) }
+
+func (d *fixedBytes) Read(v *column.Vector, n int) error {
+	if err := d.Skip(n); err != nil {
+		return err
+	}
+	if err := Reserve(v, int64(n*d.width), d.budget); err != nil {
+		return err
+	}
+	start := len(v.Data)
+	if v.Data = v.Data[:start+n*d.width]; d.split {
+		d.join(v.Data[start:], d.at-n)
+	} else {
+		copy(v.Data[start:], d.last(n))
+	}
+	ends := extendOffsets(v, n)
+	for i := range ends {
+		ends[i] = int32(start + (i+1)*d.width)
+	}
+	return nil
+}
+
+// plainBytes reads values that each follow their length.
+type plainBytes struct {
+	data   []byte
+	budget *memory.Budget
+}
+
+func (d *plainBytes) Start(data []byte) error {
+	d.data = data
+	return nil
+}
+
+// walk returns the number and the size, lengths included, of up to n whole
+// values. It stops once the size is above room.
+func (d *plainBytes) walk(n, room int) (count, size int) {
+	for data := d.data; count < n && size <= room && len(data)-size >= 4; count++ {
+		length := le.Load32(data, size)
+		if uint64(length) > uint64(len(data)-size-4) {
+			break
+		}
+		size += 4 + int(length)
+	}
+	return count, size
+}
+
+func (d *plainBytes) Fit(n, room int) int {
+	if len(d.data)/4 <= room { // near enough, and it saves a pass
+		return n
+	}
+	if count, size := d.walk(n, room); size > room {
+		return count
+	}
+	return n
+}
+
+func (d *plainBytes) Skip(n int) error {
+	count, size := d.walk(n, len(d.data))
+	if d.data = d.data[size:]; count < n {
+		return ErrShort
+	}
+	return nil
+}
+
+func (d *plainBytes) Read(v *column.Vector, n int) error {
+	if n > len(d.data)/4 {
+		return ErrShort
+	}
+	ends := extendOffsets(v, n)
+	for count, size := n, 0; count == len(ends); count, size = d.walk(len(ends), len(d.data)) {
+		if err := Reserve(v, int64(size), d.budget); err != nil {
+			return err
+		}
+		done, read, end := copyValues(ends, v.Data[:min(cap(v.Data)-memory.Slack, math.MaxInt32)], len(v.Data), d.data)
+		if ends, d.data, v.Data = ends[done:], d.data[read:], v.Data[:end]; len(ends) == 0 {
+			return nil
+		}
+	}
+	return ErrShort
+}
+
+// copyValues copies values from src to dst[end:] and stores where each ends,
+// until one does not fit either. Both have [memory.Slack].
+func copyValues(ends []int32, dst []byte, end int, src []byte) (count, read, newEnd int) {
+	for i := range ends {
+		n := int(le.Load32(src, read))
+		if uint(n) > uint(len(dst)-end) || n > len(src)-read-4 {
+			return i, read, end
+		}
+		read += 4
+		if n <= 48 {
+			le.Copy16(dst, end, src, read)
+			le.Copy16(dst, end+16, src, read+16)
+			le.Copy16(dst, end+32, src, read+32)
+		} else {
+			copy(dst[end:], src[read:read+n])
+		}
+		read, end = read+n, end+n
+		ends[i] = int32(end)
+	}
+	return len(ends), read, end
+}
+
+// bools reads booleans that are bit-packed, or in runs.
+type bools struct {
+	small
+	Hybrid
+	runs    bool
+	scratch []uint8
+}
+
+func (d *bools) Start(data []byte) error {
+	if !d.runs {
+		d.StartPacked(data, 1)
+		return nil
+	}
+	runs, _, err := CutPrefixed(data)
+	d.Hybrid.Start(runs, 1)
+	return err
+}
+
+func (d *bools) Read(v *column.Vector, n int) error {
+	d.scratch = slices.Grow(d.scratch[:0], n)[:n]
+	if err := d.Levels(d.scratch, 1); err != nil {
+		return err
+	}
+	dst := column.Extend[bool](v, n)
+	for i, x := range d.scratch {
+		dst[i] = x != 0
+	}
+	return nil
+}
+
+// CutPrefixed splits data after a section that starts with its 4-byte length.
+func CutPrefixed(data []byte) (section, rest []byte, err error) {
+	if len(data) < 4 || uint64(binary.LittleEndian.Uint32(data)) > uint64(len(data)-4) {
+		return nil, nil, ErrShort
+	}
+	end := 4 + int(binary.LittleEndian.Uint32(data))
+	return data[4:end], data[end:], nil
+}

@@ -1,0 +1,10 @@
+package read
+
+// ChunkOf returns the number of a leaf's chunk in each row group, or -1 if it has
+// none, and the leaf's dotted path.
+func (f *File) ChunkOf(leaf int) (chunk int, path string) {
+	if f.leaves[leaf].element == nil {
+		return -1, ""
+	}
+	return int(f.leaves[leaf].column), f.path(leaf)
+}

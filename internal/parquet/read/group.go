@@ -1,0 +1,91 @@
+package read
+
+import (
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/vec"
+)
+
+// A group is one scan's view of a row group.
+type group struct {
+	file    *File
+	env     *format.Env
+	index   int
+	chunks  map[int]*chunk // by leaf
+	readers []*leafReader
+}
+
+// Open implements [format.File].
+func (f *File) Open(index int, env *format.Env) (format.Group, error) {
+	return &group{file: f, env: env, index: index, chunks: map[int]*chunk{}}, nil
+}
+
+func (g *group) chunk(leaf int) (c *chunk, err error) {
+	if c = g.chunks[leaf]; c == nil {
+		if c, err = g.file.newChunk(g.index, leaf); err == nil {
+			g.chunks[leaf] = c
+		}
+	}
+	return c, err
+}
+
+func (g *group) newLeafReader(p *format.Projection, rows format.Ranges) (*leafReader, error) {
+	c, err := g.chunk(p.Leaf)
+	if err != nil {
+		return nil, err
+	}
+	l := newLeafReader(c, g.env, p.Type, rows)
+	g.readers = append(g.readers, l)
+	return l, nil
+}
+
+func (g *group) Column(p *format.Projection, rows format.Ranges) (format.Reader, error) {
+	if vec.Nested(p.Type) {
+		return g.newNestedReader(p, rows)
+	}
+	return g.newLeafReader(p, rows)
+}
+
+// Headers has none to add: a row group's offset indexes lie together.
+func (g *group) Headers(dst []format.Extent, _ *format.Projection, _ format.Ranges) []format.Extent {
+	return dst
+}
+
+func (g *group) Extents(dst []format.Extent, p *format.Projection, rows format.Ranges) (_ []format.Extent, err error) {
+	for i := 0; i < len(p.Children) && err == nil; i++ {
+		dst, err = g.Extents(dst, &p.Children[i], rows)
+	}
+	if vec.Nested(p.Type) || g.file.leaves[p.Leaf].element == nil {
+		return dst, err
+	}
+	c, err := g.chunk(p.Leaf)
+	if err != nil {
+		return nil, err
+	}
+	var x *offsetIndex
+	if rows.Count() < c.rows {
+		x, err = c.readOffsetIndex(g.env)
+	}
+	if x == nil {
+		return append(dst, format.Extent{Offset: c.start, Length: c.end - c.start}), c.wrap(err)
+	}
+	if c.dictionaries == nil && c.needsDictionary(x, rows) {
+		dst = append(dst, format.Extent{Offset: c.start, Length: x.offsets[0] - c.start})
+	}
+	for page, end := range x.ends {
+		if rows.Overlaps(x.firstRow(page), end) {
+			dst = append(dst, format.Extent{Offset: x.offsets[page], Length: int64(x.sizes[page])})
+		}
+	}
+	return dst, nil
+}
+
+func (g *group) Close() {
+	for _, l := range g.readers {
+		l.close()
+	}
+	for _, c := range g.chunks {
+		c.close(g.env.Budget)
+	}
+	g.readers = nil
+	clear(g.chunks)
+}

@@ -1,0 +1,314 @@
+package read
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/parquet/encoding"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/vec"
+)
+
+// codesAtOnce keeps dictionary codes in the first-level cache.
+const codesAtOnce = 1024
+
+// A dataPage decodes the levels and values of a chunk's current data page.
+type dataPage struct {
+	pages
+	conversion
+	storage       vec.Storage
+	dict          *dictionary
+	dictionaryEnd int64 // in the file, if an index leads past it
+
+	// expected is about how many rows of the chunk will be read, if they are few
+	// and an index finds them; else 0. Pages and dictionaries are then decoded in part.
+	expected int
+
+	left       int // levels not yet taken
+	defs, reps encoding.Hybrid
+
+	body     body
+	offset   int // of the values in the body
+	encoding parquet.Encoding
+	taken    int // values read or passed over
+	skipped  int // values to pass over before the next are read
+	ready    int // values that the decoder can reach, or -1 before it starts
+	codes    encoding.Hybrid
+	decoders [parquet.EncodingALP + 1]encoding.Decoder
+
+	scratch   column.Vector
+	someCodes [codesAtOnce]uint32
+}
+
+func (d *dataPage) open(c *chunk, env *format.Env) {
+	d.pages.open(c, env)
+	d.conversion, d.storage, d.left, d.expected, d.dictionaryEnd = c.conversion(), vec.StorageOf(c.typ), 0, 0, c.end
+}
+
+func (d *dataPage) close() {
+	d.pages.close()
+	d.body.close(d.env.Budget)
+	clear(d.decoders[:])
+	d.env, d.chunk, d.dict = nil, nil, nil
+}
+
+// load begins the data page whose header has just been read. Values wait until
+// they are needed.
+func (d *dataPage) load() error {
+	data, err := d.stored()
+	if err != nil {
+		return err
+	}
+	c, size := d.chunk, int(d.header.UncompressedPageSize)
+	d.left, d.offset, d.taken, d.skipped, d.ready = d.values(), 0, 0, 0, -1
+	if d.header.Type == parquet.PageTypeDataPage {
+		h := d.header.DataPageHeader
+		d.encoding = h.Encoding
+		if err := d.body.start(c.codec, data, size); err != nil {
+			return err
+		}
+		if err := d.startLevels(&d.reps, c.maxRep, h.RepetitionLevelEncoding); err != nil {
+			return err
+		}
+		return d.startLevels(&d.defs, c.maxDef, h.DefinitionLevelEncoding)
+	}
+	h := d.header.DataPageHeaderV2
+	reps, defs := int(h.RepetitionLevelsByteLength), int(h.DefinitionLevelsByteLength)
+	if reps < 0 || defs < 0 || size < 0 || reps > min(len(data), size)-defs {
+		return fault.Corrupt("levels of %d and %d bytes do not fit their page", reps, defs)
+	}
+	d.reps.Start(data[:reps], bits.Len8(c.maxRep))
+	d.defs.Start(data[reps:reps+defs], bits.Len8(c.maxDef))
+	codec := c.codec
+	if d.encoding = h.Encoding; h.IsCompressed == some(false) {
+		codec = parquet.CompressionCodecUncompressed
+	}
+	return d.body.start(codec, data[reps+defs:], size-reps-defs)
+}
+
+// startLevels begins the levels at d.offset in a version 1 page, and moves past them.
+func (d *dataPage) startLevels(h *encoding.Hybrid, top uint8, e parquet.Encoding) error {
+	const usualLevels = 256 // bytes
+	if top == 0 {
+		return nil
+	}
+	b, width, reach := &d.body, bits.Len8(top), d.body.size
+	if d.expected > 0 && e == parquet.EncodingRLE {
+		reach = d.offset + usualLevels
+	}
+	if err := b.reach(reach, d.env.Budget); err != nil {
+		return err
+	}
+	data := b.plain[d.offset:]
+	switch e {
+	case parquet.EncodingRLE:
+		levels, _, err := encoding.CutPrefixed(data)
+		if err != nil && !b.isWhole() {
+			if err = b.reach(b.size, d.env.Budget); err == nil {
+				levels, _, err = encoding.CutPrefixed(b.plain[d.offset:])
+			}
+		}
+		h.Start(levels, width)
+		d.offset += 4 + len(levels)
+		return err
+	case parquet.EncodingBitPacked:
+		size := (int64(d.left)*int64(width) + 7) / 8
+		if size > int64(len(data)) {
+			return encoding.ErrShort
+		}
+		lowBitsFirst(data[:size], width)
+		h.StartPacked(data[:size], width)
+		d.offset += int(size)
+		return nil
+	}
+	return fault.Corrupt("levels cannot have the encoding %v", e)
+}
+
+// lowBitsFirst repacks, in place, values whose high bits come first.
+func lowBitsFirst(data []byte, width int) {
+	for group := range slices.Chunk(data, width) {
+		var in, out uint64
+		for i, b := range group {
+			in |= uint64(b) << (56 - 8*i)
+		}
+		for i := range 8 {
+			out |= in << (i * width) >> (64 - width) << (i * width)
+		}
+		for i := range group {
+			group[i] = byte(out >> (8 * i))
+		}
+	}
+}
+
+// A cursor is the part of a decoder that codes have too.
+type cursor interface {
+	Start(data []byte) error
+	Skip(n int) error
+}
+
+// A codeCursor starts on the codes of a page, which follow their width.
+type codeCursor struct{ *encoding.Hybrid }
+
+func (c codeCursor) Start(data []byte) error {
+	if len(data) == 0 {
+		return encoding.ErrShort
+	}
+	if data[0] > 32 {
+		return fault.Corrupt("dictionary indexes cannot have %d bits", data[0])
+	}
+	c.Hybrid.Start(data[1:], int(data[0]))
+	return nil
+}
+
+func (d *dataPage) cursor() (_ cursor, err error) {
+	e := d.encoding
+	if isCoded(e) {
+		return codeCursor{&d.codes}, nil
+	}
+	if e < 0 || int(e) >= len(d.decoders) || d.decoders[e] == nil {
+		values, err := encoding.New(e, d.shape, d.env.Budget)
+		if err != nil {
+			return nil, err
+		}
+		d.decoders[e] = values
+	}
+	return d.decoders[e], nil
+}
+
+// prepare brings the page's decoder to the next value, with n more in its reach.
+func (d *dataPage) prepare(n int) error {
+	if d.skipped == 0 && n <= d.ready-d.taken {
+		return nil
+	}
+	c, err := d.cursor()
+	if err != nil {
+		return err
+	}
+	skip := d.skipped
+	if end := d.taken + d.skipped + n; end > d.ready {
+		if skip = end - n; !d.startPart(c, end, n) {
+			if err := d.body.reach(d.body.size, d.env.Budget); err != nil {
+				return err
+			}
+			if err := c.Start(d.body.plain[d.offset:]); err != nil {
+				return err
+			}
+			d.ready = math.MaxInt
+		}
+	}
+	d.taken, d.skipped = d.taken+d.skipped, 0
+	return c.Skip(skip)
+}
+
+// startPart starts c on a part of the page that has the first end values, if only
+// the last n of them are wanted and that is likely to save time.
+func (d *dataPage) startPart(c cursor, end, n int) bool {
+	b := &d.body
+	if d.ready >= 0 { // the rows are not so few after all
+		d.expected = 0
+	}
+	inOrder := isCoded(d.encoding) || d.encoding == parquet.EncodingPlain || d.encoding == parquet.EncodingDeltaBinaryPacked
+	if d.expected == 0 || !inOrder || n > d.values()/8 || b.isWhole() || b.reach(b.guess(d.offset, end, d.values()), d.env.Budget) != nil {
+		return false
+	}
+	data := b.plain[d.offset:]
+	if b.isWhole() || c.Start(data) != nil || c.Skip(end) != nil || c.Start(data) != nil {
+		return false
+	}
+	d.ready = end
+	return true
+}
+
+// mixes reports whether v has bytes in one form, coded or not, and the page the other.
+func (d *dataPage) mixes(v *column.Vector) bool {
+	return d.storage == vec.Bytes && v.Len > 0 && (v.Dict != nil) != isCoded(d.encoding)
+}
+
+// fit returns how many of the next n values, at least one, take about room bytes.
+func (d *dataPage) fit(n, room int) (int, error) {
+	if d.shape.Storage != vec.Bytes || isCoded(d.encoding) {
+		return n, nil
+	}
+	switch err := d.prepare(n); {
+	case err == nil:
+		return d.decoders[d.encoding].Fit(n, room), nil
+	case d.ready >= 0:
+		return 0, err
+	}
+	return n, nil // a page of nulls may have no values to start, or else read fails too
+}
+
+// read appends the next n values to v, which has no nulls.
+func (d *dataPage) read(v *column.Vector, n int) error {
+	if n == 0 {
+		return nil
+	}
+	if err := d.prepare(n); err != nil {
+		return err
+	}
+	if d.taken += n; isCoded(d.encoding) {
+		return d.readCoded(v, n)
+	}
+	if v.Dict != nil { // a row goes on past the last coded page
+		dict, codes := v.Dict, v.Codes
+		v.Reset(v.Type)
+		if err := appendEntries(v, dict, codes, d.env.Budget); err != nil {
+			return err
+		}
+	}
+	return d.conversion.read(v, d.decoders[d.encoding], n, &d.scratch)
+}
+
+func (d *dataPage) readCoded(v *column.Vector, n int) error {
+	if d.storage == vec.Bytes && !d.mixes(v) {
+		v.Offsets, v.Codes = v.Offsets[:0], slices.Grow(v.Codes, n)[:v.Len+n]
+		if err := d.readCodes(v.Codes[v.Len:]); err != nil {
+			return err
+		}
+		v.Dict, v.Len = &d.dict.Vector, v.Len+n
+		return nil
+	}
+	for n > 0 {
+		codes := d.someCodes[:min(n, codesAtOnce)]
+		if err := d.readCodes(codes); err != nil {
+			return err
+		}
+		if n -= len(codes); d.storage == vec.Bytes {
+			if err := appendEntries(v, &d.dict.Vector, codes, d.env.Budget); err != nil {
+				return err
+			}
+		} else {
+			lookups[d.storage](v, &d.dict.Vector, codes)
+		}
+	}
+	return nil
+}
+
+// readCodes fills codes, and makes sure that d.dict has their entries.
+func (d *dataPage) readCodes(codes []uint32) error {
+	largest, err := d.codes.Codes(codes)
+	if err != nil || d.dict != nil && int64(largest) < int64(d.dict.Len) {
+		return err
+	}
+	want := int64(allEntries)
+	if d.expected > 0 {
+		// Entries are mostly in order of first use, so each later row adds at most one.
+		if want = int64(largest) + 1; len(codes) > codesAtOnce/4 {
+			want += int64(d.expected)
+		}
+	}
+	if d.dict, err = d.chunk.loadDictionary(d.env, d.dictionaryEnd, int(min(want, allEntries))); err != nil {
+		return err
+	}
+	if d.dict == nil {
+		return fault.Corrupt("the page needs a dictionary, and the chunk has none")
+	}
+	if int64(largest) >= int64(d.dict.Len) {
+		return fault.Corrupt("the index %d is outside a dictionary of %d entries", largest, d.dict.entries)
+	}
+	return nil
+}

@@ -1,0 +1,218 @@
+package read
+
+import (
+	"errors"
+	"hash/crc32"
+	"io"
+
+	"github.com/colophon/colophon/compact"
+	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/parquet/crypt"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/memory"
+)
+
+const (
+	headerGuess = 512      // bytes read for a header whose size is not known
+	smallPage   = 8 << 10  // after a page below this size,
+	smallAhead  = 64 << 10 // this much is read at once
+)
+
+// A window holds the bytes of a file that were read last.
+type window struct {
+	env   *format.Env
+	buf   memory.Buffer
+	start int64
+}
+
+// held returns what the window has from off on.
+func (w *window) held(off int64) []byte {
+	if off < w.start || off-w.start > int64(len(w.buf.B)) {
+		return nil
+	}
+	return w.buf.B[off-w.start:]
+}
+
+// read returns the n bytes at off, with [memory.Slack], until the next call. If
+// it has to read, it goes on to the offset upTo.
+func (w *window) read(off, n, upTo int64) ([]byte, error) {
+	kept := w.held(off)
+	if kept != nil && n >= 0 && n <= int64(len(kept)) {
+		return kept[:n], nil
+	}
+	if err := format.CheckExtent(off, n, w.env.Size()); err != nil {
+		return nil, err
+	}
+	size, next := max(n, upTo-off), w.buf
+	if size > int64(cap(next.B)-memory.Slack) {
+		next = memory.Buffer{}
+		if len(kept) == 0 {
+			w.close()
+		}
+	}
+	if err := w.env.Alloc(&next, size); err != nil {
+		return nil, err
+	}
+	if copy(next.B, kept); cap(next.B) != cap(w.buf.B) {
+		w.close()
+	}
+	w.buf, w.start = next, off
+	if err := w.env.ReadAt(next.B[len(kept):], off+int64(len(kept))); err != nil {
+		w.close()
+		return nil, err
+	}
+	return next.B[:n], nil
+}
+
+func (w *window) close() { w.env.Free(&w.buf) }
+
+// decode reads the struct at off, which ends by limit, and returns its stored
+// size. v borrows from the window.
+func (w *window) decode(d *compact.Decoder, v compact.Struct, off, limit int64, c *crypt.Cipher, m crypt.Module, page int) (int64, error) {
+	for size := max(headerGuess, int64(len(w.held(off)))); ; size *= 4 {
+		size = min(size, limit-off)
+		b, err := w.read(off, size, 0)
+		if err != nil {
+			return 0, err
+		}
+		if c != nil {
+			return w.decodeSealed(d, v, b, off, limit, c, m, page)
+		}
+		n, err := d.Decode(b, v)
+		if size == limit-off || !errors.Is(err, io.ErrUnexpectedEOF) {
+			return int64(n), thriftError(err)
+		}
+	}
+}
+
+func (w *window) decodeSealed(d *compact.Decoder, v compact.Struct, b []byte, off, limit int64, c *crypt.Cipher, m crypt.Module, page int) (int64, error) {
+	if len(b) < 4 || crypt.StoredSize(b) > limit-off {
+		return 0, fault.Corrupt("an encrypted module runs past its place: the file was changed")
+	}
+	size := crypt.StoredSize(b)
+	b, err := w.read(off, size, 0)
+	if err == nil {
+		b, err = c.Open(b, m, page)
+	}
+	if err != nil {
+		return 0, err
+	}
+	_, err = d.Decode(b, v)
+	return size, thriftError(err)
+}
+
+// pages walks the pages of a chunk.
+type pages struct {
+	window
+	chunk  *chunk
+	cipher *crypt.Cipher
+	next   int64 // the offset of the next page
+	limit  int64 // of the pages that are wanted from there on
+	seen   int   // data pages before that one
+
+	// The current page. Its header's statistics last until the body is read.
+	at, body int64
+	header   parquet.PageHeader
+	decoder  compact.Decoder
+}
+
+func (p *pages) open(c *chunk, env *format.Env) {
+	p.window, p.chunk, p.cipher = window{env: env}, c, c.cipher()
+	p.next, p.at, p.limit, p.seen = c.start, c.start, c.end, 0
+}
+
+// isData reports whether the current page is a data page, of either version.
+func (p *pages) isData() bool {
+	return p.header.Type == parquet.PageTypeDataPage || p.header.Type == parquet.PageTypeDataPageV2
+}
+
+// values returns the number of levels in the current data page.
+func (p *pages) values() int {
+	if p.header.Type == parquet.PageTypeDataPage {
+		return int(p.header.DataPageHeader.NumValues)
+	}
+	return int(p.header.DataPageHeaderV2.NumValues)
+}
+
+// advance reads the next page's header.
+func (p *pages) advance() error {
+	if p.at = p.next; p.at >= p.limit {
+		return fault.Corrupt("the chunk ends before its last row")
+	}
+	module, page := crypt.DataPageHeader, p.seen
+	if p.at == p.chunk.start && p.chunk.hasDictionary {
+		module = crypt.DictionaryPageHeader
+	}
+	h := &p.header
+	size, err := p.decode(&p.decoder, h, p.at, p.limit, p.cipher, module, page)
+	if err != nil {
+		return err
+	}
+	p.body = p.at + size
+	p.next = p.body + int64(h.CompressedPageSize)
+	switch {
+	case h.CompressedPageSize < 0 || p.next > p.limit:
+		return fault.Corrupt("a page of %d bytes runs past its place, which ends at offset %d", h.CompressedPageSize, p.limit)
+	case h.Type == parquet.PageTypeDataPage && h.DataPageHeader == nil, h.Type == parquet.PageTypeDataPageV2 && h.DataPageHeaderV2 == nil,
+		h.Type == parquet.PageTypeDictionaryPage && h.DictionaryPageHeader == nil:
+		return fault.Corrupt("a %v lacks the header of its kind", h.Type)
+	case p.isData():
+		if p.seen++; p.values() < 0 {
+			return fault.Corrupt("a page claims %d values", p.values())
+		}
+	}
+	return nil
+}
+
+// stored returns the current page's body, checked and decrypted.
+func (p *pages) stored() ([]byte, error) {
+	size, ahead := p.next-p.body, int64(headerGuess)
+	if size < smallPage {
+		ahead = smallAhead
+	}
+	b, err := p.read(p.body, size, min(p.next+ahead, p.limit))
+	if err != nil {
+		return nil, err
+	}
+	if want := p.header.CRC; want.Valid && !p.env.SkipChecksums {
+		if got := crc32.ChecksumIEEE(b); got != uint32(want.Value) {
+			return nil, fault.Corrupt("the page's checksum is %08x, and its header says %08x", got, uint32(want.Value))
+		}
+	}
+	switch {
+	case p.cipher == nil:
+		return b, nil
+	case p.isData():
+		return p.cipher.Open(b, crypt.DataPage, p.seen-1)
+	}
+	return p.cipher.Open(b, crypt.DictionaryPage, 0)
+}
+
+// Pages lends each page header of a chunk to yield, with the offsets of the
+// header and the body. column counts the chunks of the row group.
+func (f *File) Pages(env *format.Env, group, column int, yield func(h *parquet.PageHeader, at, body int64) bool) error {
+	leaf := column
+	for f.leaves[leaf].element == nil || int(f.leaves[leaf].column) != column {
+		leaf++
+	}
+	c, err := f.newChunk(group, leaf)
+	if err != nil {
+		return err
+	}
+	var p pages
+	p.open(c, env)
+	defer p.close()
+	for left := c.values; left > 0; {
+		if err := p.advance(); err != nil {
+			return c.wrap(fault.AtOffset(err, p.at))
+		}
+		if p.isData() {
+			left -= int64(p.values())
+		}
+		if !yield(&p.header, p.at, p.body) {
+			break
+		}
+	}
+	return nil
+}

@@ -1,0 +1,216 @@
+package write
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/kernel/xxhash"
+	"github.com/colophon/colophon/internal/vec"
+)
+
+// byteArrays holds BYTE_ARRAY, FIXED_LEN_BYTE_ARRAY and INT96 values.
+type byteArrays struct {
+	leaf    *leaf
+	data    []byte
+	offsets []int32 // from 0, and one more than there are values
+	ends    [4]byte // of the last bounds of half-precision floats
+}
+
+func newByteArrays(l *leaf) *byteArrays { return &byteArrays{leaf: l, offsets: []int32{0}} }
+
+func (a *byteArrays) len() int                 { return len(a.offsets) - 1 }
+func (a *byteArrays) at(i int) []byte          { return a.data[a.offsets[i]:a.offsets[i+1]] }
+func (a *byteArrays) asDictionary() dictionary { return &bytesDictionary{entries: a} }
+func (a *byteArrays) truncate(n int)           { a.data, a.offsets = a.data[:a.offsets[n]], a.offsets[:n+1] }
+
+func (a *byteArrays) push(b []byte) {
+	a.data = append(a.data, b...)
+	a.offsets = append(a.offsets, int32(len(a.data)))
+}
+
+// padded returns the data and n bytes of any contents after it, so that a short
+// value can be loaded as whole words.
+func (a *byteArrays) padded(n int) []byte {
+	a.data = slices.Grow(a.data, n)
+	return a.data[:len(a.data)+n]
+}
+
+func (a *byteArrays) size(from, to int) int {
+	n := int(a.offsets[to] - a.offsets[from])
+	if a.leaf.physical == parquet.TypeByteArray {
+		n += 4 * (to - from)
+	}
+	return n
+}
+
+// total returns the sum of the lengths of the listed values.
+func (a *byteArrays) total(codes []uint32) (n int64) {
+	offsets := a.offsets
+	for _, code := range codes {
+		n += int64(offsets[code+1] - offsets[code])
+	}
+	return n
+}
+
+func (a *byteArrays) add(v *column.Vector, sel selection) (err error) {
+	switch {
+	case a.leaf.convert != nil:
+		for i := range sel.len() {
+			if a.data, err = a.leaf.convert(a.data, v, sel.at(i)); err != nil {
+				return err
+			}
+			a.offsets = append(a.offsets, int32(len(a.data)))
+		}
+	case sel.slots != nil || v.Dict != nil:
+		for i := range sel.len() {
+			a.push(v.Bytes(sel.at(i)))
+		}
+	default:
+		start, end := v.Offsets[sel.from], v.Offsets[sel.to]
+		shift := int32(len(a.data)) - start
+		var data []byte
+		var offsets []int32
+		a.data, data = extend(a.data, int(end-start))
+		a.offsets, offsets = extend(a.offsets, sel.len())
+		copy(data, v.Data[start:end])
+		for i, offset := range v.Offsets[sel.from+1:][:len(offsets)] {
+			offsets[i] = offset + shift
+		}
+	}
+	return nil
+}
+
+func (a *byteArrays) gather(src values, codes []uint32) {
+	a.truncate(0)
+	entries := src.(*byteArrays)
+	for _, code := range codes {
+		a.push(entries.at(int(code)))
+	}
+}
+
+func (a *byteArrays) encode(dst []byte, e parquet.Encoding, from, to int, s *scratch) []byte {
+	data := a.data[a.offsets[from]:a.offsets[to]]
+	switch {
+	case e == parquet.EncodingDeltaLengthByteArray:
+		s.lengths = vec.Resize(s.lengths, to-from)
+		lengths, previous := s.lengths, a.offsets[from]
+		for i, offset := range a.offsets[from+1:][:len(lengths)] {
+			lengths[i], previous = offset-previous, offset
+		}
+		return append(appendDelta(dst, lengths), data...)
+	case e == parquet.EncodingDeltaByteArray:
+		return a.appendSuffixes(dst, from, to, s)
+	case e == parquet.EncodingByteStreamSplit:
+		for k := range a.leaf.length {
+			for i := k; i < len(data); i += a.leaf.length {
+				dst = append(dst, data[i])
+			}
+		}
+	case a.leaf.physical == parquet.TypeByteArray:
+		dst = slices.Grow(dst, a.size(from, to))
+		for i := from; i < to; i++ {
+			b := a.at(i)
+			dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(b))), b...)
+		}
+	default:
+		dst = append(dst, data...)
+	}
+	return dst
+}
+
+// appendSuffixes appends a range as DELTA_BYTE_ARRAY.
+func (a *byteArrays) appendSuffixes(dst []byte, from, to int, s *scratch) []byte {
+	n := to - from
+	s.lengths = vec.Resize(s.lengths, 2*n)
+	prefixes, suffixes := s.lengths[:n], s.lengths[n:]
+	var previous []byte
+	for i := range prefixes {
+		b := a.at(from + i)
+		shared := commonPrefix(previous, b)
+		prefixes[i], suffixes[i], previous = int32(shared), int32(len(b)-shared), b
+	}
+	dst = appendDelta(appendDelta(dst, prefixes), suffixes)
+	for i, shared := range prefixes {
+		dst = append(dst, a.at(from + i)[shared:]...)
+	}
+	return dst
+}
+
+func commonPrefix(a, b []byte) (n int) {
+	limit := min(len(a), len(b))
+	for ; n+8 <= limit; n += 8 {
+		if x := binary.LittleEndian.Uint64(a[n:]) ^ binary.LittleEndian.Uint64(b[n:]); x != 0 {
+			return n + bits.TrailingZeros64(x)>>3
+		}
+	}
+	for n < limit && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+func (a *byteArrays) hashes(dst []uint64) []uint64 {
+	for i := range a.len() {
+		dst = append(dst, xxhash.Sum64(a.at(i)))
+	}
+	return dst
+}
+
+func (a *byteArrays) bounds(from, to int) bounds {
+	switch a.leaf.order {
+	case floating:
+		return a.halfBounds(from, to)
+	case signed:
+		b := bounds{min: a.at(from), max: a.at(from)}
+		for i := from + 1; i < to; i++ {
+			if v := a.at(i); vec.CompareSigned(v, b.min) < 0 {
+				b.min = v
+			} else if vec.CompareSigned(v, b.max) > 0 {
+				b.max = v
+			}
+		}
+		return b
+	}
+	// Most values are settled by their first 8 bytes.
+	data, start := a.padded(8), a.offsets[from]
+	b := bounds{min: a.at(from), max: a.at(from)}
+	low := head(data, start, a.offsets[from+1])
+	high := low
+	for _, end := range a.offsets[from+1 : to+1] {
+		if h := head(data, start, end); h <= low || h >= high {
+			if v := data[start:end]; h <= low && bytes.Compare(v, b.min) < 0 {
+				b.min, low = v, h
+			} else if h >= high && bytes.Compare(v, b.max) > 0 {
+				b.max, high = v, h
+			}
+		}
+		start = end
+	}
+	return b
+}
+
+// head returns the first 8 bytes of data[start:end], padded with zeros, as a
+// number that orders as they do.
+func head(data []byte, start, end int32) uint64 {
+	return bits.ReverseBytes64(binary.LittleEndian.Uint64(data[start:]) & keyMasks[min(end-start, 8)][0])
+}
+
+// halfBounds is bounds for half-precision floats, which it orders as the top
+// halves of 32-bit words.
+func (a *byteArrays) halfBounds(from, to int) bounds {
+	words := make([]int32, to-from)
+	for i := range words {
+		words[i] = int32(binary.LittleEndian.Uint16(a.at(from+i))) << 16
+	}
+	low, high, nans := floatExtremes(words, -1<<31, 0x7c00<<16)
+	if nans == len(words) {
+		return bounds{nans: nans}
+	}
+	binary.LittleEndian.PutUint16(a.ends[:], uint16(low>>16))
+	binary.LittleEndian.PutUint16(a.ends[2:], uint16(high>>16))
+	return bounds{min: a.ends[:2], max: a.ends[2:], nans: nans}
+}

@@ -1,0 +1,337 @@
+package write
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/parquet/bloom"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/vec"
+)
+
+// A mode is what a chunk does with its next values.
+type mode uint8
+
+const (
+	sampling mode = iota // holds them until the first page is full, and then chooses
+	coding               // looks them up in the dictionary
+	direct               // encodes them page by page
+)
+
+// A chunk is one leaf's part of the open row group.
+type chunk struct {
+	w    *Writer
+	leaf *leaf
+	load int64 // bytes of the job in hand
+	err  error // of that job
+
+	mode       mode
+	encoding   parquet.Encoding // of values outside the dictionary
+	entries    values
+	dictionary dictionary // of entries
+
+	// The open page. While coding, values is working memory.
+	levels
+	values  values
+	codes   []uint32
+	rows    int
+	size    int64
+	payload int64 // bytes in the values that codes stand for
+
+	// The pages before it.
+	dictionaryPage *page
+	pages          []*page
+	waiting        []*page // those of only nulls, while the mode is sampling
+	pagedRows      int64
+	summary        summary
+	hashes         []uint64
+	filter         bloom.Filter
+}
+
+func newChunk(w *Writer, l *leaf) *chunk {
+	c := &chunk{w: w, leaf: l, values: l.newValues(), entries: l.newValues()}
+	c.dictionary = c.entries.asDictionary()
+	c.reset()
+	return c
+}
+
+// reset readies c for the next row group.
+func (c *chunk) reset() {
+	c.freePages()
+	c.dictionary.reset()
+	c.pagedRows, c.summary, c.hashes, c.filter = 0, newSummary(c.leaf), c.hashes[:0], nil
+	c.encoding, _ = c.leaf.direct(c.leaf.encoding)
+	switch {
+	case c.leaf.encoding == Dictionary:
+		c.mode = coding
+	case c.leaf.encoding == Auto && c.leaf.physical != parquet.TypeBoolean:
+		c.mode = sampling
+	default:
+		c.mode = direct
+	}
+	c.startWithCategories()
+}
+
+// pageBytes returns the size at which the open page ends.
+func (c *chunk) pageBytes(b *column.Batch, from, to int) int64 {
+	usual := c.w.tuning.pageBytes
+	if n := min(fewRows-c.rows, to-from); n > 0 && c.w.options.PageBytes == 0 {
+		return min(max(c.size+c.leaf.extent(b, from, from+n), usual), roomyPageBytes)
+	}
+	return usual
+}
+
+// write adds some rows of b. Pages end only between rows.
+func (c *chunk) write(b *column.Batch, from, to int, s *scratch) error {
+	for from < to {
+		room := c.pageBytes(b, from, to) - c.size
+		if c.mode == coding {
+			room = min(room, int64(c.w.options.DictionaryBytes))
+		}
+		want := min(to-from, c.w.tuning.pageRows-c.rows)
+		n, size := fit(want, max(room, 0), func(n int) int64 { return c.leaf.extent(b, from, from+n) })
+		if size > maxPageBytes {
+			return fault.Limit("a row has %d bytes in this column, and the most is %d", size, maxPageBytes)
+		}
+		if size > room && c.rows > 0 && (c.mode != coding || size > roomyPageBytes) {
+			c.endPage(s)
+			continue
+		}
+		added, err := c.add(b, from, from+n, size, s)
+		if err != nil {
+			return err
+		}
+		if added {
+			from += n
+		}
+		full := n < want
+		if c.mode == coding {
+			full = c.size >= c.w.tuning.pageBytes
+		}
+		if !added || full || c.rows == c.w.tuning.pageRows {
+			c.endPage(s)
+		}
+		if !added {
+			c.mode = direct
+		}
+	}
+	return nil
+}
+
+// add puts rows of about size bytes into the open page. It reports false, and
+// adds nothing, if they would overfill the dictionary.
+func (c *chunk) add(b *column.Batch, from, to int, size int64, s *scratch) (bool, error) {
+	before := c.levels
+	v, sel, err := c.leaf.shred(&c.levels, b, from, to, s)
+	switch {
+	case err != nil || sel.len() == 0:
+	case c.mode == coding:
+		entries, codes, payload := c.entries.len(), len(c.codes), c.payload
+		if err = c.code(v, sel, s); err == nil && c.dictionaryBytes() > c.dictionaryLimit() {
+			c.entries.truncate(entries)
+			c.levels, c.codes, c.payload = before, c.codes[:codes], payload
+			return false, nil
+		}
+	default:
+		err = c.values.add(v, sel)
+	}
+	if c.rows, c.size = c.rows+to-from, c.size+size; c.mode == coding {
+		c.size = 4 * int64(max(c.rows, len(c.defs)))
+	}
+	return err == nil, err
+}
+
+func (c *chunk) dictionaryBytes() int { return c.entries.size(0, c.entries.len()) }
+
+// code appends the codes of the selected values.
+func (c *chunk) code(v *column.Vector, sel selection, s *scratch) error {
+	var codes []uint32
+	c.codes, codes = extend(c.codes, sel.len())
+	if v.Dict != nil && v.Dict.Len <= sel.len() {
+		return c.recode(codes, v, sel, s)
+	}
+	if d, ok := c.dictionary.(*bytesDictionary); ok && v.Dict == nil && sel.slots == nil && c.leaf.convert == nil {
+		d.codeRange(codes, v.Data, v.Offsets[sel.from:])
+		c.payload += int64(v.Offsets[sel.to] - v.Offsets[sel.from])
+		return nil
+	}
+	if err := c.values.add(v, sel); err != nil {
+		return err
+	}
+	c.dictionary.code(codes, c.values)
+	c.payload += payloadOf(c.values)
+	c.values.truncate(0)
+	return nil
+}
+
+// recode is code for a vector with a small dictionary of its own, whose entries
+// it looks up once each.
+func (c *chunk) recode(codes []uint32, v *column.Vector, sel selection, s *scratch) error {
+	if sel.slots == nil {
+		copy(codes, v.Codes[sel.from:])
+	}
+	for i, slot := range sel.slots {
+		codes[i] = v.Codes[slot]
+	}
+	s.seen, s.lengths = vec.Resize(s.seen, v.Dict.Len), s.lengths[:0]
+	clear(s.seen)
+	for _, code := range codes {
+		if s.seen[code] == 0 {
+			if s.seen[code], s.lengths = 1, append(s.lengths, int32(code)); len(s.lengths) == len(s.seen) {
+				break
+			}
+		}
+	}
+	entries := *v.Dict
+	entries.Type = v.Type
+	if err := c.values.add(&entries, selection{slots: s.lengths}); err != nil {
+		return err
+	}
+	s.distinct, s.remap = vec.Resize(s.distinct, len(s.lengths)), vec.Resize(s.remap, v.Dict.Len)
+	c.dictionary.code(s.distinct, c.values)
+	c.values.truncate(0)
+	remap := s.remap
+	for i, code := range s.lengths {
+		remap[code] = s.distinct[i]
+	}
+	for i, code := range codes {
+		codes[i] = remap[code]
+	}
+	if a, ok := c.entries.(*byteArrays); ok {
+		c.payload += a.total(codes)
+	}
+	return nil
+}
+
+// payloadOf returns the bytes in values that are byte arrays, without lengths.
+func payloadOf(v values) int64 {
+	if a, ok := v.(*byteArrays); ok {
+		return int64(len(a.data))
+	}
+	return 0
+}
+
+// endPage encodes the open page, if it has any rows.
+func (c *chunk) endPage(s *scratch) {
+	if c.rows == 0 {
+		return
+	}
+	if c.mode == sampling && c.values.len() > 0 {
+		c.choose(c.expectedValues(), s)
+	}
+	c.packWaiting(s)
+	p := c.startPage(s)
+	n, payload := c.values.len(), payloadOf(c.values)
+	if c.mode == direct {
+		p.encoding = c.encoding
+		s.page = c.values.encode(s.page, p.encoding, 0, n, s)
+		if c.leaf.bloom {
+			c.hashes = c.values.hashes(c.hashes)
+		}
+	} else if c.mode == coding {
+		n, payload = len(c.codes), c.payload
+		p.encoding = parquet.EncodingRLEDictionary
+		s.page = appendCodes(s.page, c.codes, c.entries.len())
+		c.gatherDistinct(s)
+	}
+	if g := c.summary.geospatial; g != nil {
+		g.add(c.values.(*byteArrays))
+	}
+	var b bounds
+	if n > 0 && c.leaf.order != unordered {
+		if b = c.values.bounds(0, c.values.len()); b.nans > 0 && c.mode == coding {
+			c.values.gather(c.entries, c.codes) // to count the NaNs with their repeats
+			b = c.values.bounds(0, n)
+		}
+	}
+	p.nulls = p.values - n
+	c.summary.addPage(c.levels, n, p.nulls, b)
+	if c.leaf.physical == parquet.TypeByteArray {
+		c.summary.payloadBytes = append(c.summary.payloadBytes, payload)
+	}
+	c.pages, c.pagedRows = append(c.pages, p), c.pagedRows+int64(c.rows)
+	if c.mode == sampling {
+		p.levels = bytes.Clone(s.page)
+		c.waiting = append(c.waiting, p)
+	} else {
+		c.pack(p, s)
+	}
+	c.values.truncate(0)
+	c.reps, c.defs, c.codes, c.rows, c.size, c.payload = c.reps[:0], c.defs[:0], c.codes[:0], 0, 0, 0
+}
+
+// packWaiting gives the pages of nulls before the first value the encoding of the
+// pages after them, once that is chosen. Some readers cannot take a change of it.
+func (c *chunk) packWaiting(s *scratch) {
+	if c.mode == sampling {
+		return
+	}
+	for _, p := range c.waiting {
+		s.page = append(s.page[:0], p.levels...)
+		p.levels = nil
+		if c.mode == coding {
+			p.encoding = parquet.EncodingRLEDictionary
+			s.page = appendCodes(s.page, nil, c.entries.len())
+		} else {
+			p.encoding = c.encoding
+			s.page = c.values.encode(s.page, p.encoding, 0, 0, s)
+		}
+		c.pack(p, s)
+	}
+	c.waiting = c.waiting[:0]
+}
+
+// gatherDistinct makes values the entries that the open page uses.
+func (c *chunk) gatherDistinct(s *scratch) {
+	s.seen, s.distinct = vec.Resize(s.seen, c.entries.len()), s.distinct[:0]
+	seen := s.seen
+	clear(seen)
+	for some := range slices.Chunk(c.codes, 8*len(seen)+64) {
+		if mark(seen, some); bytes.IndexByte(seen, 0) < 0 {
+			break
+		}
+	}
+	for code := 0; code < len(seen); code++ {
+		if seen[code] == 0 {
+			skip := bytes.IndexByte(seen[code:], 1)
+			if code += skip; skip < 0 {
+				break
+			}
+		}
+		s.distinct = append(s.distinct, uint32(code))
+	}
+	c.values.gather(c.entries, s.distinct)
+}
+
+func mark(seen []byte, codes []uint32) {
+	for ; len(codes) >= 4; codes = codes[4:] {
+		seen[codes[0]], seen[codes[1]], seen[codes[2]], seen[codes[3]] = 1, 1, 1, 1
+	}
+	for _, code := range codes {
+		seen[code] = 1
+	}
+}
+
+// finish ends the last page, and makes the dictionary page and Bloom filter.
+func (c *chunk) finish(s *scratch) error {
+	if c.mode == sampling && c.values.len() == 0 {
+		c.mode = direct
+	} else if c.mode == sampling {
+		c.choose(int64(c.values.len()), s)
+	}
+	c.packWaiting(s)
+	c.endPage(s)
+	c.checkCategories()
+	if n := c.entries.len(); c.pages[0].encoding == parquet.EncodingRLEDictionary {
+		c.dictionaryPage = &page{kind: parquet.PageTypeDictionaryPage, encoding: parquet.EncodingPlain, values: n}
+		s.page = c.entries.encode(s.page[:0], parquet.EncodingPlain, 0, n, s)
+		c.pack(c.dictionaryPage, s)
+	}
+	if c.leaf.bloom {
+		c.hashes = c.entries.hashes(c.hashes)
+		c.filter = bloom.Build(c.hashes)
+	}
+	return nil
+}

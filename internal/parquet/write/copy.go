@@ -1,0 +1,289 @@
+package write
+
+import (
+	"maps"
+	"slices"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/compact"
+	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/kernel/compress"
+	"github.com/colophon/colophon/internal/parquet/bloom"
+	"github.com/colophon/colophon/internal/parquet/read"
+	"github.com/colophon/colophon/internal/sys/fault"
+)
+
+// MayCopy reports whether a file has the columns and the bounds that CopyGroups needs.
+func (w *Writer) MayCopy(source *read.File) bool {
+	return w.takesCopies && source.Portable() && w.layout.matches(source.Schema())
+}
+
+// CopyGroups appends all of a file's row groups as they are stored. It reports false,
+// having copied nothing, unless its chunks are what this writer's schema and options
+// ask for, and their statistics and counts are fit to go out under our name.
+func (w *Writer) CopyGroups(source *read.File, env *format.Env) (bool, error) {
+	if !w.MayCopy(source) {
+		return false, nil
+	}
+	meta, err := source.Footer()
+	if err != nil {
+		return false, err
+	}
+	groups := slices.DeleteFunc(slices.Clone(meta.RowGroups), func(g parquet.RowGroup) bool { return g.NumRows == 0 })
+	for _, g := range groups {
+		for i, l := range w.layout.leaves {
+			// The box of a geometry is cheaper to compute than to check.
+			if !w.wants(&g.Columns[i], l) || l.typ.Kind == column.Geometry && !source.Ours() {
+				return false, nil
+			}
+		}
+	}
+	if err := w.Flush(); err != nil {
+		return false, err
+	}
+	forms := w.layout.formsOfCopy(groups)
+	if forms == nil || !source.Ours() && !w.audit(source, env) {
+		return false, nil
+	}
+	for i, l := range w.layout.leaves {
+		l.forms = forms[i]
+	}
+	c := copier{Env: env, w: w, foreign: !source.Ours()}
+	for i, order := range source.Orders(w.layout.schema, env) {
+		if source.Rows(i) == 0 {
+			continue
+		}
+		if err := c.group(&meta.RowGroups[i], order); err != nil {
+			return false, fault.InPart(err, "row group "+strconv.Itoa(i))
+		}
+	}
+	return true, w.out.flush()
+}
+
+// audit reports whether all of another writer's chunks pass [read.File.Audit].
+func (w *Writer) audit(source *read.File, env *format.Env) bool {
+	var failed atomic.Bool
+	leaves := len(w.layout.leaves)
+	w.crew.each(source.Groups()*leaves, w.options.Concurrency > 1, func(i int, _ *scratch) {
+		if !failed.Load() && !source.Audit(i/leaves, i%leaves, env, w.pageFilter(w.layout.leaves[i%leaves])) {
+			failed.Store(true)
+		}
+	})
+	return !failed.Load()
+}
+
+// takesCopies reports whether the options, as given, leave the shape of chunks open.
+func (o *Options) takesCopies() bool {
+	return o.Encryption == nil && o.Level == compress.Fast && len(o.SortBy)+len(o.Encodings) == 0 &&
+		o.RowGroupBytes == 0 && o.PageBytes == 0 && o.DictionaryBytes == 0
+}
+
+// matches reports whether a file of schema s has the same levels and values.
+func (y *layout) matches(s column.Schema) bool {
+	if !(column.Type{Kind: column.Struct, Fields: s.Fields}).Equal(column.Type{Kind: column.Struct, Fields: y.schema.Fields}) {
+		return false
+	}
+	for _, l := range y.leaves {
+		f := &column.Field{Type: column.Type{Fields: s.Fields}}
+		for _, st := range l.steps {
+			if f = &f.Type.Fields[st.index]; f.Nullable != st.optional {
+				return false
+			}
+		}
+		theirs, _ := f.Type.Origin.(*parquet.SchemaElement)
+		ours := &y.elements[l.element]
+		if theirs == nil || theirs.Type != ours.Type || l.physical == parquet.TypeFixedLenByteArray && theirs.TypeLength != ours.TypeLength {
+			return false
+		}
+		if (l.order == unordered || isForeign(l.typ, theirs)) && !theirs.LogicalType.Equal(ours.LogicalType) {
+			return false
+		}
+	}
+	return true
+}
+
+// wants reports whether a chunk is stored as the options ask.
+func (w *Writer) wants(c *parquet.ColumnChunk, l *leaf) bool {
+	m := c.MetaData
+	if m == nil || c.FilePath.Value != "" || m.Type != l.physical || l.bloom && !m.BloomFilterOffset.Valid {
+		return false
+	}
+	if m.Codec != codecs[w.options.Codec] && !w.keepsCodec(m.Codec) {
+		return false
+	}
+	var pages int32
+	for _, s := range m.EncodingStats {
+		if s.PageType != parquet.PageTypeDictionaryPage {
+			pages += s.Count
+		}
+	}
+	simple := l.maxRep == 0 && (pages == 1 || m.Statistics != nil && m.Statistics.NullCount == compact.Some[int64](0))
+	return !slices.ContainsFunc(m.EncodingStats, func(s parquet.PageEncodingStats) bool { return !w.pageFilter(l)(s.PageType, s.Encoding, simple) })
+}
+
+// keepsCodec reports whether a copy may have a codec that the options do not name.
+func (w *Writer) keepsCodec(codec parquet.CompressionCodec) bool {
+	if codec == parquet.CompressionCodecLZ4Raw && !w.options.Modern {
+		return false // older engines lack it
+	}
+	return w.options.AnyCodec && slices.Contains(slices.Collect(maps.Values(codecs)), codec)
+}
+
+// pageFilter returns the pages of a leaf that the options allow.
+func (w *Writer) pageFilter(l *leaf) read.PageFilter {
+	o := &w.options
+	return func(kind parquet.PageType, e parquet.Encoding, simple bool) bool {
+		// fastparquet fails on a V2 page that is not simple, or is of a categorical.
+		takesV2 := o.PageV2 || o.Modern || simple && l.categories == nil
+		if kind == parquet.PageTypeDataPage && o.PageV2 || kind == parquet.PageTypeDataPageV2 && !takesV2 {
+			return false
+		}
+		switch e {
+		case parquet.EncodingPlain, parquet.EncodingPlainDictionary, parquet.EncodingRLEDictionary:
+			return true
+		case parquet.EncodingByteStreamSplit, parquet.EncodingRLE: // Spark 3.2 refuses bools in RLE
+			return o.Modern
+		}
+		return o.Modern && isDelta(e)
+	}
+}
+
+// A copier moves the chunks of one file.
+type copier struct {
+	*format.Env
+	w       *Writer
+	window  window
+	foreign bool // what the audit did not check is left behind
+}
+
+func (c *copier) group(g *parquet.RowGroup, order []parquet.SortingColumn) error {
+	leaves := c.w.layout.leaves
+	copied := parquet.RowGroup{NumRows: g.NumRows, SortingColumns: order, Columns: make([]parquet.ColumnChunk, len(leaves))}
+	for i, l := range leaves {
+		if err := c.chunk(&g.Columns[i], l, g.NumRows); err != nil {
+			return fault.InColumn(err, l.name())
+		}
+		copied.Columns[i].MetaData = g.Columns[i].MetaData
+	}
+	for i, l := range leaves {
+		if err := c.bloom(copied.Columns[i].MetaData); err != nil {
+			return fault.InColumn(err, l.name())
+		}
+	}
+	return c.w.addGroup(copied)
+}
+
+// chunk copies the pages and indexes of a chunk, and updates its metadata.
+func (c *copier) chunk(chunk *parquet.ColumnChunk, l *leaf, rows int64) error {
+	m := chunk.MetaData
+	if m.NumValues < rows || l.maxRep == 0 && m.NumValues != rows {
+		return fault.Corrupt("the chunk has %d values for %d rows", m.NumValues, rows)
+	}
+	pages, shift, err := c.pages(m)
+	if err != nil {
+		return err
+	}
+	m.PathInSchema, m.IndexPageOffset = l.path, compact.Optional[int64]{}
+	if c.foreign {
+		m.SizeStatistics = nil
+	}
+	if s := m.Statistics; s != nil {
+		if c.foreign {
+			s.DistinctCount, s.NanCount = compact.Optional[int64]{}, compact.Optional[int64]{}
+		}
+		if c.foreign && l.maxRep > 0 {
+			s.NullCount = compact.Optional[int64]{} // writers differ on the nulls of a list
+		}
+		// What a reader makes of the older bounds depends on who wrote the file.
+		if s.Min, s.Max = nil, nil; l.order == unordered {
+			m.Statistics = &parquet.Statistics{NullCount: s.NullCount}
+		}
+	}
+
+	var index pageIndex
+	var offsets parquet.OffsetIndex
+	if _, err := c.decode(chunk.OffsetIndexOffset, chunk.OffsetIndexLength, &offsets); err != nil {
+		return err
+	}
+	// Indexes that do not tell of these very pages are left behind.
+	if slices.EqualFunc(offsets.PageLocations, pages, func(a parquet.PageLocation, b format.Extent) bool { return a.Offset == b.Offset }) {
+		for i, p := range pages {
+			offsets.PageLocations[i].Offset, offsets.PageLocations[i].CompressedPageSize = p.Offset+shift, int32(p.Length)
+		}
+		if c.foreign {
+			offsets.UnencodedByteArrayDataBytes = nil
+		}
+		if index.offsets, err = compact.Marshal(&offsets); err == nil && l.order != unordered {
+			index.bounds, err = c.columnIndex(chunk)
+		}
+	}
+	c.w.indexes = append(c.w.indexes, index)
+	return err
+}
+
+// columnIndex returns the chunk's, or nil if it has none.
+func (c *copier) columnIndex(chunk *parquet.ColumnChunk) ([]byte, error) {
+	var x parquet.ColumnIndex
+	stored, err := c.decode(chunk.ColumnIndexOffset, chunk.ColumnIndexLength, &x)
+	if stored == nil || !c.foreign {
+		return stored, err
+	}
+	return compact.Marshal(&parquet.ColumnIndex{
+		NullPages: x.NullPages, MinValues: x.MinValues, MaxValues: x.MaxValues, BoundaryOrder: x.BoundaryOrder, NullCounts: x.NullCounts,
+	})
+}
+
+func (c *copier) read(offset, length int64) ([]byte, error) {
+	err := format.CheckExtent(offset, length, c.Size())
+	if err == nil {
+		err = c.Fits(length)
+	}
+	if err != nil {
+		return nil, err
+	}
+	b := make([]byte, length)
+	return b, c.ReadAt(b, offset)
+}
+
+// decode reads an index into v and returns its bytes, or nil if there is none.
+func (c *copier) decode(offset compact.Optional[int64], length compact.Optional[int32], v compact.Struct) ([]byte, error) {
+	if !offset.Valid || !length.Valid {
+		return nil, nil
+	}
+	b, err := c.read(offset.Value, int64(length.Value))
+	if err != nil {
+		return nil, err
+	}
+	if err := compact.Unmarshal(b, v); err != nil {
+		return nil, fault.AtOffset(fault.Corrupt("page index: %v", err), offset.Value)
+	}
+	return b, nil
+}
+
+// bloom copies a chunk's filter, if it has one of the known kind.
+func (c *copier) bloom(m *parquet.ColumnMetaData) error {
+	const headerBytes = 256
+	at := m.BloomFilterOffset
+	if m.BloomFilterOffset, m.BloomFilterLength = (compact.Optional[int64]{}), (compact.Optional[int32]{}); !at.Valid {
+		return nil
+	}
+	b, err := c.read(at.Value, min(headerBytes, c.Size()-at.Value))
+	if err != nil {
+		return err
+	}
+	var h parquet.BloomFilterHeader
+	n, err := new(compact.Decoder).Decode(b, &h)
+	if err != nil || h.NumBytes <= 0 || h.NumBytes%bloom.BlockBytes != 0 {
+		return fault.AtOffset(fault.Corrupt("the header of a Bloom filter is damaged"), at.Value)
+	}
+	if h.Algorithm.Block == nil || h.Hash.Xxhash == nil || h.Compression.Uncompressed == nil {
+		return nil
+	}
+	if b, err = c.read(at.Value+int64(n), int64(h.NumBytes)); err != nil {
+		return err
+	}
+	return c.w.writeBloom(b, m, nil)
+}

@@ -1,0 +1,102 @@
+package write
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/vec"
+)
+
+// categories are the state of a leaf that pandas or Arrow reads as categorical. To
+// them a dictionary is data: its order ranks the categories, and an entry counts
+// though no row uses it.
+type categories struct {
+	entries values // that each chunk's dictionary starts with; nil once some chunk has another
+}
+
+// ExpectCategories announces the rows of a file in which the leaf is categorical.
+// entries is the dictionary of all its chunks, or nil if they do not share one.
+func (w *Writer) ExpectCategories(leaf int, entries *column.Vector) {
+	l, c := w.layout.leaves[leaf], w.chunks[leaf]
+	var stored values
+	if entries != nil && entries.Len > 0 && l.physical != parquet.TypeBoolean && (l.encoding == Auto || l.encoding == Dictionary) {
+		stored = l.newValues()
+		limit := maxDictionaryBytes
+		if l.forms == anyForm {
+			limit = w.options.DictionaryBytes
+		}
+		if stored.add(entries, selection{to: entries.Len}) != nil || stored.size(0, stored.len()) > limit {
+			stored = nil
+		}
+	}
+	switch {
+	case l.categories == nil && w.rows+w.footer.NumRows == 0:
+		l.categories = &categories{stored}
+		c.reset()
+	case l.categories == nil || !sameValues(stored, l.categories.entries):
+		l.categories = new(categories)
+	}
+}
+
+func sameValues(a, b values) bool {
+	plain := func(v values) []byte { return v.encode(nil, parquet.EncodingPlain, 0, v.len(), new(scratch)) }
+	return a != nil && b != nil && bytes.Equal(plain(a), plain(b))
+}
+
+// startWithCategories fills the empty dictionary with the leaf's categories, if it has any.
+func (c *chunk) startWithCategories() {
+	if c.w.KeptCategories(c.leaf.number) {
+		entries := c.leaf.categories.entries
+		c.codes = vec.Resize(c.codes, entries.len())
+		c.dictionary.code(c.codes, entries)
+		c.codes = c.codes[:0]
+		c.mode = coding
+		c.leaf.forms |= inDictionary
+	}
+}
+
+// checkCategories notes whether a finished chunk has needed a value beyond them.
+func (c *chunk) checkCategories() {
+	if c.w.KeptCategories(c.leaf.number) && (c.mode != coding || c.entries.len() != c.leaf.categories.entries.len()) {
+		c.leaf.categories.entries = nil
+	}
+}
+
+// KeptCategories implements [metadata.Storage], as do HasNulls, HasDeltas and Hides. They
+// tell of the row groups that have been flushed.
+func (w *Writer) KeptCategories(leaf int) bool {
+	c := w.layout.leaves[leaf].categories
+	return c != nil && c.entries != nil
+}
+
+func (w *Writer) HasNulls(leaf int) bool { return w.layout.leaves[leaf].hasNulls }
+
+func (w *Writer) HasDeltas(leaf int) bool { return w.layout.leaves[leaf].hasDeltas }
+
+func (w *Writer) Hides(leaf int) bool { return w.Encrypts(leaf) && !w.EncryptsFooter() }
+
+// Encrypts reports whether a leaf is encrypted.
+func (w *Writer) Encrypts(leaf int) bool { return w.layout.leaves[leaf].key != nil }
+
+// EncryptsFooter reports whether the schema and the key-value pairs are encrypted.
+func (w *Writer) EncryptsFooter() bool { return w.vault != nil && !w.vault.plaintextFooter }
+
+func isDelta(e parquet.Encoding) bool {
+	return slices.Contains([]parquet.Encoding{parquet.EncodingDeltaBinaryPacked, parquet.EncodingDeltaLengthByteArray, parquet.EncodingDeltaByteArray}, e)
+}
+
+// StartRun says that the next rows are in that order, or for nil in none that is
+// known. A row group records the order if all its rows are of one run. Unless the
+// options set a size, a sorted run gets row groups of its own, as a copy would.
+func (w *Writer) StartRun(order []parquet.SortingColumn) error {
+	if !w.sized && len(order)+len(w.run) > 0 {
+		if err := w.Flush(); err != nil {
+			return err
+		}
+	}
+	w.run = w.vault.censor(order, w.layout)
+	w.runStart = w.rows
+	return nil
+}

@@ -1,0 +1,231 @@
+package write
+
+import (
+	"encoding/binary"
+	"math"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/kernel/bitpack"
+	"github.com/colophon/colophon/internal/kernel/le"
+	"github.com/colophon/colophon/internal/kernel/xxhash"
+	"github.com/colophon/colophon/internal/vec"
+)
+
+type integer interface{ int32 | int64 }
+
+// widthOf returns the bytes in a T. It is a constant once inlined.
+func widthOf[T integer]() int {
+	if top := T(1) << 30; top<<1 < 0 {
+		return 4
+	}
+	return 8
+}
+
+// numbers holds the bits of BOOLEAN, INT32 and FLOAT values as int32, and those
+// of INT64 and DOUBLE values as int64.
+type numbers[T integer] struct {
+	leaf *leaf
+	v    []T
+	ends [16]byte // of the last bounds
+}
+
+func (n *numbers[T]) len() int                 { return len(n.v) }
+func (n *numbers[T]) truncate(to int)          { n.v = n.v[:to] }
+func (n *numbers[T]) size(from, to int) int    { return (to - from) * widthOf[T]() }
+func (n *numbers[T]) asDictionary() dictionary { return &numberDictionary[T]{entries: n} }
+
+func (n *numbers[T]) add(v *column.Vector, sel selection) error {
+	var dst []T
+	n.v, dst = extend(n.v, sel.len())
+	switch vec.StorageOf(v.Type) {
+	case vec.Bool:
+		src := column.Values[bool](*v)
+		for i := range dst {
+			var bit T
+			if src[sel.at(i)] {
+				bit = 1
+			}
+			dst[i] = bit
+		}
+	case vec.Int8:
+		convert[int8](dst, v, sel)
+	case vec.Int16:
+		convert[int16](dst, v, sel)
+	case vec.Int32:
+		convert[int32](dst, v, sel)
+	case vec.Int64:
+		convert[int64](dst, v, sel)
+		return checkNarrowed(dst, v, sel)
+	case vec.Uint8:
+		convert[uint8](dst, v, sel)
+	case vec.Uint16:
+		convert[uint16](dst, v, sel)
+	case vec.Uint32:
+		convert[uint32](dst, v, sel)
+	case vec.Uint64:
+		convert[uint64](dst, v, sel)
+	case vec.Float32:
+		src := column.Values[float32](*v)
+		for i := range dst {
+			dst[i] = T(math.Float32bits(src[sel.at(i)]))
+		}
+	case vec.Float64:
+		floatBits(dst, column.Values[float64](*v), sel)
+	}
+	return nil
+}
+
+func convert[S int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64, T integer](dst []T, v *column.Vector, sel selection) {
+	src := column.Values[S](*v)
+	if sel.slots != nil {
+		for i, slot := range sel.slots[:len(dst)] {
+			dst[i] = T(src[slot])
+		}
+	} else if same, ok := any(&src).(*[]T); ok {
+		copy(dst, (*same)[sel.from:])
+	} else {
+		for i, x := range src[sel.from:][:len(dst)] {
+			dst[i] = T(x)
+		}
+	}
+}
+
+// checkNarrowed reports a time or decimal that did not fit an INT32.
+func checkNarrowed[T integer](narrowed []T, v *column.Vector, sel selection) error {
+	if widthOf[T]() == 4 {
+		src := column.Values[int64](*v)
+		for i, x := range narrowed {
+			if int64(x) != src[sel.at(i)] {
+				return outOfRange(v.Type)
+			}
+		}
+	}
+	return nil
+}
+
+func floatBits[T integer](dst []T, src []float64, sel selection) {
+	if sel.slots != nil {
+		for i, slot := range sel.slots[:len(dst)] {
+			dst[i] = T(math.Float64bits(src[slot]))
+		}
+		return
+	}
+	for i, x := range src[sel.from:][:len(dst)] {
+		dst[i] = T(math.Float64bits(x))
+	}
+}
+
+func (n *numbers[T]) gather(src values, codes []uint32) {
+	n.v = vec.Resize(n.v, len(codes))
+	dst, entries := n.v, src.(*numbers[T]).v
+	for i, code := range codes {
+		dst[i] = entries[code]
+	}
+}
+
+func (n *numbers[T]) encode(dst []byte, e parquet.Encoding, from, to int, s *scratch) []byte {
+	v := n.v[from:to]
+	switch {
+	case n.leaf.physical == parquet.TypeBoolean:
+		s.remap = vec.Resize(s.remap, len(v))
+		for i, bit := range v {
+			s.remap[i] = uint32(bit)
+		}
+		return bitpack.Pack(dst, s.remap, 1)
+	case e == parquet.EncodingDeltaBinaryPacked:
+		return appendDelta(dst, v)
+	}
+	dst, out := extend(dst, n.size(from, to))
+	if e == parquet.EncodingByteStreamSplit {
+		for k := range widthOf[T]() {
+			stream := out[k*len(v):][:len(v)]
+			for i, x := range v {
+				stream[i] = byte(x >> (8 * k & 63))
+			}
+		}
+		return dst
+	}
+	for i, x := range v {
+		if widthOf[T]() == 4 {
+			le.Store32(out, 4*i, uint32(x))
+		} else {
+			le.Store64(out, 8*i, uint64(x))
+		}
+	}
+	return dst
+}
+
+func (n *numbers[T]) hashes(dst []uint64) []uint64 {
+	for _, x := range n.v {
+		if widthOf[T]() == 4 {
+			dst = append(dst, xxhash.Uint32(uint32(x)))
+		} else {
+			dst = append(dst, xxhash.Uint64(uint64(x)))
+		}
+	}
+	return dst
+}
+
+func (n *numbers[T]) bounds(from, to int) (b bounds) {
+	v, width := n.v[from:to], widthOf[T]()
+	sign := T(1) << (8*width - 1)
+	var low, high T
+	switch n.leaf.order {
+	case signed:
+		low, high = extremes(v, 0)
+	case unsigned:
+		low, high = extremes(v, sign)
+	default:
+		infinity := int64(0x7ff << 52)
+		if width == 4 {
+			infinity = 0xff << 23
+		}
+		if low, high, b.nans = floatExtremes(v, sign, T(infinity)); b.nans == len(v) {
+			return b
+		}
+	}
+	if n.leaf.physical == parquet.TypeBoolean {
+		width = 1
+	}
+	binary.LittleEndian.PutUint64(n.ends[:], uint64(low))
+	binary.LittleEndian.PutUint64(n.ends[8:], uint64(high))
+	b.min, b.max = n.ends[:width], n.ends[8:8+width]
+	return b
+}
+
+// extremes returns the least and greatest of v, compared with flip's bits inverted.
+func extremes[T integer](v []T, flip T) (low, high T) {
+	low, high = v[0]^flip, v[0]^flip
+	for v = v[len(v)&1:]; len(v) >= 2; v = v[2:] {
+		a, b := v[0]^flip, v[1]^flip
+		low, high = min(low, min(a, b)), max(high, max(a, b))
+	}
+	return low ^ flip, high ^ flip
+}
+
+// floatExtremes returns the bounds of the floats with these bits, leaving out
+// NaN. A zero is -0 as a lower bound and +0 as an upper one.
+func floatExtremes[T integer](v []T, sign, infinity T) (low, high T, nans int) {
+	if low, high = extremes(v, 0); low <= 0 || high > infinity {
+		low, high = infinity, -infinity
+		for _, x := range v {
+			magnitude := x &^ sign
+			if magnitude > infinity {
+				nans++
+				continue
+			}
+			if x < 0 {
+				magnitude = -magnitude
+			}
+			low, high = min(low, magnitude), max(high, magnitude)
+		}
+		if low <= 0 {
+			low = -low | sign
+		}
+		if high < 0 {
+			high = -high | sign
+		}
+	}
+	return low, high, nans
+}

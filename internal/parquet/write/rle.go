@@ -1,0 +1,54 @@
+package write
+
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/colophon/colophon/internal/kernel/bitpack"
+)
+
+// appendHybrid appends values in the hybrid of repeated and bit-packed runs
+// that holds levels and dictionary codes.
+func appendHybrid[T uint8 | uint32](dst []byte, values []T, width int) []byte {
+	// A shorter run saves less than its header and the next one's cost.
+	shortest := max(8, 48/width)
+	done := 0
+	for i := 0; i+shortest <= len(values); {
+		rest := values[i : i+shortest]
+		v := rest[0]
+		if (rest[1]^v)|(rest[3]^v)|(rest[5]^v)|(rest[7]^v)|(rest[shortest/2]^v)|(rest[shortest-1]^v) != 0 {
+			i += 8
+			continue
+		}
+		end := i + 2
+		for end < len(values) && values[end] == v {
+			end++
+		}
+		if end-i < shortest {
+			i += 8
+			continue
+		}
+		dst = appendRun(appendPacked(dst, values[done:i], width), uint32(v), end-i, width)
+		i, done = end, end
+	}
+	return appendPacked(dst, values[done:], width)
+}
+
+func appendPacked[T uint8 | uint32](dst []byte, values []T, width int) []byte {
+	if len(values) == 0 {
+		return dst
+	}
+	return bitpack.Pack(binary.AppendUvarint(dst, uint64(len(values)+7)/8<<1|1), values, width)
+}
+
+func appendRun(dst []byte, v uint32, n, width int) []byte {
+	dst = binary.LittleEndian.AppendUint32(binary.AppendUvarint(dst, uint64(n)<<1), v)
+	return dst[:len(dst)-4+(width+7)/8]
+}
+
+// appendCodes appends the body of a dictionary-coded page, whose codes are all
+// below limit.
+func appendCodes(dst []byte, codes []uint32, limit int) []byte {
+	width := bits.Len(uint(max(limit, 2) - 1))
+	return appendHybrid(append(dst, byte(width)), codes, width)
+}

@@ -1,0 +1,185 @@
+package write
+
+import (
+	"slices"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/compact"
+	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/parquet/crypt"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/colpath"
+)
+
+// A leaf is a column that holds values, and how it is stored.
+type leaf struct {
+	number, element int // among the leaves, and in the file's schema
+	typ             *column.Type
+	steps           []step
+	names           []string // of the logical path
+	path            []string // in the file's schema
+	maxDef, maxRep  uint8
+
+	physical parquet.Type
+	length   int // of a FIXED_LEN_BYTE_ARRAY or INT96
+	order    order
+	convert  converter // nil if a vector holds the stored form
+
+	encoding            Encoding
+	bloom               bool
+	categories          *categories // nil unless some input has it as categorical
+	forms               forms
+	hasNulls, hasDeltas bool // in some row group so far
+
+	key    *crypt.Key // nil for a plain column
+	crypto *parquet.ColumnCryptoMetaData
+}
+
+func (l *leaf) name() string { return colpath.Join(l.names...) }
+
+func (l *leaf) isBytes() bool { return l.physical == parquet.TypeByteArray || l.length > 0 }
+
+func (l *leaf) isInteger() bool {
+	return l.physical == parquet.TypeInt32 || l.physical == parquet.TypeInt64
+}
+
+func (l *leaf) newValues() values {
+	switch {
+	case l.isBytes():
+		return newByteArrays(l)
+	case l.physical == parquet.TypeInt64 || l.physical == parquet.TypeDouble:
+		return &numbers[int64]{leaf: l}
+	}
+	return &numbers[int32]{leaf: l}
+}
+
+// A layout is a schema as Parquet stores it.
+type layout struct {
+	schema   column.Schema
+	elements []parquet.SchemaElement
+	leaves   []*leaf
+}
+
+func newLayout(s column.Schema) *layout {
+	y := &layout{schema: s}
+	y.elements = append(y.elements, parquet.SchemaElement{Name: "schema", NumChildren: compact.Some(int32(len(s.Fields)))})
+	for i := range s.Fields {
+		y.add(leaf{}, column.Struct, i, &s.Fields[i])
+	}
+	return y
+}
+
+// add lays out field i of a parent of some kind, to which l leads.
+func (y *layout) add(l leaf, parent column.Kind, i int, f *column.Field) {
+	t := &f.Type
+	st := step{index: i, optional: f.Nullable, repeated: vec.StorageOf(t) == vec.List}
+	e := elementOf(t)
+	switch e.Name = f.Name; parent {
+	case column.List:
+		e.Name = "element"
+	case column.Map:
+		e.Name, st.optional = [...]string{"key", "value"}[i], st.optional && i > 0
+	}
+	e.FieldID = compact.Optional[int32]{Value: f.ID, Valid: f.HasID}
+	if e.RepetitionType = compact.Some(parquet.FieldRepetitionTypeRequired); st.optional {
+		e.RepetitionType.Value = parquet.FieldRepetitionTypeOptional
+		l.maxDef++
+	}
+	y.elements = append(y.elements, e)
+	l.steps, l.path = append(slices.Clip(l.steps), st), append(slices.Clip(l.path), e.Name)
+	if parent != column.List {
+		l.names = append(slices.Clip(l.names), e.Name)
+	}
+	if st.repeated {
+		group := parquet.SchemaElement{
+			Name:           "list",
+			RepetitionType: compact.Some(parquet.FieldRepetitionTypeRepeated),
+			NumChildren:    compact.Some(int32(len(t.Fields))),
+		}
+		if t.Kind == column.Map {
+			group.Name = "key_value"
+		}
+		y.elements, l.path = append(y.elements, group), append(l.path, group.Name)
+		l.maxDef++
+		l.maxRep++
+	}
+	for k := range t.Fields {
+		y.add(l, t.Kind, k, &t.Fields[k])
+	}
+	if !vec.Nested(t) {
+		l.number, l.element = len(y.leaves), len(y.elements)-1
+		l.store(t, &e)
+		y.leaves = append(y.leaves, &l)
+	}
+}
+
+// store makes l keep values of type t as e describes.
+func (l *leaf) store(t *column.Type, e *parquet.SchemaElement) {
+	l.typ, l.physical, l.order = t, e.Type.Value, signed
+	if l.physical == parquet.TypeFixedLenByteArray {
+		l.length = int(e.TypeLength.Value)
+	}
+	switch t.Kind {
+	case column.Null, column.Interval, column.Geometry, column.Geography:
+		l.order = unordered
+	case column.WideTimestamp:
+		l.order, l.length, l.convert = unordered, 12, appendInt96
+	case column.Float16:
+		l.order, l.convert = floating, appendFloat16
+	case column.Float32, column.Float64:
+		l.order = floating
+	case column.Decimal:
+		if l.isBytes() {
+			l.convert = decimalConverter(t, l.length)
+		}
+	case column.Uint8, column.Uint16, column.Uint32, column.Uint64:
+		l.order = unsigned
+	default:
+		if l.isBytes() {
+			l.order = unsigned
+		}
+	}
+	if l.length > 0 && l.convert == nil && vec.FixedLength(t) < 0 {
+		l.convert = lengthChecker(l.length)
+	}
+	if isForeign(t, e) {
+		l.order = unordered
+	}
+}
+
+// find returns the range of the leaves at or below a column path.
+func (y *layout) find(path string) (from, to int, err error) {
+	route, err := colpath.Find(y.schema, path)
+	if err != nil {
+		return 0, 0, err
+	}
+	t := &column.Type{Fields: y.schema.Fields}
+	for _, index := range route {
+		for i := range index {
+			from += format.Leaves(&t.Fields[i].Type)
+		}
+		t = &t.Fields[index].Type
+	}
+	return from, from + format.Leaves(t), nil
+}
+
+// sortingColumns returns the record of an order of the rows.
+func (y *layout) sortingColumns(paths []string) (sorting []parquet.SortingColumn, err error) {
+	for _, path := range paths {
+		from, to, err := y.find(path)
+		if err != nil {
+			return nil, err
+		}
+		l := y.leaves[from]
+		if to-from > 1 || l.maxRep > 0 {
+			return nil, fault.InColumn(fault.Schema("rows cannot be sorted by a list, map or struct"), path)
+		}
+		if l.order == unordered && l.typ.Kind != column.WideTimestamp {
+			break // Parquet gives this type no order, so later keys say nothing
+		}
+		sorting = append(sorting, parquet.SortingColumn{ColumnIdx: int32(from)})
+	}
+	return sorting, nil
+}

@@ -1,0 +1,186 @@
+// Package write writes Parquet files.
+//
+// Each leaf column has a chunk, which turns rows into levels and values, cuts
+// them into pages, and holds the compressed pages until the row group ends.
+// Where pages and groups end and how they are encoded depends on the rows alone,
+// so the goroutines that do the work leave no trace in the file.
+package write
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"math"
+	"slices"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/memory"
+)
+
+// A Writer is a [format.Writer] for Parquet.
+type Writer struct {
+	options Options
+	tuning  tuning
+	layout  *layout
+	vault   *vault // nil unless the file is encrypted
+	crew    *crew
+	buffers *memory.Budget // for its pools; RowGroupBytes is the limit
+
+	takesCopies bool
+	sized       bool // the options set RowGroupBytes
+
+	// run is the order of the rows that are being written, and runStart the row of the
+	// open group at which it starts. order is that of the whole open group.
+	run, order []parquet.SortingColumn
+	runStart   int64
+
+	chunks      []*chunk
+	queue       []*chunk // the same, with the most work first
+	rows, bytes int64    // of the open row group
+
+	out     output
+	footer  parquet.FileMetaData
+	indexes []pageIndex // of each chunk written
+}
+
+// NewWriter starts a file. s has passed vec.CheckSchema.
+func NewWriter(dst io.Writer, s column.Schema, o Options) (*Writer, error) {
+	given := o
+	if err := o.settle(); err != nil {
+		return nil, err
+	}
+	y := newLayout(s)
+	if err := o.apply(y); err != nil {
+		return nil, err
+	}
+	sorting, err := y.sortingColumns(o.SortBy)
+	if err != nil {
+		return nil, err
+	}
+	vault, err := newVault(o.Encryption, y)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{
+		options: o, tuning: o.tuning(), layout: y, run: vault.censor(sorting, y), vault: vault, takesCopies: given.takesCopies(), sized: given.RowGroupBytes > 0,
+		crew:    newCrew(o.Concurrency),
+		buffers: memory.NewBudget(math.MaxInt64),
+		out:     output{w: bufio.NewWriterSize(dst, outputBytes)},
+		footer:  newFooter(y),
+	}
+	for _, l := range y.leaves {
+		l.forms = given.firstForms(l)
+		w.chunks = append(w.chunks, newChunk(w, l))
+	}
+	w.queue = slices.Clone(w.chunks)
+	w.out.write([]byte(vault.magic()))
+	return w, nil
+}
+
+// Write adds the rows of b, which has passed vec.Check, and keeps no reference
+// to it.
+func (w *Writer) Write(b *column.Batch) error {
+	// A large batch goes in steps, so that a dictionary is seen soon after it is full.
+	step := max(4<<20, int64(len(w.chunks))*(64<<10))
+	for from := 0; from < b.Len; {
+		room := w.options.RowGroupBytes - w.bytes
+		n, size := fit(b.Len-from, min(room, step), func(n int) (size int64) {
+			for _, c := range w.chunks {
+				c.load = c.leaf.extent(b, from, from+n)
+				size += c.load
+			}
+			return size
+		})
+		if size <= room || w.rows == 0 {
+			w.order = w.run
+			if w.runStart > 0 {
+				w.order = nil
+			}
+			w.rows, w.bytes = w.rows+int64(n), w.bytes+size
+			err := w.eachChunk(size, func(c *chunk, s *scratch) error { return c.write(b, from, from+n, s) })
+			if err != nil {
+				return err
+			}
+			from += n
+		}
+		full := from < b.Len && (room <= step || size > room)
+		if full || slices.ContainsFunc(w.chunks, (*chunk).outgrown) {
+			if err := w.Flush(); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// eachChunk calls do for every chunk, in parallel if the job's size in bytes
+// repays that, and returns the error of the first that fails.
+func (w *Writer) eachChunk(size int64, do func(*chunk, *scratch) error) error {
+	const worthSharing = 64 << 10
+	share := size >= worthSharing && w.options.Concurrency > 1
+	if share {
+		slices.SortFunc(w.queue, func(a, b *chunk) int { return cmp.Compare(b.load, a.load) })
+	}
+	w.crew.each(len(w.queue), share, func(i int, s *scratch) { w.queue[i].err = do(w.queue[i], s) })
+	for _, c := range w.chunks {
+		if c.err != nil {
+			return fault.InColumn(c.err, c.leaf.name())
+		}
+	}
+	return nil
+}
+
+// Flush ends the row group, if it has any rows, and writes it.
+func (w *Writer) Flush() error {
+	if w.rows == 0 {
+		return nil
+	}
+	if err := w.eachChunk(w.bytes, (*chunk).finish); err != nil {
+		return err
+	}
+	w.crew.wait()
+	group := parquet.RowGroup{NumRows: w.rows, SortingColumns: w.order, Columns: make([]parquet.ColumnChunk, len(w.chunks))}
+	for i, c := range w.chunks {
+		meta, index, err := c.writeTo(&w.out)
+		if err != nil {
+			return fault.InColumn(err, c.leaf.name())
+		}
+		group.Columns[i].MetaData, w.indexes = meta, append(w.indexes, index)
+	}
+	// Filters follow their group, so that they do not pile up in memory.
+	for i, c := range w.chunks {
+		if err := w.writeBloom(c.filter, group.Columns[i].MetaData, c.cipher()); err != nil {
+			return err
+		}
+		c.reset()
+	}
+	w.rows, w.bytes, w.runStart = 0, 0, 0
+	if err := w.addGroup(group); err != nil {
+		return err
+	}
+	return w.out.flush()
+}
+
+// Close writes the last row group, the page indexes and the footer.
+func (w *Writer) Close() error {
+	defer w.Abort()
+	if err := w.Flush(); err != nil {
+		return err
+	}
+	w.writeIndexes()
+	if err := w.writeFooter(); err != nil {
+		return err
+	}
+	return w.out.flush()
+}
+
+// Abort waits for the writer's goroutines, and drops what is buffered.
+func (w *Writer) Abort() {
+	w.crew.wait()
+	for _, c := range w.chunks {
+		c.freePages()
+	}
+	w.chunks, w.queue, w.rows = nil, nil, 0
+}

@@ -1,0 +1,191 @@
+package bind
+
+import (
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/text"
+	"github.com/colophon/colophon/internal/vec/colpath"
+)
+
+// A field is a field of a Go struct, perhaps of one embedded in it, and its tag.
+type field struct {
+	goName string
+	typ    reflect.Type
+	index  []int
+	offset uintptr
+
+	name         string
+	declared     *column.Type
+	allowMissing bool
+	notNull      bool
+	hasID        bool
+	id           int32
+}
+
+var fieldCache sync.Map // of []field, by reflect.Type
+
+// fieldsOf returns the fields of a struct that stand for columns.
+func fieldsOf(t reflect.Type) ([]field, error) {
+	if fields, ok := fieldCache.Load(t); ok {
+		return fields.([]field), nil
+	}
+	all, err := appendFields(nil, t, field{})
+	if err != nil {
+		return nil, err
+	}
+	// As in Go, a field hides those of its name that are embedded more deeply.
+	shallowest := map[string]*field{}
+	for i := range all {
+		if f, other := &all[i], shallowest[all[i].name]; other == nil || len(f.index) < len(other.index) {
+			shallowest[f.name] = f
+		}
+	}
+	var fields []field
+	for i := range all {
+		switch f, other := &all[i], shallowest[all[i].name]; {
+		case f == other:
+			fields = append(fields, *f)
+		case len(f.index) == len(other.index):
+			return nil, fault.Schema("the fields %s and %s both name the column %q", other.goName, f.goName, f.name)
+		}
+	}
+	if len(fields) == 0 && t.NumField() > 0 {
+		return nil, fault.Schema("%v has no exported field that stands for a column", t)
+	}
+	fieldCache.Store(t, fields)
+	return fields, nil
+}
+
+func appendFields(all []field, t reflect.Type, outer field) ([]field, error) {
+	for sf := range t.Fields() {
+		f := field{
+			goName: strings.TrimPrefix(t.Name()+"."+sf.Name, "."), typ: sf.Type,
+			index: slices.Concat(outer.index, sf.Index), offset: outer.offset + sf.Offset,
+		}
+		tag, tagged := sf.Tag.Lookup("column")
+		name, options, _ := strings.Cut(tag, ",")
+		if f.name = strings.TrimSpace(name); f.name == "" {
+			f.name, _, _ = strings.Cut(strings.TrimPrefix(sf.Tag.Get("parquet"), "name="), ",")
+		}
+		embedded := sf.Anonymous && f.name == ""
+		var err error
+		switch {
+		case tag == "-" || !tagged && sf.Tag.Get("parquet") == "-":
+		case embedded && isRecord(sf.Type):
+			all, err = appendFields(all, sf.Type, f)
+		case embedded && sf.Type.Kind() == reflect.Pointer && isRecord(sf.Type.Elem()):
+			err = fault.Schema("the embedded pointer %s needs a tag that names it as a column, or the tag \"-\"", f.goName)
+		case !sf.IsExported() && tagged:
+			err = fault.Schema("the field %s has a column tag, but is not exported", f.goName)
+		case sf.IsExported():
+			if f.name == "" {
+				f.name = sf.Name
+			}
+			err = f.parseOptions(options)
+			all = append(all, f)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+func (f *field) parseOptions(options string) error {
+	for options != "" {
+		var option string
+		option, options = cutOption(options)
+		switch id, isID := strings.CutPrefix(option, "id="); {
+		case option == "":
+		case option == "allowmissing":
+			f.allowMissing = true
+		case option == "notnull":
+			f.notNull = true
+		case isID:
+			n, err := strconv.ParseInt(id, 10, 32)
+			if err != nil {
+				return fault.Schema("in the tag of %s, %q is not a field id", f.goName, id)
+			}
+			f.hasID, f.id = true, int32(n)
+		default:
+			s, err := text.ParseSchema("x: " + option)
+			if err != nil || f.declared != nil {
+				return fault.Schema("in the tag of %s, %q is not allowmissing, notnull, id=N or the field's one type, such as decimal(9, 2)", f.goName, option)
+			}
+			f.declared, f.notNull = &s.Fields[0].Type, f.notNull || !s.Fields[0].Nullable
+		}
+	}
+	return nil
+}
+
+// cutOption cuts at the first comma that is outside brackets.
+func cutOption(s string) (option, rest string) {
+	depth := 0
+	for i, c := range s {
+		switch {
+		case c == '(' || c == '<':
+			depth++
+		case c == ')' || c == '>':
+			depth--
+		case c == ',' && depth == 0:
+			return strings.TrimSpace(s[:i]), s[i+1:]
+		}
+	}
+	return strings.TrimSpace(s), ""
+}
+
+// A pair is a Go field and the member of a struct column that it stands for.
+type pair struct {
+	field  *field
+	member int
+	site   site
+}
+
+// pairFields matches a Go struct with a struct column: by name, or else by the
+// one name that differs only in case. If partial, any field may go unmatched.
+func pairFields(t reflect.Type, s site, partial bool) ([]pair, error) {
+	fields, err := fieldsOf(t)
+	if err != nil {
+		return nil, fault.InColumn(err, s.path)
+	}
+	members := s.Type.Fields
+	exact, folded := map[string][]int{}, map[string][]int{}
+	for i := range members {
+		exact[members[i].Name] = append(exact[members[i].Name], i)
+	}
+	for i := range members {
+		if name := members[i].Name; !slices.ContainsFunc(fields, func(f field) bool { return f.name == name }) {
+			folded[strings.ToLower(name)] = append(folded[strings.ToLower(name)], i)
+		}
+	}
+	var pairs []pair
+	for i := range fields {
+		f := &fields[i]
+		found := exact[f.name]
+		if found == nil {
+			found = folded[strings.ToLower(f.name)]
+			delete(folded, strings.ToLower(f.name))
+		}
+		switch {
+		case len(found) == 1:
+			child := s.child(found[0])
+			child.declared = f.declared
+			pairs = append(pairs, pair{f, found[0], child})
+		case len(found) > 1:
+			return nil, s.errorf("%d columns could be the %q of the field %s", len(found), f.name, f.goName)
+		case !f.allowMissing && !partial:
+			_, err := colpath.Resolve(column.Schema{Fields: members}, []string{f.name})
+			if err == nil {
+				err = fault.Schema("another field has the column %q", f.name)
+			}
+			return nil, fault.InColumn(fault.Schema("the field %s lacks the tag option allowmissing, and there is %w", f.goName, err), strings.TrimPrefix(s.path+"."+f.name, "."))
+		}
+	}
+	return pairs, nil
+}

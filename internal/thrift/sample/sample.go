@@ -1,6 +1,0 @@
-// Package sample holds no code. Its subpackages are generated for tests, from IDL
-// that has every type and every shape that the generator treats differently.
-package sample
-
-//go:generate go run ../../../cmd/thriftgen -out . every.thrift
-//go:generate go run ../../../cmd/thriftgen -out . -keep-unknown older.thrift
