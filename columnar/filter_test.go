@@ -12,6 +12,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
@@ -87,7 +88,7 @@ func TestFiltersEqualAFullScan(t *testing.T) {
 				table := tabletest.Open(t, path, nil)
 				if data, err := os.ReadFile(path); err == nil && seed%2 == 1 { // as a slow source, whose reads are planned
 					table, err = columnar.OpenSources(t.Context(), nil, struct{ *bytes.Reader }{bytes.NewReader(data)})
-					tabletest.Check(t, err)
+					must.Succeed(t, err)
 				}
 				pruned, tables = pruned+checkFilters(t, r, table, 12), tables+1
 			})

@@ -8,6 +8,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
@@ -28,7 +29,7 @@ func TestCarbonDataRefusesValuesOverItsLimits(t *testing.T) {
 	} {
 		c.o.Format = columnar.CarbonData
 		w, err := columnar.NewWriter(io.Discard, tabletest.Schema(t, "S: string"), &c.o)
-		tabletest.Check(t, err)
+		must.Succeed(t, err)
 		columnar.Write(w, c.rows...)
 		if err := w.Close(); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: %v, want %q", c.o, err, c.want)
@@ -49,7 +50,7 @@ func TestParquetRefusesARowThatNoPageHolds(t *testing.T) {
 	list.Offsets, list.Len, b.Len = []int32{0, copies}, 1, 1
 
 	w, err := columnar.NewWriter(io.Discard, schema, nil)
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	w.WriteBatch(b)
 	if err := w.Close(); err == nil || !strings.Contains(err.Error(), "and the most is 1610612736") {
 		t.Error(err)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
@@ -31,7 +32,7 @@ func noiseFile(t *testing.T, f columnar.Format, groups, rows int) []byte {
 	schema := tabletest.Schema(t, "a: int64, b: int64, c: int64, d: int64, e: int64, f: int64, g: int64, h: int64, i: int64, j: int64")
 	var file bytes.Buffer
 	w, err := columnar.NewWriter(&file, schema, &columnar.WriterOptions{Format: f})
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	r, b := rand.NewPCG(1, 9), column.NewBatch(schema)
 	for group := range groups {
 		b.Reset()
@@ -44,10 +45,10 @@ func noiseFile(t *testing.T, f columnar.Format, groups, rows int) []byte {
 			}
 		}
 		b.Len = rows
-		tabletest.Check(t, w.WriteBatch(b))
-		tabletest.Check(t, w.Flush())
+		must.Succeed(t, w.WriteBatch(b))
+		must.Succeed(t, w.Flush())
 	}
-	tabletest.Check(t, w.Close())
+	must.Succeed(t, w.Close())
 	return file.Bytes()
 }
 
@@ -70,7 +71,7 @@ func (want bill) check(t *testing.T, file []byte, o *columnar.Options) {
 		start, opened := time.Now(), src.bytes.Load()
 		want.query.Stats = &stats
 		for _, err := range table.Batches(t.Context(), want.query) {
-			tabletest.Check(t, err)
+			must.Succeed(t, err)
 		}
 		seconds, share := int64(time.Since(start).Seconds()), float64(src.bytes.Load())/float64(len(file))
 		t.Logf("%s: %d reads in %d round trips, for %.3f of the file", want.name, stats.Reads, seconds, share)

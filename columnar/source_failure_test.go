@@ -15,6 +15,7 @@ import (
 	"testing/synctest"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
@@ -58,8 +59,8 @@ func writeIndexed(t *testing.T, path string, f columnar.Format) []byte {
 	}
 	var file bytes.Buffer
 	w, err := columnar.NewWriter(&file, table.Schema(), o)
-	tabletest.Check(t, err)
-	tabletest.Check(t, errors.Join(w.WriteBatch(tabletest.Load(t, table)), w.Close()))
+	must.Succeed(t, err)
+	must.Succeed(t, errors.Join(w.WriteBatch(tabletest.Load(t, table)), w.Close()))
 	return file.Bytes()
 }
 
@@ -74,7 +75,7 @@ var failureQueries = []columnar.Query{
 // rowsUntilError returns the rows that a scan delivers, and the error that ends it.
 func rowsUntilError(t *testing.T, table *columnar.Table, q columnar.Query) (rows []byte, last error) {
 	schema, err := table.Select(q.Columns)
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	for b, err := range table.Batches(t.Context(), q) {
 		if last != nil {
 			t.Fatalf("the scan goes on after %v", last)
@@ -123,7 +124,7 @@ func TestEachReadOfASourceFailsInTurn(t *testing.T) {
 	for format, name := range []string{columnar.Parquet: "parquet", columnar.CarbonData: "carbondata"} {
 		file := writeIndexed(t, filepath.Join(t.TempDir(), "t"), columnar.Format(format))
 		sound, err := columnar.OpenSources(t.Context(), nil, bytes.NewReader(file))
-		tabletest.Check(t, err)
+		must.Succeed(t, err)
 		for i, q := range failureQueries {
 			t.Run(fmt.Sprint(name, i), func(t *testing.T) {
 				want := []byte(tabletest.Rows(t, sound, q))
@@ -147,7 +148,7 @@ func TestEachReadOfASourceFailsInTurn(t *testing.T) {
 					err = table.Verify(t.Context())
 				}
 				if src.reads.Load() < n {
-					tabletest.Check(t, err)
+					must.Succeed(t, err)
 					break
 				}
 				if !errors.Is(err, errSourceDown) {
@@ -165,13 +166,13 @@ func TestAFileThatShrinksLeaksNothing(t *testing.T) {
 	}
 	descriptors := func() int {
 		open, err := os.ReadDir("/proc/self/fd")
-		tabletest.Check(t, err)
+		must.Succeed(t, err)
 		return len(open)
 	}
 	for _, format := range []columnar.Format{columnar.Parquet, columnar.CarbonData} {
 		dir := t.TempDir()
 		file, path := writeIndexed(t, filepath.Join(t.TempDir(), "t"), format), filepath.Join(dir, "b")
-		tabletest.Check(t, errors.Join(os.WriteFile(filepath.Join(dir, "a"), file, 0o666), os.WriteFile(path, file, 0o666)))
+		must.Succeed(t, errors.Join(os.WriteFile(filepath.Join(dir, "a"), file, 0o666), os.WriteFile(path, file, 0o666)))
 		sound := tabletest.Open(t, dir, nil)
 		var wants [][]byte
 		for _, q := range failureQueries {
@@ -179,10 +180,10 @@ func TestAFileThatShrinksLeaksNothing(t *testing.T) {
 		}
 		before, failures := descriptors(), 0
 		for size := 0; size < len(file); size += len(file) / 12 {
-			tabletest.Check(t, os.WriteFile(path, file, 0o666))
+			must.Succeed(t, os.WriteFile(path, file, 0o666))
 			synctest.Test(t, func(t *testing.T) {
 				table := tabletest.Open(t, dir, &columnar.Options{Concurrency: 3})
-				tabletest.Check(t, os.Truncate(path, int64(size)))
+				must.Succeed(t, os.Truncate(path, int64(size)))
 				for i, q := range failureQueries {
 					got, err := rowsUntilError(t, table, q)
 					if err != nil {

@@ -8,13 +8,14 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/internal/table/arrow"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
 func rewritten(t *testing.T, table *columnar.Table, o *columnar.WriterOptions) (*columnar.Table, error) {
 	var file bytes.Buffer
 	w, err := columnar.NewWriter(&file, table.Schema(), o)
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	w.WriteTable(t.Context(), table)
 	if err := w.Close(); err != nil {
 		return nil, err
@@ -24,13 +25,13 @@ func rewritten(t *testing.T, table *columnar.Table, o *columnar.WriterOptions) (
 
 func TestWriteTableCarriesMeaningAndNoOtherPairs(t *testing.T) {
 	got, err := rewritten(t, tabletest.Open(t, "../cmd/colophon/testdata/pandas-types-*.parquet", nil), nil)
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	s, err := arrow.Decode(got.Metadata()[arrow.Key])
 	if err != nil || s.Fields[1].Type.Kind != arrow.Duration {
 		t.Errorf("%+v, %v", s, err)
 	}
 	got, err = rewritten(t, tabletest.Open(t, "../cmd/colophon/testdata/pyarrow-owner.parquet", nil), nil)
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	if s, err = arrow.Decode(got.Metadata()[arrow.Key]); err != nil || len(s.Metadata) > 0 || len(got.Metadata()) != 1 {
 		t.Errorf("%v embeds %+v, %v", got.Metadata(), s, err)
 	}
@@ -41,7 +42,7 @@ func TestGivenMetadataIsMadeTrueOfBatches(t *testing.T) {
 		table := tabletest.Open(t, "../cmd/colophon/testdata/pandas-"+name+".parquet", nil)
 		var file bytes.Buffer
 		w, err := columnar.NewWriter(&file, table.Schema(), &columnar.WriterOptions{Metadata: table.Metadata(), SortBy: sortBy})
-		tabletest.Check(t, err)
+		must.Succeed(t, err)
 		w.WriteBatch(tabletest.Load(t, table))
 		err = w.Close()
 		if errors.Is(err, columnar.ErrSchema) != (name == "range") || bytes.Contains(file.Bytes(), []byte("categorical")) {
@@ -54,7 +55,7 @@ func TestWriteTableDecryptsOnlyOnRequest(t *testing.T) {
 	keys := &columnar.Keys{Footer: make([]byte, 16)}
 	stored := store("", &columnar.WriterOptions{Encryption: &columnar.Encryption{Keys: keys}}, parcels(3)...)
 	table, err := columnar.OpenSources(t.Context(), &columnar.Options{Keys: keys}, bytes.NewReader(stored.data))
-	tabletest.Check(t, errors.Join(stored.err, err))
+	must.Succeed(t, errors.Join(stored.err, err))
 	for _, f := range []columnar.Format{columnar.Parquet, columnar.CarbonData} {
 		if _, err := rewritten(t, table, &columnar.WriterOptions{Format: f, Lossy: true}); !errors.Is(err, fs.ErrPermission) {
 			t.Errorf("format %d: %v", f, err)
@@ -71,10 +72,10 @@ func TestAGivenArrowSchemaGoesByName(t *testing.T) {
 		var file bytes.Buffer
 		schema := tabletest.Schema(t, text)
 		w, err := columnar.NewWriter(&file, schema, &columnar.WriterOptions{Metadata: table.Metadata()})
-		tabletest.Check(t, err)
-		tabletest.Check(t, w.Close())
+		must.Succeed(t, err)
+		must.Succeed(t, w.Close())
 		got, err := columnar.OpenSources(t.Context(), nil, bytes.NewReader(file.Bytes()))
-		tabletest.Check(t, err)
+		must.Succeed(t, err)
 		if s, err := arrow.Decode(got.Metadata()[arrow.Key]); err != nil || s.Fields[schema.Index("d")].Type.Kind != want {
 			t.Errorf("%s: %+v, %v", text, s, err)
 		}

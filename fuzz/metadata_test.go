@@ -10,6 +10,7 @@ import (
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/write"
 	"github.com/colophon/colophon/internal/table/arrow"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
@@ -28,15 +29,15 @@ func FuzzMetadata(f *testing.F) {
 		given := map[string]string{arrow.Key: base64.StdEncoding.EncodeToString(message), "pandas": pandas, "geo": geo}
 		var source bytes.Buffer
 		p, err := write.NewWriter(&source, other.Schema(), write.Options{})
-		tabletest.Check(t, err)
+		must.Succeed(t, err)
 		var pairs []format.KeyValue
 		for key, value := range given {
 			pairs = append(pairs, format.KeyValue{Key: key, Value: value})
 		}
 		p.SetMetadata(pairs)
-		tabletest.Check(t, errors.Join(p.Write(tabletest.Load(t, other)), p.Close()))
+		must.Succeed(t, errors.Join(p.Write(tabletest.Load(t, other)), p.Close()))
 		table, err := columnar.OpenSources(t.Context(), nil, bytes.NewReader(source.Bytes()))
-		tabletest.Check(t, err)
+		must.Succeed(t, err)
 
 		var merged bytes.Buffer
 		o := &columnar.WriterOptions{Metadata: given, Lossy: true}
@@ -44,13 +45,13 @@ func FuzzMetadata(f *testing.F) {
 			o.SortBy = []string{"n"}
 		}
 		w, err := columnar.NewWriter(&merged, other.Schema(), o)
-		tabletest.Check(t, err)
+		must.Succeed(t, err)
 		for _, in := range []*columnar.Table{table, table, other} {
 			w.WriteTable(t.Context(), in)
 		}
-		tabletest.Check(t, w.Close())
+		must.Succeed(t, w.Close())
 		table, err = columnar.OpenSources(t.Context(), nil, bytes.NewReader(merged.Bytes()))
-		tabletest.Check(t, err)
+		must.Succeed(t, err)
 		if s, err := arrow.Decode(table.Metadata()[arrow.Key]); err != nil || len(s.Fields) != len(other.Schema().Fields) {
 			t.Fatalf("%+v, %v", s, err)
 		}

@@ -25,7 +25,7 @@ import (
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/agg"
-	"github.com/colophon/colophon/internal/text"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
 )
 
 //go:embed duck.py
@@ -106,7 +106,7 @@ func (j job) check(want [][]any) {
 		for i := range b.Len {
 			var cells [][]byte
 			for c := range b.Columns {
-				cells = append(cells, text.AppendJSON(nil, &b.Columns[c], i))
+				cells = append(cells, []byte(rowtest.JSON(&b.Columns[c], i)))
 			}
 			got = append(got, nil)
 			measure.Check(json.Unmarshal(fmt.Appendf(nil, "[%s]", bytes.Join(cells, []byte(","))), &got[len(got)-1]))

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
 	"github.com/colophon/colophon/internal/testkit/testmode"
@@ -30,8 +31,8 @@ func onTerminal(t *testing.T, args ...string) string {
 	flags := flag.NewFlagSet("cat", flag.ContinueOnError)
 	do := setupCat(s, flags)
 	operands, err := parseFlags(flags, args)
-	check(t, err)
-	check(t, do(operands))
+	must.Succeed(t, err)
+	must.Succeed(t, do(operands))
 	return out.String()
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/colophon/colophon/columnar/inspect"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/table/arrow"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
 )
 
@@ -21,14 +22,14 @@ var peers, _ = filepath.Abs("testdata")
 
 func newPeerShell(t *testing.T) shell {
 	sh := newShell(t)
-	check(t, os.CopyFS(".", os.DirFS(peers)))
+	must.Succeed(t, os.CopyFS(".", os.DirFS(peers)))
 	return sh
 }
 
 func (sh shell) footer(path string) *parquet.FileMetaData {
 	sh.Helper()
 	f, err := inspect.Open(sh.Context(), strings.NewReader(sh.load(path)), nil)
-	check(sh.T, err)
+	must.Succeed(sh.T, err)
 	return f.Parquet
 }
 
@@ -37,7 +38,7 @@ func (sh shell) arrow(path string) *arrow.Schema {
 	sh.Helper()
 	pairs := sh.table(path).Metadata()
 	s, err := arrow.Decode(pairs[arrow.Key])
-	check(sh.T, err)
+	must.Succeed(sh.T, err)
 	for _, p := range s.Metadata {
 		if pairs[p.Key] != p.Value {
 			sh.Errorf("%s embeds %s=%s, and its footer has %s", path, p.Key, p.Value, pairs[p.Key])

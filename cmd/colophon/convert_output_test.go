@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/colophon/colophon/internal/testkit/must"
 )
 
 func TestAnExistingOutNeedsOverwrite(t *testing.T) {
@@ -27,7 +29,7 @@ func TestOutIsNotInsideAnInputFolder(t *testing.T) {
 	lines := []string{"t t/all.parquet", "t/ t/y=1/../all.carbondata", "t/y=* t/y=1/b.parquet", "t t/y=1/a.parquet"}
 	if os.Symlink("t/new.parquet", "link") == nil {
 		sh.save("far/a.parquet", sh.load("trips.parquet"))
-		check(t, os.Symlink("../far", "t/y=2"))
+		must.Succeed(t, os.Symlink("../far", "t/y=2"))
 		lines = append(lines, "t link", "t far/b.parquet")
 	}
 	for _, line := range lines {
@@ -44,10 +46,10 @@ func TestStandardOutputIsAppendedTo(t *testing.T) {
 	for _, format := range []string{"parquet", "carbondata"} {
 		sh.save("log", "keep\n")
 		log, err := os.OpenFile("log", os.O_WRONLY|os.O_APPEND, 0)
-		check(t, err)
+		must.Succeed(t, err)
 		cmd := process(t, "convert", "trips.csv", "/dev/stdout", "--to", format)
 		cmd.Stdout = log
-		check(t, errors.Join(cmd.Run(), log.Close()))
+		must.Succeed(t, errors.Join(cmd.Run(), log.Close()))
 		file, kept := strings.CutPrefix(sh.load("log"), "keep\n")
 		if !kept {
 			t.Errorf("%s: the log's start is gone", format)

@@ -19,13 +19,14 @@ import (
 	"time"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 func (sh shell) table(path string) *columnar.Table {
 	sh.Helper()
 	t, err := columnar.Open(sh.Context(), path, nil)
-	check(sh.T, err)
+	must.Succeed(sh.T, err)
 	sh.Cleanup(func() { t.Close() })
 	return t
 }
@@ -36,7 +37,7 @@ func TestConvertReadsEachKindOfInput(t *testing.T) {
 	var zipped bytes.Buffer
 	z := gzip.NewWriter(&zipped)
 	fmt.Fprint(z, csv)
-	check(t, z.Close())
+	must.Succeed(t, z.Close())
 	for name, content := range map[string]string{
 		"a.CSV": csv, "b.txt": csv, "c.jsonl": want, "d": want, "e.csv.gz": zipped.String(), "f": sh.load("trips.parquet"),
 	} {
@@ -179,7 +180,7 @@ func TestOutIsNotAnInput(t *testing.T) {
 	sh.save("parts/a.parquet", before)
 	sh.save("text", "a\n1\n")
 	sh.save("schema", "a: int8")
-	check(t, os.Link("trips.parquet", "linked.parquet"))
+	must.Succeed(t, os.Link("trips.parquet", "linked.parquet"))
 	for _, operands := range []string{
 		"trips.parquet ./trips.parquet", "trips.csv trips.parquet linked.parquet", "t*.parquet trips.parquet",
 		"parts/a.parquet parts --to carbondata", "text text", "text schema --schema schema",
@@ -203,7 +204,7 @@ func TestKillingConvertLosesNothing(t *testing.T) {
 	for _, out := range []string{"out.parquet", "out.carbondata"} {
 		args := []string{"convert", "in.csv", out, "--row-group-size", "256K", "--sort-by", "name", "--overwrite"}
 		start := time.Now()
-		check(t, process(t, args...).Run())
+		must.Succeed(t, process(t, args...).Run())
 		whole, stopped := time.Since(start), 0
 		for i := range 12 {
 			if testmode.Omits(i) {
@@ -215,10 +216,10 @@ func TestKillingConvertLosesNothing(t *testing.T) {
 				signal = os.Kill
 			}
 			cmd := process(t, args...)
-			check(t, cmd.Start())
+			must.Succeed(t, cmd.Start())
 			time.Sleep(time.Duration(r.Float64() * float64(whole) * float64(i) / 10))
 			if err := cmd.Process.Signal(signal); !errors.Is(err, os.ErrProcessDone) {
-				check(t, err)
+				must.Succeed(t, err)
 			}
 			err, got := cmd.Wait(), sh.output("verify "+out)
 			if got == "ok: 12 rows\n" && err != nil {

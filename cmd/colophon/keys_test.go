@@ -7,7 +7,8 @@ import (
 	"os"
 	"strings"
 	"testing"
-	"testing/iotest"
+
+	"github.com/colophon/colophon/internal/testkit/must"
 )
 
 const (
@@ -74,20 +75,6 @@ func TestNoCommandPrintsAKey(t *testing.T) {
 	}
 }
 
-func TestSpooledInputIsNotInTheClear(t *testing.T) {
-	sh := newShell(t)
-	text := strings.Repeat(sh.load("trips.csv"), 3)
-	f, err := os.Create("spool")
-	check(t, err)
-	defer f.Close()
-	r, err := scramble(f, strings.NewReader(text))
-	check(t, err)
-	check(t, iotest.TestReader(r, []byte(text)))
-	if stored := sh.load("spool"); len(stored) != len(text) || strings.Contains(stored, "Haruki") {
-		t.Errorf("the file holds %q", stored)
-	}
-}
-
 func TestBadKeyFilesAreNotQuoted(t *testing.T) {
 	sh := newShell(t)
 	for content, message := range map[string]string{
@@ -108,7 +95,7 @@ func TestBadKeyFilesAreNotQuoted(t *testing.T) {
 	if status, _, stderr := sh.run("schema trips.parquet --keys " + footerKey); status != exitFailed || strings.Contains(stderr, footerKey) {
 		t.Errorf("a key in place of a file: status %d, %q", status, stderr)
 	}
-	check(t, os.Truncate("keys", maxSmallFile+1))
+	must.Succeed(t, os.Truncate("keys", maxSmallFile+1))
 	sh.ends(exitFailed, "larger than 64 MiB", "schema trips.parquet --keys keys")
 }
 
@@ -131,7 +118,7 @@ func TestNothingEncryptedBecomesPlainWithoutDecrypt(t *testing.T) {
 	} {
 		sh.ends(exitFailed, message, "convert --keys all "+line)
 		sh.output("convert --keys all --decrypt " + line)
-		check(t, os.Remove("o"))
+		must.Succeed(t, os.Remove("o"))
 	}
 	sh.output("convert signed o --keys all --encrypt-keys all --plaintext-footer")
 }

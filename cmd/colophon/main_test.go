@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
 )
 
 // asProgram, in the environment, makes the test binary be the command.
@@ -30,17 +31,10 @@ func TestMain(m *testing.M) {
 // process returns the command as a process of its own.
 func process(t *testing.T, args ...string) *exec.Cmd {
 	self, err := os.Executable()
-	check(t, err)
+	must.Succeed(t, err)
 	cmd := exec.CommandContext(t.Context(), self, args...)
 	cmd.Env = append(os.Environ(), asProgram+"=1")
 	return cmd
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 // A shell runs commands in a temporary folder that has the sample files.
@@ -60,13 +54,13 @@ func newShell(t *testing.T) shell {
 
 func (sh shell) save(name, content string) {
 	sh.Helper()
-	check(sh.T, errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(content), 0o666)))
+	must.Succeed(sh.T, errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(content), 0o666)))
 }
 
 func (sh shell) load(name string) string {
 	sh.Helper()
 	data, err := os.ReadFile(name)
-	check(sh.T, err)
+	must.Succeed(sh.T, err)
 	return string(data)
 }
 
@@ -206,7 +200,7 @@ func TestClosedPipeEndsQuietly(t *testing.T) {
 	newShell(t)
 	for _, args := range [][]string{{"cat", "trips.parquet"}, {"convert", "trips.csv", "-"}, {"--help"}} {
 		r, w, err := os.Pipe()
-		check(t, errors.Join(err, r.Close()))
+		must.Succeed(t, errors.Join(err, r.Close()))
 		var stderr strings.Builder
 		cmd := process(t, args...)
 		cmd.Stdout, cmd.Stderr = w, &stderr

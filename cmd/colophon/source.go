@@ -9,6 +9,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/remote"
+	"github.com/colophon/colophon/internal/sys/tempfile"
 )
 
 // isURL reports whether path starts with a scheme and "://".
@@ -78,3 +79,14 @@ type namedSource struct {
 }
 
 func (n namedSource) Name() string { return n.name }
+
+// spool copies a stream to a temporary file, so that it can be read in any order.
+func (s *session) spool(name string, r io.Reader) (columnar.Source, error) {
+	spool := new(tempfile.Spool)
+	s.cleanup = append(s.cleanup, spool.Close)
+	copied, err := spool.Add(r)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", name, err)
+	}
+	return namedSource{copied, name}, nil
+}

@@ -5,24 +5,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
-	"os"
 
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/tempfile"
 )
-
-// A download is a temporary copy of an object whose server ignores ranges.
-type download struct {
-	*os.File
-	removed bool
-}
-
-func (d *download) close() error {
-	err := d.Close()
-	if !d.removed {
-		err = errors.Join(err, os.Remove(d.Name()))
-	}
-	return err
-}
 
 // download keeps the body of r, which is the whole object, unless another
 // goroutine has done so. It returns the object's size.
@@ -40,11 +26,10 @@ func (f *File) download(ctx context.Context, r *response) (int64, error) {
 	if r.size > f.o.DownloadLimit {
 		return 0, tooLarge
 	}
-	file, err := os.CreateTemp("", "colophon-")
+	file, err := tempfile.Create("")
 	if err != nil {
 		return 0, err
 	}
-	d := &download{file, os.Remove(file.Name()) == nil} // Windows removes only closed files
 	size, err := io.Copy(file, io.LimitReader(r, f.o.DownloadLimit))
 	if err == nil {
 		if more, _ := io.CopyN(io.Discard, r, 1); more > 0 {
@@ -54,10 +39,10 @@ func (f *File) download(ctx context.Context, r *response) (int64, error) {
 		}
 	}
 	if err != nil {
-		d.close()
+		file.Close()
 		return 0, err
 	}
-	if f.whole.Store(d); f.closed.Load() {
+	if f.whole.Store(file); f.closed.Load() {
 		return 0, errors.Join(fs.ErrClosed, f.Close())
 	}
 	return size, nil

@@ -8,13 +8,14 @@ import (
 	"net/http"
 	"strings"
 
+	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // readTail learns the object's size and version, and keeps its last bytes.
 func (f *File) readTail(ctx context.Context) error {
 	// Some stores, Azure among them, refuse or ignore a range counted from the end.
-	err := f.probe(ctx, fmt.Sprintf("bytes=-%d", tailSize))
+	err := f.probe(ctx, fmt.Sprintf("bytes=-%d", fetch.RemoteTail))
 	if s, ok := errors.AsType[statusError](err); ok && s.refusesRange() {
 		err = f.probe(ctx, "bytes=0-0")
 	}
@@ -22,12 +23,12 @@ func (f *File) readTail(ctx context.Context) error {
 		f.size = 0 // it has no first byte
 		return nil
 	}
-	if err != nil || f.tail != nil {
+	if err != nil || f.ends.Tail != nil {
 		return err
 	}
-	tail := make([]byte, min(f.size, tailSize))
+	tail := make([]byte, min(f.size, fetch.RemoteTail))
 	_, err = f.fill(ctx, tail, f.size-int64(len(tail)))
-	f.tail = tail
+	f.ends.Tail = tail
 	return err
 }
 
@@ -44,14 +45,14 @@ func (f *File) probe(ctx context.Context, ranges string) error {
 		switch {
 		case r.partial && r.size < 0:
 			return false, fault.Unsupported("the server does not tell the object's size")
-		case r.end == r.size && r.end-r.start == min(r.size, tailSize) && r.size >= 0:
-			f.tail = make([]byte, r.end-r.start)
-			_, err = r.fill(f.tail)
+		case r.end == r.size && r.end-r.start == min(r.size, fetch.RemoteTail) && r.size >= 0:
+			f.ends.Tail = make([]byte, r.end-r.start)
+			_, err = r.fill(f.ends.Tail)
 		case !r.partial && (r.size < 0 || r.listed("Accept-Ranges", "bytes") == ""):
 			f.size, err = f.download(ctx, r)
 		}
 		if err != nil {
-			f.tail = nil
+			f.ends.Tail = nil
 		}
 		return false, err
 	})

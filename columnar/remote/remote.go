@@ -19,7 +19,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/tempfile"
 )
 
 // ErrChanged means that the object is no longer the one that was opened.
@@ -41,9 +43,6 @@ type Options struct {
 	DownloadLimit int64
 }
 
-// tailSize is how much of the file's end comes with the first request.
-const tailSize = 64 << 10
-
 // A File is one object on a server. It is safe for concurrent use.
 type File struct {
 	o         Options
@@ -52,10 +51,10 @@ type File struct {
 	// These are set by the first response.
 	size           int64
 	etag, modified string
-	tail           []byte
+	ends           fetch.Ends // with no head
 
-	downloading chan struct{} // a lock that a context can stop waiting for
-	whole       atomic.Pointer[download]
+	downloading chan struct{}                 // a lock that a context can stop waiting for
+	whole       atomic.Pointer[tempfile.File] // a copy, if the server ignores ranges
 	closed      atomic.Bool
 }
 
@@ -115,12 +114,8 @@ func (f *File) ReadAtContext(ctx context.Context, p []byte, off int64) (n int, e
 	case int64(len(p)) > f.size-off:
 		p, err = p[:f.size-off], io.EOF
 	}
-	tailStart := f.size - int64(len(f.tail))
-	before := p[:min(int64(len(p)), max(0, tailStart-off))]
-	if len(before) < len(p) {
-		copy(p[len(before):], f.tail[off+int64(len(before))-tailStart:])
-	}
-	if n, err := f.fill(ctx, before, off); err != nil {
+	missing, _ := f.ends.Fill(p, off, f.size)
+	if n, err := f.fill(ctx, missing, off); err != nil {
 		return n, f.fail(err)
 	}
 	return len(p), err
@@ -130,7 +125,7 @@ func (f *File) ReadAtContext(ctx context.Context, p []byte, off int64) (n int, e
 func (f *File) Close() error {
 	f.closed.Store(true)
 	if d := f.whole.Swap(nil); d != nil {
-		return d.close()
+		return d.Close()
 	}
 	return nil
 }

@@ -21,6 +21,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/sys/fault"
 )
 
@@ -66,7 +67,7 @@ func readAll(ctx context.Context, url string, o *Options) ([]byte, error) {
 }
 
 func TestFileIsAReaderAt(t *testing.T) {
-	for _, size := range []int{0, 1, 300, tailSize, tailSize + 2} {
+	for _, size := range []int{0, 1, 300, fetch.RemoteTail, fetch.RemoteTail + 2} {
 		url, requests := serve(t, func(w http.ResponseWriter, r *http.Request, _ int) {
 			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(object[:size]))
 		})
@@ -179,7 +180,7 @@ func TestServersThatCanBeRead(t *testing.T) {
 			serveObject(w, r, n)
 		}), 3},
 		"breaks every long body": {func(w http.ResponseWriter, r *http.Request, n int) {
-			serveObject(&cutter{w, tailSize + 1}, r, n)
+			serveObject(&cutter{w, fetch.RemoteTail + 1}, r, n)
 		}, 4},
 		"breaks, and rounds ranges down": {func(w http.ResponseWriter, r *http.Request, n int) {
 			rewrite(func(first, last int) (int, int) { return first &^ 4095, last })(&cutter{w, 100_000}, r, n)

@@ -20,6 +20,7 @@ import (
 	carbonwrite "github.com/colophon/colophon/internal/carbon/write"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/testkit/carbontest"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/testmode"
 )
@@ -116,9 +117,9 @@ func TestEveryFlippedBitOfADataFileIsCaught(t *testing.T) {
 	for _, s := range shapes {
 		t.Run(s.name, func(t *testing.T) {
 			name := files(t, s.save(t), ".carbondata")[0]
-			check(t, verify(t, name, nil))
+			must.Succeed(t, verify(t, name, nil))
 			want, err := s.answers(t, open(t, name))
-			check(t, err)
+			must.Succeed(t, err)
 			data := readFile(t, name)
 			for bit := range 8 * len(data) {
 				if testmode.Omits(bit) {
@@ -144,12 +145,12 @@ func TestFlippedBitsOfAFolderAreCaught(t *testing.T) {
 	for _, s := range shapes {
 		t.Run(s.name, func(t *testing.T) {
 			dir := s.save(t)
-			check(t, verify(t, dir, nil))
+			must.Succeed(t, verify(t, dir, nil))
 			want, err := s.answers(t, open(t, dir))
-			check(t, err)
+			must.Succeed(t, err)
 			for _, name := range files(t, dir, "") {
 				f, err := os.OpenFile(name, os.O_WRONLY, 0)
-				check(t, err)
+				must.Succeed(t, err)
 				defer f.Close()
 				for at, intact := range readFile(t, name) {
 					if testmode.Omits(at) {
@@ -175,7 +176,7 @@ func TestFlippedBitsOfAFolderAreCaught(t *testing.T) {
 
 func setByte(t *testing.T, f *os.File, at int, b byte) {
 	_, err := f.WriteAt([]byte{b}, int64(at))
-	check(t, err)
+	must.Succeed(t, err)
 }
 
 // replace changes the first occurrence of old in a file.
@@ -184,7 +185,7 @@ func replace(t *testing.T, name, old, new string) {
 	if !bytes.Contains(data, []byte(old)) {
 		t.Fatalf("%s lacks %q", name, old)
 	}
-	check(t, os.WriteFile(name, bytes.Replace(data, []byte(old), []byte(new), 1), 0o644))
+	must.Succeed(t, os.WriteFile(name, bytes.Replace(data, []byte(old), []byte(new), 1), 0o644))
 }
 
 // words has two blocklets of two pages. Snappy leaves each page's one value as it is.
@@ -246,7 +247,7 @@ func TestATruncatedIndexIsCaught(t *testing.T) {
 	dir, _, index := words(t)
 	intact := readFile(t, index)
 	for n := range intact {
-		check(t, os.WriteFile(index, intact[:n], 0o644))
+		must.Succeed(t, os.WriteFile(index, intact[:n], 0o644))
 		wantError(t, verify(t, dir, nil), columnar.ErrCorrupt, index)
 	}
 }
@@ -271,7 +272,7 @@ func TestAFooterWithTheRightChecksumIsStillDoubted(t *testing.T) {
 	}
 	for _, offset := range []int64{-1, 1 << 40} {
 		footer.BlockletInfoList3[0].ColumnDataChunksOffsets[0] = offset
-		check(t, os.WriteFile(name, rebuild(), 0o644))
+		must.Succeed(t, os.WriteFile(name, rebuild(), 0o644))
 		wantError(t, verify(t, name, nil), columnar.ErrCorrupt, "out of place")
 	}
 }
@@ -282,9 +283,9 @@ func TestAMergedIndexKeepsItsChecksum(t *testing.T) {
 	data := encode(t, nil, &carbondata.MergedBlockIndexHeader{FileNames: []string{filepath.Base(index)}})
 	data = encode(t, data, &carbondata.MergedBlockIndex{FileData: [][]byte{readFile(t, index)}})
 	merged := filepath.Join(dir, "0_1.carbonindexmerge")
-	check(t, os.WriteFile(merged, data, 0o644))
-	check(t, os.Remove(index))
-	check(t, verify(t, dir, nil))
+	must.Succeed(t, os.WriteFile(merged, data, 0o644))
+	must.Succeed(t, os.Remove(index))
+	must.Succeed(t, verify(t, dir, nil))
 
 	replace(t, merged, "word", "ward")
 	wantError(t, verify(t, dir, nil), columnar.ErrCorrupt, merged, "the checksum of the index")
@@ -304,8 +305,8 @@ func TestAnIndexWithoutChecksumsStillServes(t *testing.T) {
 		block.BlockletInfo.ChunkHeaderCRC = nil
 		rewritten = encode(t, rewritten, &block)
 	}
-	check(t, os.WriteFile(index, rewritten, 0o644))
-	check(t, verify(t, dir, nil))
+	must.Succeed(t, os.WriteFile(index, rewritten, 0o644))
+	must.Succeed(t, verify(t, dir, nil))
 	if got := open(t, dir).Metadata(); !maps.Equal(got, map[string]string{"owner": "billing"}) {
 		t.Errorf("the metadata is %v", got)
 	}

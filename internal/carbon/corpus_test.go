@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
 )
@@ -24,24 +25,17 @@ func corpus(t *testing.T, test func(t *testing.T, dir string)) {
 func open(t testing.TB, name string) *columnar.Table {
 	t.Helper()
 	table, err := columnar.Open(t.Context(), name, nil)
-	check(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { table.Close() })
 	return table
-}
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func render(t testing.TB, table *columnar.Table, q columnar.Query) []byte {
 	t.Helper()
 	s, err := table.Select(q.Columns)
-	check(t, err)
+	must.Succeed(t, err)
 	rows, err := rowtest.Render(s, table.Batches(t.Context(), q))
-	check(t, err)
+	must.Succeed(t, err)
 	return rows
 }
 
@@ -53,6 +47,6 @@ func TestCorpus(t *testing.T) {
 		if !bytes.Equal(rows, render(t, byFooter, columnar.Query{})) {
 			t.Error("the data files alone give other rows")
 		}
-		check(t, byIndex.Verify(t.Context()))
+		must.Succeed(t, byIndex.Verify(t.Context()))
 	})
 }

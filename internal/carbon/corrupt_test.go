@@ -19,8 +19,10 @@ import (
 	"github.com/colophon/colophon/gen/carbondata"
 	carbonwrite "github.com/colophon/colophon/internal/carbon/write"
 	"github.com/colophon/colophon/internal/testkit/carbontest"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
@@ -59,7 +61,7 @@ func scan(t *testing.T, name string, o *columnar.Options, q columnar.Query) ([]b
 	}
 	defer table.Close()
 	s, err := table.Select(q.Columns)
-	check(t, err)
+	must.Succeed(t, err)
 	return rowtest.Render(s, table.Batches(t.Context(), q))
 }
 
@@ -191,7 +193,7 @@ func TestOldVersionsAreRefusedByName(t *testing.T) {
 	for version := range byte(2) {
 		dir := t.TempDir()
 		name := filepath.Join(dir, "part-0-0-1.carbondata")
-		check(t, os.WriteFile(name, append([]byte("pages"), 0x15, 2*version+2, 0x16, 2, 0, 0, 0, 0, 0, 0, 0, 0, 5), 0o644))
+		must.Succeed(t, os.WriteFile(name, append([]byte("pages"), 0x15, 2*version+2, 0x16, 2, 0, 0, 0, 0, 0, 0, 0, 0, 5), 0o644))
 		for _, path := range []string{dir, name} {
 			_, err := scan(t, path, nil, columnar.Query{})
 			wantError(t, err, errors.ErrUnsupported, name, fmt.Sprint("format V", version+1))
@@ -207,20 +209,20 @@ func TestIndexAndDataMustAgree(t *testing.T) {
 	second, index := files(t, dir, ".carbondata")[1], files(t, dir, ".carbonindex")[0]
 	data := readFile(t, second)
 
-	check(t, os.WriteFile(second, data[:len(data)-1], 0o644))
+	must.Succeed(t, os.WriteFile(second, data[:len(data)-1], 0o644))
 	_, err := scan(t, dir, nil, columnar.Query{})
 	wantError(t, err, columnar.ErrCorrupt, second, filepath.Base(index), "truncated")
 
-	check(t, os.WriteFile(second, bytes.ReplaceAll(data, []byte("text 1"), []byte("text 7")), 0o644))
+	must.Succeed(t, os.WriteFile(second, bytes.ReplaceAll(data, []byte("text 1"), []byte("text 7")), 0o644))
 	wantError(t, verify(t, dir, unchecked), columnar.ErrCorrupt, second, "does not agree")
 
 	// Another file's chunks are whole, but the index has other checksums.
-	check(t, os.WriteFile(second, readFile(t, files(t, dir, ".carbondata")[0]), 0o644))
-	check(t, os.Truncate(second, int64(len(data))))
+	must.Succeed(t, os.WriteFile(second, readFile(t, files(t, dir, ".carbondata")[0]), 0o644))
+	must.Succeed(t, os.Truncate(second, int64(len(data))))
 	_, err = scan(t, dir, nil, columnar.Query{})
 	wantError(t, err, columnar.ErrCorrupt, second, "checksum")
 
-	check(t, os.Remove(second))
+	must.Succeed(t, os.Remove(second))
 	_, err = scan(t, dir, nil, columnar.Query{})
 	wantError(t, err, fs.ErrNotExist, second, filepath.Base(index), "missing")
 }
@@ -230,7 +232,7 @@ func TestAnIndexNamesAnImpossibleFile(t *testing.T) {
 	index := files(t, dir, ".carbonindex")[0]
 	intact := readFile(t, index)
 	for _, prefix := range []string{"pa\x00t-", "pa\xfft-"} {
-		check(t, os.WriteFile(index, bytes.ReplaceAll(intact, []byte("part-"), []byte(prefix)), 0o644))
+		must.Succeed(t, os.WriteFile(index, bytes.ReplaceAll(intact, []byte("part-"), []byte(prefix)), 0o644))
 		_, err := scan(t, dir, unchecked, columnar.Query{})
 		wantError(t, err, columnar.ErrCorrupt, "cannot have this name")
 	}
@@ -258,18 +260,21 @@ func TestDamagedCorpusGivesRowsOrAClearError(t *testing.T) {
 		if whole.NumRows() > 3000 {
 			return
 		}
-		check(t, os.CopyFS(dir, os.DirFS(from)))
+		must.Succeed(t, os.CopyFS(dir, os.DirFS(from)))
 		r, rows := rand.New(rand.NewPCG(7, 7)), collect(t, whole, columnar.Query{})
 		names := slices.Concat(files(t, dir, ".carbondata"), files(t, dir, ".carbondata"), files(t, dir, ".carbonindex*"))
-		for range rounds(24) {
+		for i := range 24 {
+			if testmode.Omits(i) {
+				continue
+			}
 			name := names[r.IntN(len(names))]
 			intact, path := readFile(t, name), dir
-			check(t, os.WriteFile(name, damage(r, intact), 0o644))
+			must.Succeed(t, os.WriteFile(name, damage(r, intact), 0o644))
 			if strings.HasSuffix(name, ".carbondata") && r.IntN(2) == 0 {
 				path = name
 			}
 			readDamaged(t, path, randtable.NewFilter(r, whole.Schema(), rows))
-			check(t, os.WriteFile(name, intact, 0o644))
+			must.Succeed(t, os.WriteFile(name, intact, 0o644))
 		}
 	})
 }

@@ -3,7 +3,6 @@ package carbon_test
 import (
 	"bytes"
 	"errors"
-	"flag"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -12,25 +11,17 @@ import (
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/testkit/carbontest"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
-
-var more = flag.Int("more", 1, "multiplies the rounds of the seeded tests")
-
-// rounds returns how often a seeded test repeats.
-func rounds(n int) int {
-	if testing.Short() {
-		return (n + 3) / 4
-	}
-	return n * *more
-}
 
 // save writes a table into a new folder.
 func save(t testing.TB, in *carbontest.Table) string {
 	t.Helper()
 	dir := t.TempDir()
-	check(t, in.Write(dir))
+	must.Succeed(t, in.Write(dir))
 	return dir
 }
 
@@ -56,10 +47,10 @@ func wantError(t testing.TB, err, kind error, parts ...string) *columnar.Error {
 func collect(t testing.TB, table *columnar.Table, q columnar.Query) *column.Batch {
 	t.Helper()
 	s, err := table.Select(q.Columns)
-	check(t, err)
+	must.Succeed(t, err)
 	all := carbontest.Table{Rows: column.NewBatch(s)}
 	for b, err := range table.Batches(t.Context(), q) {
-		check(t, err)
+		must.Succeed(t, err)
 		all.Append(b)
 	}
 	return all.Rows
@@ -69,7 +60,10 @@ func collect(t testing.TB, table *columnar.Table, q columnar.Query) *column.Batc
 func checkFilters(t *testing.T, r *rand.Rand, table *columnar.Table, rows *column.Batch, filters int) {
 	t.Helper()
 	s := table.Schema()
-	for range filters {
+	for i := range filters {
+		if testmode.Omits(i) {
+			continue
+		}
 		f := randtable.NewFilter(r, s, rows)
 		want := rowtest.Append(nil, s, (&carbontest.Table{Schema: s, Rows: rows}).Gather(f.Rows(rows.Len)))
 		if got := render(t, table, columnar.Query{Where: columnar.Where(f.Text, f.Args...)}); !bytes.Equal(want, got) {

@@ -8,11 +8,16 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/internal/testkit/carbontest"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 func TestRandomTables(t *testing.T) {
-	for seed := range uint64(rounds(100)) {
+	for seed := range uint64(100) {
+		if testmode.Omits(seed) {
+			continue
+		}
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			r := rand.New(rand.NewPCG(seed, 5))
 			in := carbontest.Random(r, []int{1, 40, 300, 1500}[r.IntN(4)], r.IntN(4))
@@ -24,7 +29,7 @@ func TestRandomTables(t *testing.T) {
 			if !bytes.Equal(want, got) {
 				t.Fatalf("%v%+v: %v", in.Schema, in.Options, rowtest.Compare(want, got))
 			}
-			check(t, table.Verify(t.Context()))
+			must.Succeed(t, table.Verify(t.Context()))
 			checkFilters(t, r, table, collect(t, table, columnar.Query{}), 4)
 		})
 	}
@@ -34,7 +39,7 @@ func TestFiltersOnCorpus(t *testing.T) {
 	corpus(t, func(t *testing.T, dir string) {
 		table := open(t, dir)
 		rows := collect(t, table, columnar.Query{})
-		checkFilters(t, rand.New(rand.NewPCG(1, 2)), table, rows, rounds(max(2, min(16, 20000/rows.Len))))
+		checkFilters(t, rand.New(rand.NewPCG(1, 2)), table, rows, max(2, min(16, 20000/rows.Len)))
 	})
 }
 
@@ -48,6 +53,6 @@ func TestRewriteOfCorpus(t *testing.T) {
 		if !bytes.Equal(render(t, in, columnar.Query{}), render(t, out, columnar.Query{})) || in.Schema().String() != out.Schema().String() {
 			t.Error("the rewrite differs")
 		}
-		check(t, out.Verify(t.Context()))
+		must.Succeed(t, out.Verify(t.Context()))
 	})
 }

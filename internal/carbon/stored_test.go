@@ -9,6 +9,7 @@ import (
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/carbondata"
 	"github.com/colophon/colophon/internal/kernel/compress"
+	"github.com/colophon/colophon/internal/testkit/must"
 )
 
 // A storedFile is a Snappy data file taken apart, so that a test can look at any
@@ -36,14 +37,14 @@ type storedPage struct {
 func decode(t testing.TB, data []byte, v compact.Struct) int {
 	t.Helper()
 	n, err := new(compact.Decoder).Decode(data, v)
-	check(t, err)
+	must.Succeed(t, err)
 	return n
 }
 
 func encode(t testing.TB, dst []byte, v compact.Struct) []byte {
 	t.Helper()
 	dst, err := compact.Append(dst, v)
-	check(t, err)
+	must.Succeed(t, err)
 	return dst
 }
 
@@ -62,7 +63,7 @@ func files(t testing.TB, dir, suffix string) []string {
 func readFile(t testing.TB, name string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(name)
-	check(t, err)
+	must.Succeed(t, err)
 	return data
 }
 
@@ -81,7 +82,7 @@ func takeApart(t testing.TB, dir string) *storedFile {
 			for k := range c.header.DataChunkList {
 				h, rest := &c.header.DataChunkList[k], data[offset+length+int64(c.header.PageOffset[k]):][:c.header.PageLength[k]]
 				values, err := compress.DecodeAll(compress.Snappy, nil, rest[:h.DataPageLength], 1<<30)
-				check(t, err)
+				must.Succeed(t, err)
 				rest = rest[h.DataPageLength:]
 				c.pages = append(c.pages, storedPage{h, values, rest[:h.RowidPageLength.Value], rest[h.RowidPageLength.Value:]})
 			}
@@ -137,6 +138,6 @@ func (c *storedChunk) bytes(t testing.TB) (header, pages []byte) {
 // save writes the file into a new folder, and returns its path.
 func (f *storedFile) save(t testing.TB) string {
 	name := filepath.Join(t.TempDir(), "altered.carbondata")
-	check(t, os.WriteFile(name, f.bytes(t), 0o644))
+	must.Succeed(t, os.WriteFile(name, f.bytes(t), 0o644))
 	return name
 }

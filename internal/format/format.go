@@ -12,7 +12,9 @@ package format
 
 import (
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/vec"
 )
 
 // An Input is a file's bytes, for the length of one open or one scan. It is
@@ -124,7 +126,7 @@ func Whole(fields []column.Field, leaf int) ([]Projection, int) {
 	all := make([]Projection, len(fields))
 	for i := range fields {
 		p := Projection{Index: i, Leaf: leaf, Type: &fields[i].Type}
-		if p.Type.Kind < column.List {
+		if !vec.Nested(p.Type) {
 			leaf++
 		} else {
 			p.Children, leaf = Whole(p.Type.Fields, leaf)
@@ -152,11 +154,19 @@ type Writer interface {
 
 // Leaves returns the number of leaves in t.
 func Leaves(t *column.Type) (n int) {
-	if t.Kind < column.List {
+	if !vec.Nested(t) {
 		return 1
 	}
 	for i := range t.Fields {
 		n += Leaves(&t.Fields[i].Type)
 	}
 	return n
+}
+
+// CheckExtent returns ErrCorrupt unless n bytes at off lie in a file of that size.
+func CheckExtent(off, n, size int64) error {
+	if off < 0 || n < 0 || off > size || n > size-off {
+		return fault.Corrupt("%d bytes at offset %d lie outside the file's %d bytes", n, off, size)
+	}
+	return nil
 }

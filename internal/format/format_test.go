@@ -37,13 +37,9 @@ func TestRanges(t *testing.T) {
 	}
 }
 
-func TestBytes(t *testing.T) {
-	p := make([]byte, 2)
-	if err := Bytes("abc").ReadAt(p, 1); err != nil || string(p) != "bc" {
-		t.Errorf("%q, %v", p, err)
-	}
-	for _, off := range []int64{-1, 2, math.MaxInt64} {
-		if err := Bytes("abc").ReadAt(p, off); !errors.Is(err, fault.ErrCorrupt) {
+func TestCheckExtent(t *testing.T) {
+	for off, inside := range map[int64]bool{-1: false, 0: true, 1: true, 2: false, math.MaxInt64: false} {
+		if err := CheckExtent(off, 2, 3); errors.Is(err, fault.ErrCorrupt) == inside {
 			t.Errorf("at %d: %v", off, err)
 		}
 	}

@@ -15,12 +15,6 @@ import (
 	"github.com/colophon/colophon/internal/sys/memory"
 )
 
-// How much of a file's end is read at once, in the hope that it holds the footer.
-const (
-	localTail  = 16 << 10
-	remoteTail = 64 << 10
-)
-
 // isLocal reports whether reads of src cost little more than their bytes.
 func isLocal(src fetch.Source) bool {
 	switch src.(type) {
@@ -33,20 +27,14 @@ func isLocal(src fetch.Source) bool {
 // A tailed input serves reads of the file's end, and of its start, from memory.
 type tailed struct {
 	format.Input
-	head, tail []byte
+	fetch.Ends
 }
 
 func (t *tailed) ReadAt(p []byte, off int64) error {
 	if err := format.CheckExtent(off, int64(len(p)), t.Size()); err != nil {
 		return err
 	}
-	start := t.Size() - int64(len(t.tail))
-	before := min(int64(len(p)), max(0, start-off))
-	if before < int64(len(p)) {
-		copy(p[before:], t.tail[off+before-start:])
-	}
-	known := copy(p[:before], t.head[min(off, int64(len(t.head))):])
-	return t.Input.ReadAt(p[known:before], off+int64(known))
+	return t.Input.ReadAt(t.Fill(p, off, t.Size()))
 }
 
 // readMetadata finds the file's format from its content, and opens it as that.
@@ -59,19 +47,19 @@ func (f *File) readMetadata(ctx context.Context, o *Options) error {
 	if src.Size() <= 0 {
 		return fault.Corrupt("the file is empty")
 	}
-	budget, size := memory.NewBudget(o.MemoryLimit), int64(remoteTail)
+	budget, size := memory.NewBudget(o.MemoryLimit), int64(fetch.RemoteTail)
 	if local {
-		size = localTail
+		size = fetch.LocalTail
 	}
-	in := &tailed{Input: &fetch.Direct{Ctx: ctx, Source: src, Counters: o.Counters}, tail: make([]byte, min(size, src.Size()))}
-	if err := in.Input.ReadAt(in.tail, src.Size()-int64(len(in.tail))); err != nil {
+	in := &tailed{Input: &fetch.Direct{Ctx: ctx, Source: src, Counters: o.Counters}, Ends: fetch.Ends{Tail: make([]byte, min(size, src.Size()))}}
+	if err := in.Input.ReadAt(in.Tail, src.Size()-int64(len(in.Tail))); err != nil {
 		return err
 	}
 	env := &format.Env{Input: in, Budget: budget, SkipChecksums: o.SkipChecksums}
 	if local {
 		env.Reread = f.reread
 	}
-	if isParquetMagic(in.tail[max(0, len(in.tail)-4):]) {
+	if isParquetMagic(in.Tail[max(0, len(in.Tail)-4):]) {
 		f.Stored, err = read.Open(env, o.Keys)
 		return err
 	}
@@ -79,7 +67,7 @@ func (f *File) readMetadata(ctx context.Context, o *Options) error {
 	if err := in.ReadAt(head, 0); err != nil {
 		return err
 	}
-	in.head, head = head, head[:min(16, len(head))]
+	in.Head, head = head, head[:min(16, len(head))]
 	switch {
 	case isParquetMagic(head[:min(4, len(head))]):
 		err = fault.AtOffset(fault.Corrupt("a Parquet file with no footer: it is truncated, or still being written"), src.Size())

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
@@ -25,8 +26,8 @@ func inFolder(t *testing.T, paths ...string) {
 }
 
 func writeText(t *testing.T, path, text string) {
-	tabletest.Check(t, os.MkdirAll(filepath.Dir(path), 0o777))
-	tabletest.Check(t, os.WriteFile(path, []byte(text), 0o666))
+	must.Succeed(t, os.MkdirAll(filepath.Dir(path), 0o777))
+	must.Succeed(t, os.WriteFile(path, []byte(text), 0o666))
 }
 
 // show returns the query's rows on one line, with no quotes.
@@ -125,7 +126,7 @@ func TestColumnsAreMatchedByName(t *testing.T) {
 	checkRows(t, "t", "s.y is null", "{a:2}{a:null}", "a")
 	checkRows(t, "t", "s.w or a = 1", "{b:null}{b:b}", "b")
 	checkRows(t, "t", "s.x = 'two' and z is not null", "{b:b}", "b")
-	tabletest.Check(t, tabletest.Open(t, "t", nil).Verify(t.Context()))
+	must.Succeed(t, tabletest.Open(t, "t", nil).Verify(t.Context()))
 }
 
 func TestAConflictNamesBothFiles(t *testing.T) {
@@ -138,9 +139,9 @@ func TestAConflictNamesBothFiles(t *testing.T) {
 func TestBothFormatsInOneTable(t *testing.T) {
 	inFolder(t, "t/kind=old/f")
 	w, err := columnar.Create("t/kind=new", tabletest.Schema(t, "n: int32"), &columnar.WriterOptions{Format: columnar.CarbonData})
-	tabletest.Check(t, err)
-	tabletest.Check(t, columnar.Write(w, map[string]any{"n": 7}))
-	tabletest.Check(t, w.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, columnar.Write(w, map[string]any{"n": 7}))
+	must.Succeed(t, w.Close())
 	checkRows(t, "t", "", "{n:7,kind:new}{n:0,kind:old}")
 	checkRows(t, "t/*/*", "kind = 'new'", "{n:7}", "n")
 }
@@ -149,7 +150,7 @@ func TestBothFormatsInOneTable(t *testing.T) {
 func manyFiles(t *testing.T, n int) {
 	inFolder(t, "t/000")
 	data, err := os.ReadFile("t/000")
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	for i := range n {
 		writeText(t, fmt.Sprintf("t/%03d", i), string(data))
 	}
@@ -168,7 +169,7 @@ func TestFewFilesAreOpenAtOnce(t *testing.T) {
 	table := tabletest.Open(t, "t", &columnar.Options{Concurrency: 4})
 	rows := 0
 	for b, err := range table.Batches(t.Context(), columnar.Query{}) {
-		tabletest.Check(t, err)
+		must.Succeed(t, err)
 		if rows += b.Len; descriptors() > before+8 {
 			t.Fatalf("%d files are open", descriptors()-before)
 		}
@@ -191,7 +192,7 @@ func TestAFileThatChangesOrCloses(t *testing.T) {
 	if err := scanError(t, table, columnar.Query{}); err == nil || !strings.HasSuffix(err.Error(), "007: the file has changed since the table was opened") {
 		t.Errorf("after a change: %v", err)
 	}
-	tabletest.Check(t, table.Close())
+	must.Succeed(t, table.Close())
 	if err := scanError(t, table, columnar.Query{}); !errors.Is(err, fs.ErrClosed) {
 		t.Errorf("after Close: %v", err)
 	}
@@ -202,9 +203,9 @@ func TestSplitsHoldEachRowOnce(t *testing.T) {
 	tabletest.WriteJSON(t, "t/k=b/f", "n: int32", `{"n":1}`+"\n"+`{"n":2}`, `{"n":3}`)
 	tabletest.WriteJSON(t, "t/k=c/f", "n: int32")
 	sent, err := json.Marshal(tabletest.Open(t, "t", nil).Splits())
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	var splits []columnar.Split
-	tabletest.Check(t, json.Unmarshal(sent, &splits))
+	must.Succeed(t, json.Unmarshal(sent, &splits))
 	worker, got := tabletest.Open(t, "t", nil), ""
 	for _, s := range splits {
 		got += show(t, worker, columnar.Query{Splits: []columnar.Split{s}}) + "|"
@@ -228,11 +229,11 @@ func TestSourcesWithOneNameStayApart(t *testing.T) {
 	var sources []columnar.Source
 	for _, path := range []string{"a", "b"} {
 		data, err := os.ReadFile(path)
-		tabletest.Check(t, err)
+		must.Succeed(t, err)
 		sources = append(sources, named{bytes.NewReader(data)})
 	}
 	table, err := columnar.OpenSources(t.Context(), nil, sources...)
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	if got := show(t, table, columnar.Query{Splits: table.Splits()}); got != "{n:0}{n:1}" {
 		t.Error(got)
 	}

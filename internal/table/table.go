@@ -14,6 +14,7 @@ import (
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/parallel"
 	"github.com/colophon/colophon/internal/table/metadata"
 )
 
@@ -115,7 +116,7 @@ func OpenSources(ctx context.Context, o Options, sources []fetch.Source) (*Datas
 // open reads the metadata of those files that lack it, and closes all on failure.
 func open(ctx context.Context, o Options, files []*File) (*Dataset, error) {
 	d := &Dataset{Files: files, Table: scan.Table{MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums}}
-	err := scan.Each(len(files), min(o.Concurrency, maxKeptOpen), func(i int) error {
+	err := parallel.Each(len(files), min(o.Concurrency, maxKeptOpen), func(i int) error {
 		var err error
 		if files[i].Stored == nil {
 			err = files[i].readMetadata(ctx, &o)

@@ -22,7 +22,7 @@ func (d *Dataset) unify() error {
 			continue
 		}
 		alike = false
-		merged, err := mergeTypes(all, own)
+		merged, err := mergeTypes(all, own, "")
 		if err != nil {
 			return fault.InFile(conflict(d.Files[:i+1], types, own, err), f.name)
 		}
@@ -42,7 +42,7 @@ func (d *Dataset) unify() error {
 
 // MergeSchemas returns the union of two tables' columns, matched by name.
 func MergeSchemas(a, b column.Schema) (column.Schema, error) {
-	all, err := mergeTypes(asStruct(a), asStruct(b))
+	all, err := mergeTypes(asStruct(a), asStruct(b), "")
 	return settleIDs(column.Schema{Fields: all.Fields}), err
 }
 
@@ -51,7 +51,7 @@ func asStruct(s column.Schema) column.Type { return column.Type{Kind: column.Str
 // conflict adds to err the name of the earlier file that own does not merge with.
 func conflict(earlier []*File, types map[string]column.Type, own column.Type, err error) error {
 	for _, f := range earlier {
-		if _, cause := mergeTypes(asStruct(f.schemaOf(types)), own); cause != nil {
+		if _, cause := mergeTypes(asStruct(f.schemaOf(types)), own, ""); cause != nil {
 			e := cause.(*fault.Error)
 			return fault.InColumn(fault.Schema("%w in %s", e.Err, f.name), e.Column)
 		}
@@ -60,24 +60,24 @@ func conflict(earlier []*File, types map[string]column.Type, own column.Type, er
 }
 
 // mergeTypes returns a type that holds the values of both. It changes neither.
-func mergeTypes(a, b column.Type) (column.Type, error) {
+func mergeTypes(a, b column.Type, path string) (column.Type, error) {
 	switch {
 	case b.Kind == column.Null || a.Equal(b) && sameNotes(&a, &b):
 		return a, nil
 	case a.Kind == column.Null:
 		return b, nil
 	case a.Kind != b.Kind || !vec.Nested(&a) && !a.Equal(b):
-		return a, fault.Schema("the type is %v here, but %v", b, a)
+		return a, fault.InColumn(fault.Schema("the type is %v here, but %v", b, a), path)
 	}
 	// Variants that differ can still be read as the structs that store them.
 	if err := metadata.CheckAnnotations(&b, &a); err != nil && a.Kind == column.Struct {
 		a.Origin = nil
 	} else if err != nil {
-		return a, err
+		return a, fault.InColumn(err, path)
 	}
 	match, err := matchFields(&a, &b)
 	if err != nil {
-		return a, err
+		return a, fault.InColumn(err, path)
 	}
 	fields, used := slices.Clone(a.Fields), make([]bool, len(b.Fields))
 	for i, j := range match {
@@ -85,12 +85,13 @@ func mergeTypes(a, b column.Type) (column.Type, error) {
 			fields[i].Nullable = true
 			continue
 		}
-		if fields[i].Type, err = mergeTypes(fields[i].Type, b.Fields[j].Type); err != nil {
-			e := err.(*fault.Error)
-			if a.Kind != column.List {
-				e.Column = joinPath(fields[i].Name, e.Column)
-			}
-			return a, e
+		below := path
+		if a.Kind != column.List {
+			below = colpath.Append(path, fields[i].Name)
+		}
+		fields[i].Type, err = mergeTypes(fields[i].Type, b.Fields[j].Type, below)
+		if err != nil {
+			return a, err
 		}
 		fields[i].Nullable, used[j] = fields[i].Nullable || b.Fields[j].Nullable, true
 		mergeIDs(&fields[i], &b.Fields[j])
@@ -144,13 +145,6 @@ func settleIDs(s column.Schema) column.Schema {
 		}
 	}
 	return s
-}
-
-func joinPath(name, below string) string {
-	if name == "" || below == "" {
-		return name + below
-	}
-	return name + "." + below
 }
 
 // matchFields returns, for each field of a, the position of its twin in b, or -1.

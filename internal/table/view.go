@@ -46,7 +46,7 @@ func checkHolds(n colpath.Node, t *column.Type) error {
 	match, err := matchFields(t, &n.Type)
 	for i := 0; i < len(match) && err == nil; i++ {
 		if match[i] < 0 {
-			return fault.InColumn(fault.Schema("the table has this column, and the schema does not"), joinPath(n.Path, t.Fields[i].Name))
+			return fault.InColumn(fault.Schema("the table has this column, and the schema does not"), colpath.Append(n.Path, t.Fields[i].Name))
 		}
 		err = checkHolds(n.Child(match[i]), &t.Fields[i].Type)
 	}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 	"github.com/colophon/colophon/internal/text"
 	"github.com/colophon/colophon/internal/text/ingest"
@@ -24,8 +25,8 @@ func BenchmarkText(b *testing.B) {
 			} else {
 				p = text.NewJSONLines(&file, table.Schema(), 1)
 			}
-			tabletest.Check(b, p.Print(rows))
-			tabletest.Check(b, p.Close())
+			must.Succeed(b, p.Print(rows))
+			must.Succeed(b, p.Close())
 		}
 		write()
 		b.Run(format+"/write", func(b *testing.B) {
@@ -40,7 +41,7 @@ func BenchmarkText(b *testing.B) {
 			for b.Loop() {
 				plan := ingest.Given(table.Schema(), ingest.Options{Concurrency: 1})
 				for _, err := range plan.Batches(b.Context(), ingest.Input{JSON: format == "json", Open: open}) {
-					tabletest.Check(b, err)
+					must.Succeed(b, err)
 				}
 			}
 		})

@@ -13,28 +13,6 @@ import (
 	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
-// AppendJSONLines appends each row of b as one JSON object and a newline. The
-// keys are the names of fields, which has one for each column.
-func AppendJSONLines(dst []byte, fields []column.Field, b *column.Batch) []byte {
-	row := jsonObject(fields, b.Columns)
-	for i := range b.Len {
-		dst = append(row(dst, i), '\n')
-	}
-	return dst
-}
-
-// AppendJSON appends slot i of v as a JSON value.
-func AppendJSON(dst []byte, v *column.Vector, i int) []byte { return jsonValue(v)(dst, i) }
-
-// AppendValue appends slot i of v for a person to read: as JSON, but with no
-// quotes around a leaf. Control characters are escaped.
-func AppendValue(dst []byte, v *column.Vector, i int) []byte {
-	if isNull(v, i) {
-		return append(dst, "null"...)
-	}
-	return AppendPrintable(dst, plainValue(v)(nil, i))
-}
-
 func isNull(v *column.Vector, i int) bool { return v.IsNull(i) || v.Type.Kind == column.Null }
 
 // plainValue formats the slots that are not null: leaves bare, the rest as JSON.
@@ -74,7 +52,7 @@ func jsonNotNull(v *column.Vector) scalar.Formatter {
 		return jsonFloat[float64](v, 64)
 	case k == column.Float32, k == column.Float16:
 		return jsonFloat[float32](v, 32)
-	case k >= column.Bool && k <= column.Uint64:
+	case k == column.Bool, vec.IsInteger(v.Type):
 		return scalar.Format(v)
 	}
 	format := scalar.Format(v)

@@ -6,10 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/sys/parallel"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/scalar"
 )
@@ -25,56 +25,58 @@ type Printer interface {
 const (
 	// flushBytes is how much text a printer gathers before it writes.
 	flushBytes = 128 << 10
-	// A helper formats at least shareRows, and stops after shareBytes of text.
+	// A share has at least shareRows, and its worker stops after shareBytes of text.
 	shareRows  = 256
 	shareBytes = 2 << 20
 )
 
 // A sink gathers lines for a writer.
 type sink struct {
-	w       io.Writer
-	buf     []byte
-	helpers []helper
+	w      io.Writer
+	buf    []byte
+	shares []share
 }
 
-// A helper formats a share of a batch on a goroutine of its own.
-type helper struct {
+// A share is the rows of a batch that one worker formats.
+type share struct {
 	buf      []byte
-	next, to int // the rows that it has left
-	done     sync.WaitGroup
+	next, to int // the rows that are not in buf
 }
 
 func newSink(w io.Writer, threads int) sink {
-	return sink{w: w, helpers: make([]helper, max(threads-1, 0))}
+	return sink{w: w, shares: make([]share, max(threads, 1))}
 }
 
-// lines writes n lines. Each goroutine that helps gets its own formatter.
+// lines writes n lines. Each share gets its own formatter.
 func (s *sink) lines(n int, formatter func() scalar.Formatter) error {
-	helpers := s.helpers[:min(len(s.helpers), max(n/shareRows-1, 0))]
-	share := n / (len(helpers) + 1)
-	own := n - share*len(helpers)
-	for k := range helpers {
-		h := &helpers[k]
-		h.next, h.to = own+k*share, own+(k+1)*share
-		h.done.Go(func() {
-			buf, i, line := h.buf[:0], h.next, formatter()
-			for ; i < h.to && len(buf) < shareBytes; i++ {
-				buf = append(line(buf, i), '\n')
-			}
-			h.buf, h.next = buf, i
-		})
+	shares := min(len(s.shares), n/shareRows)
+	if shares <= 1 {
+		return s.write(0, n, formatter())
 	}
-	line := formatter()
-	err := s.write(0, own, line)
-	for k := range helpers {
-		h := &helpers[k]
-		if h.done.Wait(); err == nil {
-			_, err = s.w.Write(h.buf)
-		}
-		if err == nil {
-			err = s.write(h.next, h.to, line)
-		}
+	err := s.flush()
+	if err != nil {
+		return err
 	}
+	started := 0
+	start := func(h *share) bool {
+		h.next, h.to = started*n/shares, (started+1)*n/shares
+		started++
+		return started <= shares
+	}
+	work := func(h *share) {
+		buf, i := h.buf[:0], h.next
+		for line := formatter(); i < h.to && len(buf) < shareBytes; i++ {
+			buf = append(line(buf, i), '\n')
+		}
+		h.buf, h.next = buf, i
+	}
+	parallel.Ordered(s.shares[:shares], shares, start, work, func(h *share) bool {
+		_, err = s.w.Write(h.buf)
+		if err == nil && h.next < h.to {
+			err = s.write(h.next, h.to, formatter())
+		}
+		return err == nil
+	})
 	return err
 }
 
@@ -174,7 +176,7 @@ func (p *csvPrinter) row(b *column.Batch) scalar.Formatter {
 
 func (p *csvPrinter) cell(v *column.Vector) scalar.Formatter {
 	value := plainValue(v)
-	if v.Type.Kind <= column.WideTimestamp {
+	if vec.IsNumber(v.Type) || vec.IsTemporal(v.Type) || v.Type.Kind == column.Bool {
 		return value // numbers and times never need quotes
 	}
 	isText := vec.IsText(v.Type)

@@ -135,7 +135,7 @@ func (p *schemaParser) number() int {
 }
 
 func (p *schemaParser) kind() column.Kind {
-	for k := column.Null; k <= column.Struct; k++ {
+	for _, k := range vec.Kinds {
 		if p.accept(k.String()) {
 			return k
 		}

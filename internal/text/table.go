@@ -34,7 +34,7 @@ type tablePrinter struct {
 func NewTable(w io.Writer, s column.Schema) Printer {
 	p := &tablePrinter{sink: sink{w: w}, widths: make([]int, len(s.Fields))}
 	for c, f := range s.Fields {
-		p.right = append(p.right, f.Type.Kind >= column.Int8 && f.Type.Kind <= column.Decimal)
+		p.right = append(p.right, vec.IsNumber(&f.Type))
 		p.hold(c, appendTableText(nil, []byte(f.Name)))
 	}
 	return p

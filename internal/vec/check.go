@@ -1,6 +1,8 @@
 package vec
 
 import (
+	"slices"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
 )
@@ -52,7 +54,7 @@ func checkFields(fields []column.Field, prefix string, named bool, depth int, le
 func checkType(t *column.Type) error {
 	k := t.Kind
 	switch {
-	case k < column.Null || k > column.Struct:
+	case !slices.Contains(Kinds, k):
 		return fault.Schema("%v is not a kind of column", k)
 	case k == column.Decimal && (t.Precision < 1 || t.Precision > MaxPrecision || t.Scale < 0 || t.Scale > t.Precision):
 		return fault.Schema("%v needs a precision from 1 to %d, and a scale from 0 to the precision", t, MaxPrecision)

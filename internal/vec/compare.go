@@ -39,33 +39,6 @@ func SignedBytes(t *column.Type) bool {
 	return t.Kind == column.Decimal || t.Kind == column.WideTimestamp
 }
 
-// CompareSigned orders big-endian two's complement integers of any lengths.
-// No bytes is zero.
-func CompareSigned(a, b []byte) int {
-	negative := len(a) > 0 && a[0] >= 0x80
-	if negative != (len(b) > 0 && b[0] >= 0x80) {
-		if negative {
-			return -1
-		}
-		return 1
-	}
-	var sign byte
-	if negative {
-		sign = 0xff
-	}
-	for ; len(a) > len(b); a = a[1:] {
-		if a[0] != sign {
-			return cmp.Compare(a[0], sign)
-		}
-	}
-	for ; len(b) > len(a); b = b[1:] {
-		if b[0] != sign {
-			return cmp.Compare(sign, b[0])
-		}
-	}
-	return bytes.Compare(a, b)
-}
-
 func compareNumbers[T Number](a *column.Vector, i int, b *column.Vector, j int) int {
 	switch x, y := column.Values[T](*a)[i], column.Values[T](*b)[j]; {
 	case x < y:

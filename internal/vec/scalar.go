@@ -3,7 +3,6 @@ package vec
 import (
 	"encoding/binary"
 	"math"
-	"math/big"
 	"math/bits"
 	"time"
 
@@ -31,30 +30,6 @@ func Ticks(t time.Time, u column.Unit) (ticks int64, exact, fits bool) {
 // AppendWideTimestamp appends the 12 bytes that hold t in a WideTimestamp vector.
 func AppendWideTimestamp(dst []byte, t time.Time) []byte {
 	return binary.BigEndian.AppendUint32(binary.BigEndian.AppendUint64(dst, uint64(t.Unix())), uint32(t.Nanosecond()))
-}
-
-// SetSigned sets z to the big-endian two's complement integer b, and returns z.
-func SetSigned(z *big.Int, b []byte) *big.Int {
-	if z.SetBytes(b); len(b) > 0 && b[0] >= 0x80 {
-		z.Sub(z, new(big.Int).Lsh(big.NewInt(1), uint(8*len(b))))
-	}
-	return z
-}
-
-// AppendSigned appends x as big-endian two's complement, in the fewest bytes.
-func AppendSigned(dst []byte, x *big.Int) []byte {
-	negative := x.Sign() < 0
-	if negative {
-		x = new(big.Int).Not(x)
-	}
-	start := len(dst)
-	dst = append(dst, make([]byte, x.BitLen()/8+1)...)
-	for i, c := range x.FillBytes(dst[start:]) {
-		if negative {
-			dst[start+i] = ^c
-		}
-	}
-	return dst
 }
 
 // FromFloat16 returns the value of a half-precision float, NaN payload included.

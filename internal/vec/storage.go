@@ -81,30 +81,6 @@ func (s Storage) Width() int {
 	}[s])
 }
 
-// Nested reports whether t is a list, map or struct.
-func Nested(t *column.Type) bool {
-	return t.Kind == column.List || t.Kind == column.Map || t.Kind == column.Struct
-}
-
-// FixedLength returns the length that each value of t has as bytes, or -1 if
-// the lengths vary.
-func FixedLength(t *column.Type) int {
-	switch t.Kind {
-	case column.FixedBinary:
-		return t.Length
-	case column.UUID:
-		return 16
-	case column.Interval, column.WideTimestamp:
-		return 12
-	}
-	return -1
-}
-
-// IsText reports whether t's values are meant to be UTF-8.
-func IsText(t *column.Type) bool {
-	return t.Kind == column.String || t.Kind == column.Enum || t.Kind == column.JSON
-}
-
 // Size returns the bytes that v's slots take, without a dictionary's entries.
 func Size(v *column.Vector) int64 {
 	n := int64(v.Len)*int64(StorageOf(v.Type).Width()) +

@@ -18,6 +18,7 @@ import (
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/testkit/carbontest"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
 	"github.com/colophon/colophon/internal/vec"
@@ -53,15 +54,8 @@ func ask(t *testing.T, args ...string) ([]byte, error) {
 	if errors.Is(java.err, javasdk.ErrMissing) {
 		sharedtest.Missing(t, "Java and Maven")
 	}
-	check(t, java.err)
+	must.Succeed(t, java.err)
 	return java.Ask(args...)
-}
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
 }
 
 func expect(t *testing.T, want []byte, args ...string) {
@@ -87,13 +81,13 @@ func TestJavaReadsRewrittenCorpus(t *testing.T) {
 	for i, expected := range all {
 		t.Run(filepath.Base(filepath.Dir(expected)), func(t *testing.T) {
 			in, err := columnar.Open(t.Context(), filepath.Dir(expected), nil)
-			check(t, err)
+			must.Succeed(t, err)
 			defer in.Close()
 			dir, codec := filepath.Join(t.TempDir(), "table"), []columnar.Compression{columnar.Snappy, columnar.Zstd, columnar.Gzip}[i%3]
 			w, err := columnar.Create(dir, in.Schema(), &columnar.WriterOptions{Format: columnar.CarbonData, Compression: codec})
-			check(t, err)
-			check(t, w.WriteTable(t.Context(), in))
-			check(t, w.Close())
+			must.Succeed(t, err)
+			must.Succeed(t, w.WriteTable(t.Context(), in))
+			must.Succeed(t, w.Close())
 			want := rowtest.Load(t, expected)
 			if isFlat(in.Schema()) {
 				expect(t, want, dir, "--vector")
@@ -115,7 +109,7 @@ func TestJavaReadsAndFiltersRandomTables(t *testing.T) {
 			if in.Options.FileBytes > 0 {
 				in.Options.FileBytes = max(in.Options.FileBytes, vec.Size(&column.Vector{Type: &column.Type{Kind: column.Struct}, Children: in.Rows.Columns})/3) // Java takes part-10 before part-2
 			}
-			check(t, in.Write(dir))
+			must.Succeed(t, in.Write(dir))
 			var columns []string
 			for _, f := range in.Schema.Fields {
 				if f.Type.Kind != column.Binary {
@@ -129,7 +123,7 @@ func TestJavaReadsAndFiltersRandomTables(t *testing.T) {
 				return
 			}
 			table, err := columnar.Open(t.Context(), dir, nil)
-			check(t, err)
+			must.Succeed(t, err)
 			defer table.Close()
 			expect(t, rows(t, table, columnar.Query{Columns: columns}), dir, "--columns", strings.Join(columns, ","))
 			for range 6 {
@@ -145,9 +139,9 @@ func TestJavaReadsAndFiltersRandomTables(t *testing.T) {
 func rows(t *testing.T, table *columnar.Table, q columnar.Query) []byte {
 	t.Helper()
 	s, err := table.Select(q.Columns)
-	check(t, err)
+	must.Succeed(t, err)
 	lines, err := rowtest.Render(s, table.Batches(t.Context(), q))
-	check(t, err)
+	must.Succeed(t, err)
 	return lines
 }
 
@@ -199,7 +193,7 @@ func TestJavaRefusesColumnGroups(t *testing.T) {
 		in, dir := carbontest.Random(r, 50, 0), t.TempDir()
 		first := in.Schema.Fields[0].Name
 		in.Options.Inverted, in.Options.Groups = nil, [][]string{{first}}
-		check(t, in.Write(dir))
+		must.Succeed(t, in.Write(dir))
 		// It must refuse even a query that leaves the group alone.
 		last := in.Schema.Fields[len(in.Schema.Fields)-1].Name
 		for _, args := range [][]string{{dir}, {dir, "--vector"}, {dir, "--columns", last}, {dir, "--where", first, "eq", `\N`}} {
@@ -220,10 +214,10 @@ func TestJavaReadsMappedTypesAndNames(t *testing.T) {
 	}}
 	b, long := column.NewBatch(s), strings.Repeat("long ", 20_000)
 	for i, text := range []string{"18446744073709551615", "1969-12-31T23:59:59.999", "00112233-4455-6677-8899-aabbccddeeff", long} {
-		check(t, scalar.Append(&b.Columns[i], text))
+		must.Succeed(t, scalar.Append(&b.Columns[i], text))
 	}
 	b.Len = 1
 	dir := t.TempDir()
-	check(t, (&carbontest.Table{Schema: s, Rows: b}).Write(dir))
+	must.Succeed(t, (&carbontest.Table{Schema: s, Rows: b}).Write(dir))
 	expect(t, []byte(`{"big":"18446744073709551615","a_b":"1969-12-31T23:59:59.999Z","id":"00112233-4455-6677-8899-aabbccddeeff","big_":"`+long+"\"}\n"), dir)
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
 )
 
@@ -33,13 +34,6 @@ type row struct {
 func rowAt(i int) row { return row{int64(i), fmt.Sprint("secret ", i%50), []int32{int32(i), 7}} }
 
 func key(fill byte, size int) []byte { return bytes.Repeat([]byte{fill}, size) }
-
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
 
 // A mode is one way to encrypt a file.
 type mode struct {
@@ -67,7 +61,7 @@ func modes(columnKeys bool) (all []mode) {
 
 func (m *mode) write(t *testing.T) []byte {
 	var out bytes.Buffer
-	w := must(columnar.NewWriter(&out, must(columnar.SchemaOf[row]()), &m.WriterOptions))
+	w := must.Get(columnar.NewWriter(&out, must.Get(columnar.SchemaOf[row]()), &m.WriterOptions))
 	for i := range rows {
 		columnar.Write(w, rowAt(i))
 	}
@@ -91,7 +85,7 @@ func openArrowGo(data []byte, e *columnar.Encryption) *file.Reader {
 	}
 	props := parquet.NewReaderProperties(memory.DefaultAllocator)
 	props.FileDecryptProps = parquet.NewFileDecryptionProperties(options...)
-	return must(file.NewParquetReader(bytes.NewReader(data), file.WithReadProps(props)))
+	return must.Get(file.NewParquetReader(bytes.NewReader(data), file.WithReadProps(props)))
 }
 
 func TestArrowGo(t *testing.T) {
@@ -99,8 +93,8 @@ func TestArrowGo(t *testing.T) {
 		t.Run(m.name, func(t *testing.T) {
 			f := openArrowGo(m.write(t), m.Encryption)
 			defer f.Close()
-			reader := must(pqarrow.NewFileReader(f, pqarrow.ArrowReadProperties{BatchSize: rows}, memory.DefaultAllocator))
-			record := must(must(reader.GetRecordReader(t.Context(), nil, nil)).Read())
+			reader := must.Get(pqarrow.NewFileReader(f, pqarrow.ArrowReadProperties{BatchSize: rows}, memory.DefaultAllocator))
+			record := must.Get(must.Get(reader.GetRecordReader(t.Context(), nil, nil)).Read())
 			if record.NumRows() != rows || f.NumRowGroups() < 2 {
 				t.Fatalf("%d rows in %d groups", record.NumRows(), f.NumRowGroups())
 			}
@@ -111,14 +105,14 @@ func TestArrowGo(t *testing.T) {
 				}
 			}
 
-			indexes := must(f.GetPageIndexReader().RowGroup(1))
-			if low := must(indexes.GetColumnIndex(1)).GetMinValues()[0]; string(low) != "secret 0" {
+			indexes := must.Get(f.GetPageIndexReader().RowGroup(1))
+			if low := must.Get(indexes.GetColumnIndex(1)).GetMinValues()[0]; string(low) != "secret 0" {
 				t.Errorf("the first page's least value is %q", low)
 			}
-			if pages := must(indexes.GetOffsetIndex(1)).GetPageLocations(); len(pages) < 2 {
+			if pages := must.Get(indexes.GetOffsetIndex(1)).GetPageLocations(); len(pages) < 2 {
 				t.Errorf("%d pages", len(pages))
 			}
-			filter := metadata.TypedBloomFilter[parquet.ByteArray]{BloomFilter: must(must(f.GetBloomFilterReader().RowGroup(1)).GetColumnBloomFilter(1))}
+			filter := metadata.TypedBloomFilter[parquet.ByteArray]{BloomFilter: must.Get(must.Get(f.GetBloomFilterReader().RowGroup(1)).GetColumnBloomFilter(1))}
 			strangers := 0
 			for i := range 1000 {
 				if !filter.Check([]byte(rowAt(i).Secret)) {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
@@ -60,9 +61,9 @@ func rows(r *rand.Rand, first, n int) string {
 func rewrite(t *testing.T, from, to string, o *columnar.WriterOptions) {
 	table := tabletest.Open(t, from, nil)
 	w, err := columnar.Create(to, table.Schema(), o)
-	tabletest.Check(t, err)
-	tabletest.Check(t, w.WriteTable(t.Context(), table))
-	tabletest.Check(t, w.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, w.WriteTable(t.Context(), table))
+	must.Succeed(t, w.Close())
 }
 
 var (
@@ -91,7 +92,7 @@ func files(t *testing.T) string {
 	rewrite(t, at("[ft][eh]*"), at("merged"), nil)
 	for _, name := range slices.Concat(defaults, newer) {
 		want := tabletest.Rows(t, tabletest.Open(t, at(name), nil), columnar.Query{})
-		tabletest.Check(t, os.WriteFile(at(name)+".jsonl", []byte(want), 0o666))
+		must.Succeed(t, os.WriteFile(at(name)+".jsonl", []byte(want), 0o666))
 	}
 	return dir
 }
@@ -102,7 +103,7 @@ func read(t *testing.T, python, dir string, names []string, engines ...string) {
 		paths = append(paths, filepath.Join(dir, name+".parquet"))
 	}
 	script, err := filepath.Abs("read.py")
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	for _, engine := range engines {
 		var log strings.Builder
 		cmd := exec.CommandContext(t.Context(), python, append([]string{"-B", script, engine}, paths...)...)

@@ -20,6 +20,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
@@ -127,13 +128,13 @@ func TestFiltersAgreeWithDuckDB(t *testing.T) {
 		jobs = append(jobs, newJob(t, seed, filepath.Join(dir, fmt.Sprint(seed))))
 	}
 	request, err := json.Marshal(jobs)
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	cmd := exec.Command("python3", "duck.py")
 	cmd.Stdin, cmd.Stderr = bytes.NewReader(request), os.Stderr
 	response, err := cmd.Output()
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	var answers []struct{ Loaded, Pushed [][]int64 }
-	tabletest.Check(t, json.Unmarshal(response, &answers))
+	must.Succeed(t, json.Unmarshal(response, &answers))
 	for seed, j := range jobs {
 		ours, theirs := tabletest.Open(t, j.Path, nil), tabletest.Open(t, j.Path+".duck", nil)
 		for i, cond := range j.Conditions {

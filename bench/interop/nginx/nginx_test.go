@@ -18,6 +18,7 @@ import (
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/columnar/remote"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
@@ -54,12 +55,12 @@ func start(t *testing.T) (url, files string) {
 		}
 	}
 	free, err := net.Listen("tcp", "127.0.0.1:0")
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	dir, address := t.TempDir(), free.Addr().String()
-	tabletest.Check(t, cmp.Or(free.Close(), os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, config, address), 0o666)))
+	must.Succeed(t, cmp.Or(free.Close(), os.WriteFile(filepath.Join(dir, "nginx.conf"), fmt.Appendf(nil, config, address), 0o666)))
 	cmd := exec.Command(program, "-p", dir, "-c", "nginx.conf", "-e", "stderr")
 	cmd.Stderr = os.Stderr
-	tabletest.Check(t, cmd.Start())
+	must.Succeed(t, cmd.Start())
 	t.Cleanup(func() {
 		cmd.Process.Kill()
 		cmd.Wait()
@@ -77,11 +78,11 @@ func start(t *testing.T) (url, files string) {
 // write makes a file of about 2 MB in three groups.
 func write(t *testing.T, path string, f columnar.Format) {
 	s, r := tabletest.Schema(t, "id: int64, noise: int64, city: string"), rand.New(rand.NewPCG(1, 1))
-	tabletest.Check(t, os.MkdirAll(filepath.Dir(path), 0o777))
+	must.Succeed(t, os.MkdirAll(filepath.Dir(path), 0o777))
 	out, err := os.Create(path)
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	w, err := columnar.NewWriter(out, s, &columnar.WriterOptions{Format: f})
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	for group := range int64(3) {
 		b := column.NewBatch(s)
 		for ; b.Len < 50_000; b.Len++ {
@@ -89,18 +90,18 @@ func write(t *testing.T, path string, f columnar.Format) {
 			column.Append(&b.Columns[1], r.Int64())
 			b.Columns[2].AppendString(fmt.Sprint("city ", r.IntN(100)))
 		}
-		tabletest.Check(t, cmp.Or(w.WriteBatch(b), w.Flush()))
+		must.Succeed(t, cmp.Or(w.WriteBatch(b), w.Flush()))
 	}
-	tabletest.Check(t, cmp.Or(w.Close(), out.Close()))
+	must.Succeed(t, cmp.Or(w.Close(), out.Close()))
 }
 
 func open(t *testing.T, url string) *columnar.Table {
 	t.Helper()
 	f, err := remote.Open(t.Context(), url, nil)
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { f.Close() })
 	table, err := columnar.OpenSources(t.Context(), nil, f)
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	return table
 }
 
@@ -133,7 +134,7 @@ func TestAFileThatIsReplaced(t *testing.T) {
 	write(t, path, columnar.Parquet)
 	for i, manner := range []string{"plain", "untagged"} {
 		table := open(t, url+"/"+manner+"/t")
-		tabletest.Check(t, os.Chtimes(path, time.Time{}, time.Unix(1e9+int64(i), 0)))
+		must.Succeed(t, os.Chtimes(path, time.Time{}, time.Unix(1e9+int64(i), 0)))
 		if err := table.Verify(t.Context()); !errors.Is(err, remote.ErrChanged) {
 			t.Errorf("/%s: %v", manner, err)
 		}
@@ -143,7 +144,7 @@ func TestAFileThatIsReplaced(t *testing.T) {
 func TestTheCommand(t *testing.T) {
 	url, files := start(t)
 	write(t, filepath.Join(files, "t"), columnar.Parquet)
-	tabletest.Check(t, os.WriteFile(filepath.Join(files, "empty"), nil, 0o666))
+	must.Succeed(t, os.WriteFile(filepath.Join(files, "empty"), nil, 0o666))
 	program := filepath.Join(t.TempDir(), "colophon")
 	if out, err := exec.Command("go", "build", "-o", program, "github.com/colophon/colophon/cmd/colophon").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
@@ -41,17 +42,17 @@ func needPeers(t *testing.T) {
 func check(t *testing.T, jobs []job, least map[string]int) {
 	var in bytes.Buffer
 	for _, j := range jobs {
-		must(t, json.NewEncoder(&in).Encode(j))
+		must.Succeed(t, json.NewEncoder(&in).Encode(j))
 	}
 	cmd := exec.CommandContext(t.Context(), "python3", "-B", "check.py", sharedtest.Path(t))
 	cmd.Stdin, cmd.Stderr = &in, os.Stderr
 	out, err := cmd.Output()
-	must(t, err)
+	must.Succeed(t, err)
 	var report struct {
 		Faults []string
 		Done   map[string]int
 	}
-	must(t, json.Unmarshal(out, &report))
+	must.Succeed(t, json.Unmarshal(out, &report))
 	for _, fault := range report.Faults {
 		t.Error(fault)
 	}
@@ -63,23 +64,16 @@ func check(t *testing.T, jobs []job, least map[string]int) {
 	}
 }
 
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func write(t *testing.T, path string, s column.Schema, o columnar.WriterOptions, fill func(*columnar.Writer)) {
 	t.Helper()
 	var file bytes.Buffer
 	w, err := columnar.NewWriter(&file, s, &o)
-	must(t, err)
+	must.Succeed(t, err)
 	fill(w)
 	if err := w.Close(); err != nil {
 		t.Fatalf("%s: %v", filepath.Base(path), err)
 	}
-	must(t, os.WriteFile(path, file.Bytes(), 0o666))
+	must.Succeed(t, os.WriteFile(path, file.Bytes(), 0o666))
 }
 
 func TestRandomTables(t *testing.T) {
@@ -98,7 +92,7 @@ func TestRandomTables(t *testing.T) {
 		}
 		fill := func(w *columnar.Writer) {
 			for _, b := range batches {
-				must(t, w.WriteBatch(b))
+				must.Succeed(t, w.WriteBatch(b))
 			}
 		}
 		name := filepath.Join(dir, fmt.Sprint("seed", seed))
@@ -117,7 +111,7 @@ func TestRandomTables(t *testing.T) {
 		}
 		write(t, j.File, s, o, fill)
 		write(t, j.Twin, s, plain, fill)
-		must(t, os.WriteFile(j.Rows, rows, 0o666))
+		must.Succeed(t, os.WriteFile(j.Rows, rows, 0o666))
 		jobs = append(jobs, j)
 	}
 	check(t, jobs, map[string]int{"pyarrow": len(jobs), "duckdb": len(jobs), "columns in both": 100, "filters": 500, "bloom": 5})
@@ -146,7 +140,7 @@ func TestCorpus(t *testing.T) {
 	needPeers(t)
 	corpus, dir := sharedtest.Path(t, "parquet", "corpus"), t.TempDir()
 	manifest, err := os.ReadFile(filepath.Join(corpus, "manifest.tsv"))
-	must(t, err)
+	must.Succeed(t, err)
 	var jobs []job
 	for line := range strings.Lines(string(manifest)) {
 		fields := strings.Split(line, "\t")
@@ -156,15 +150,15 @@ func TestCorpus(t *testing.T) {
 		}
 		j := job{File: filepath.Join(dir, filepath.Base(fields[0])), Rows: filepath.Join(corpus, stem+".jsonl.gz"), Twin: filepath.Join(corpus, fields[0])}
 		table, err := columnar.Open(t.Context(), j.Twin, nil)
-		must(t, err)
+		must.Succeed(t, err)
 		o := columnar.WriterOptions{Compression: codecs[len(jobs)%len(codecs)], PageV2: len(jobs)%2 == 1, Lossy: true}
 		write(t, j.File, table.Schema(), o, func(w *columnar.Writer) {
 			for b, err := range table.Batches(t.Context(), columnar.Query{}) {
-				must(t, err)
-				must(t, w.WriteBatch(b))
+				must.Succeed(t, err)
+				must.Succeed(t, w.WriteBatch(b))
 			}
 		})
-		if must(t, table.Close()); misread[stem] {
+		if must.Succeed(t, table.Close()); misread[stem] {
 			j.Twin = j.File
 		}
 		jobs = append(jobs, j)

@@ -18,6 +18,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
@@ -67,7 +68,7 @@ func TestSpark(t *testing.T) {
 	ours, theirs := filepath.Join(dir, "ours"), filepath.Join(dir, "theirs")
 	write(t, ours)
 	script, err := filepath.Abs("cluster.py")
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	cmd, log := exec.Command("python3", script, ours, theirs), new(bytes.Buffer)
 	for _, q := range queries {
 		cmd.Args = append(cmd.Args, q.where)
@@ -84,7 +85,7 @@ func TestSpark(t *testing.T) {
 			Pushed             string
 		}
 	}
-	tabletest.Check(t, json.Unmarshal(out[bytes.LastIndex(out, []byte(`{"executors"`)):], &spark))
+	must.Succeed(t, json.Unmarshal(out[bytes.LastIndex(out, []byte(`{"executors"`)):], &spark))
 	if spark.Executors != 2 {
 		t.Errorf("%d executors", spark.Executors)
 	}
@@ -112,7 +113,7 @@ func TestSpark(t *testing.T) {
 func totalBySplits(t *testing.T, table *columnar.Table, where string) (rows, ids int64) {
 	for split := range slices.Chunk(table.Splits(), 1) {
 		for b, err := range table.Batches(t.Context(), columnar.Query{Columns: []string{"id"}, Where: columnar.Where(where), Splits: split}) {
-			tabletest.Check(t, err)
+			must.Succeed(t, err)
 			for _, id := range column.Values[int64](b.Columns[0]) {
 				rows, ids = rows+1, ids+id
 			}

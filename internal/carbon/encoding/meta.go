@@ -6,6 +6,7 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/vec"
 )
 
 // A Type is a type as a page's encoder_meta numbers them.
@@ -104,13 +105,13 @@ func (m *Meta) Top(t *column.Type, digits uint8) (int64, error) {
 	switch m.Value {
 	case TypeDecimal:
 		b, err := Rescale(m.Max, t.Scale)
-		return Signed(b), err
+		return vec.SignedInt64(b), err
 	case TypeFloat:
 		x = float64(float32(PowersOfTen[digits]) * math.Float32frombits(binary.BigEndian.Uint32(m.Max)))
 	case TypeDouble:
 		x = PowersOfTen[digits] * math.Float64frombits(binary.BigEndian.Uint64(m.Max))
 	default:
-		return Signed(m.Max), nil
+		return vec.SignedInt64(m.Max), nil
 	}
 	if !(math.Abs(x) < 1<<63) {
 		return 0, fault.Corrupt("a delta page's maximum is %v", x)

@@ -55,17 +55,6 @@ func IntegerBoundWidth(t carbondata.DataType, dimension bool) int {
 	return 8
 }
 
-// Signed returns up to 8 bytes of big-endian two's complement as a number.
-func Signed(b []byte) (x int64) {
-	if len(b) > 0 && int8(b[0]) < 0 {
-		x = -1
-	}
-	for _, c := range b {
-		x = x<<8 | int64(c)
-	}
-	return x
-}
-
 // DecimalWidth returns the bytes in a slot of a decimal of over 18 digits: the
 // fewest that hold the digits and a sign.
 func DecimalWidth(precision int) int {
@@ -103,7 +92,7 @@ func AppendScaled(v *column.Vector, d []byte) error {
 	case len(digits) > 8:
 		return fault.Corrupt("a value has more digits than %v", v.Type)
 	default:
-		column.Append(v, Signed(digits))
+		column.Append(v, vec.SignedInt64(digits))
 	}
 	return nil
 }

@@ -82,7 +82,7 @@ func (n *node) appendBounds(b *format.Bounds, low, high []byte) {
 		appendUnknown(b)
 		return
 	case isBytes && (string(low) > encoding.NullMarker || string(high) < encoding.NullMarker),
-		n.typ.Kind == column.Date && len(low) == 4 && encoding.Signed(low) > encoding.NullDate:
+		n.typ.Kind == column.Date && len(low) == 4 && vec.SignedInt64(low) > encoding.NullDate:
 		nulls = format.NoNulls
 	}
 	b.Nulls = append(b.Nulls, nulls)
@@ -104,7 +104,7 @@ func (n *node) appendBound(v *column.Vector, b []byte) bool {
 		return !n.dimension && encoding.AppendScaled(v, b) == nil
 	case column.Date:
 		if len(b) == 4 {
-			column.Append(v, int32(encoding.Signed(b))-encoding.DateOffset)
+			column.Append(v, int32(vec.SignedInt64(b))-encoding.DateOffset)
 		}
 		return len(b) == 4
 	case column.Bool:
@@ -121,7 +121,7 @@ func (n *node) appendBound(v *column.Vector, b []byte) bool {
 	if len(b) != width {
 		return false
 	}
-	x := encoding.Signed(b)
+	x := vec.SignedInt64(b)
 	if n.dimension {
 		x ^= -1 << (8*width - 1) // the sign bit is stored flipped
 	}

@@ -242,10 +242,10 @@ func appendDefault(v *column.Vector, value []byte) error {
 		v.AppendBytes(value)
 	case k == column.Decimal:
 		return encoding.AppendScaled(v, value)
-	case k == column.Bool, k >= column.Int8 && k <= column.Int64, k == column.Float32, k == column.Float64:
+	case vec.IsPrimitive(v.Type):
 		return scalar.Append(v, string(value))
 	case k == column.Timestamp && len(value) == 8:
-		column.Append(v, encoding.Signed(value)^math.MinInt64)
+		column.Append(v, vec.SignedInt64(value)^math.MinInt64)
 	case k == column.Date:
 		key, err := strconv.ParseInt(string(value), 10, 32)
 		if err != nil {

@@ -179,20 +179,5 @@ func (t *target) appendDecimal(dst []byte, x int64, digits []byte) []byte {
 	if len(digits) == 0 {
 		digits = binary.BigEndian.AppendUint64(narrow[:0], uint64(x))
 	}
-	for len(digits) > 1 && digits[0] == byte(int8(digits[1])>>7) {
-		digits = digits[1:]
-	}
-	return append(append(dst, byte(t.typ.Scale)), digits...)
-}
-
-// appendExtended appends big-endian digits at a width that holds them.
-func appendExtended(dst, digits []byte, width int) []byte {
-	sign := byte(0)
-	if len(digits) > 0 {
-		sign = byte(int8(digits[0]) >> 7)
-	}
-	for range width - len(digits) {
-		dst = append(dst, sign)
-	}
-	return append(dst, digits[max(0, len(digits)-width):]...)
+	return append(append(dst, byte(t.typ.Scale)), vec.TrimSigned(digits)...)
 }

@@ -1,33 +1,21 @@
 package write
 
 import (
-	"hash/maphash"
-	"math/bits"
-	"slices"
-
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/carbondata"
 	"github.com/colophon/colophon/internal/carbon/encoding"
 	"github.com/colophon/colophon/internal/kernel/compress"
-	"github.com/colophon/colophon/internal/kernel/le"
 	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/codes"
 )
 
 // A dictionaryBuilder numbers the distinct strings of one chunk as they appear.
 type dictionaryBuilder struct {
 	maxValues, maxBytes int
 
-	data    []byte
-	entries []dictionaryEntry
-	table   []uint32 // open addressing: an entry's number plus one
-	hasNull bool
-}
-
-type dictionaryEntry struct {
-	head       uint64 // the first bytes, which settle most comparisons
-	start, end int32
-	page       int // the last page that used it, plus one
+	entries  codes.Bytes
+	lastPage []int // for null and then each entry: the last page that used it, plus one
 }
 
 // A codedPage is what it takes to write a page again without the dictionary.
@@ -36,87 +24,38 @@ type codedPage struct {
 	rows  int
 }
 
-var dictionarySeed = maphash.MakeSeed()
-
-func (d *dictionaryBuilder) value(entry uint32) []byte {
-	return d.data[d.entries[entry].start:d.entries[entry].end]
-}
-
 func (d *dictionaryBuilder) reset() {
-	d.data, d.entries, d.hasNull = d.data[:0], d.entries[:0], false
-	clear(d.table)
+	d.entries.Reset()
+	d.lastPage = d.lastPage[:0]
 }
 
-// hash returns the first 8 bytes of a value, and a hash of them all. There must
-// be 8 bytes of capacity from its start.
-func hash(value []byte) (head, sum uint64) {
-	if head = le.Load64(value, 0); len(value) > 8 {
-		return head, maphash.Bytes(dictionarySeed, value)
-	}
-	head &= 1<<(8*len(value)) - 1
-	high, low := bits.Mul64(head+uint64(len(value)), 0x9e3779b97f4a7c15)
-	return head, high ^ low>>32
-}
-
-// find returns the place in the table that has value, or else is free for it.
-func (d *dictionaryBuilder) find(value []byte) (slot *uint32, head uint64) {
-	head, sum := hash(value)
-	for mask := uint64(len(d.table) - 1); ; sum++ {
-		if slot = &d.table[sum&mask]; *slot == 0 {
-			return slot, head
-		}
-		e := &d.entries[*slot-1]
-		if e.head == head && int(e.end-e.start) == len(value) && (len(value) <= 8 || string(d.data[e.start:e.end]) == string(value)) {
-			return slot, head
+// encode sets dst to the stored codes of v, the chunk's page-th page, and returns
+// their span. It fails if the dictionary outgrows its limits.
+func (d *dictionaryBuilder) encode(dst []uint32, v *column.Vector, page int) (s span, ok bool) {
+	const step = 2048 // rows, after which a dictionary is seen to be too large
+	for from := 0; from < len(dst); from += step {
+		d.entries.EncodeVector(dst[from:min(from+step, len(dst))], v, from)
+		if d.entries.Len() > d.maxValues || len(d.entries.Data) > d.maxBytes || d.entries.Longest() > maxStringBytes {
+			return s, false
 		}
 	}
-}
-
-func (d *dictionaryBuilder) grow() {
-	d.table, d.data = make([]uint32, max(64, 4*len(d.table))), slices.Grow(d.data, 8)
-	for i := range uint32(len(d.entries)) {
-		slot, _ := d.find(d.value(i))
-		*slot = i + 1
-	}
-}
-
-// encode sets codes to those of v, the chunk's page-th page, and returns their
-// span. It fails if the dictionary would outgrow its limits.
-func (d *dictionaryBuilder) encode(codes []uint32, v *column.Vector, page int) (s span, ok bool) {
-	if v.Data = slices.Grow(v.Data, 8); d.table == nil {
-		d.grow()
-	}
-	hasNull := false
-	for i := range codes {
-		if v.IsNull(i) {
-			codes[i], hasNull = encoding.NullCode, true
+	d.lastPage = append(d.lastPage, make([]int, 1+d.entries.Len()-len(d.lastPage))...)
+	for i, id := range dst {
+		dst[i] = id + encoding.NullCode // and so the first entry has FirstCode
+		if d.lastPage[id] == page+1 {
 			continue
 		}
-		value := v.Data[v.Offsets[i]:v.Offsets[i+1]]
-		slot, head := d.find(value)
-		entry := *slot
-		if entry == 0 {
-			if len(d.entries) == d.maxValues || len(d.data)+len(value) > d.maxBytes || len(value) > maxStringBytes {
-				return s, false
-			}
-			d.entries = append(d.entries, dictionaryEntry{head: head, start: int32(len(d.data)), end: int32(len(d.data) + len(value))})
-			d.data, entry = append(d.data, value...), uint32(len(d.entries))
-			if *slot = entry; 4*len(d.entries) > len(d.table) {
-				d.grow()
-			}
+		d.lastPage[id] = page + 1
+		value := nullMarker
+		if id > 0 {
+			value = d.entries.At(id - 1)
 		}
-		if e := &d.entries[entry-1]; e.page != page+1 {
-			e.page = page + 1
-			s.merge(span{set: true, min: value, max: value}, v.Type)
-		}
-		codes[i] = entry - 1 + encoding.FirstCode
-	}
-	if hasNull {
-		d.hasNull = true
-		s.merge(span{set: true, min: nullMarker, max: nullMarker}, v.Type)
+		s.merge(span{set: true, min: value, max: value}, v.Type)
 	}
 	return s.owned(false), true
 }
+
+func (d *dictionaryBuilder) hasNull() bool { return len(d.lastPage) > 0 && d.lastPage[0] > 0 }
 
 // encodeCoded encodes t's page with its dictionary, if the values fit that.
 func (e *encoder) encodeCoded(t *target) error {
@@ -160,7 +99,7 @@ func (e *encoder) dropDictionary(t *target) error {
 			if entry+encoding.FirstCode == encoding.NullCode {
 				v.AppendNull()
 			} else {
-				v.AppendBytes(d.value(entry))
+				v.AppendBytes(d.entries.At(entry))
 			}
 		}
 		e.encodeLeaf(t, &v)
@@ -174,17 +113,17 @@ func (e *encoder) storedDictionary(t *target) *carbondata.LocalDictionaryChunk {
 	if t.stored == carbondata.DataTypeVarchar {
 		role, width = encoding.RoleVarchar, 4
 	}
-	used := make([]byte, (encoding.FirstCode+len(d.entries)+7)/8)
+	used := make([]byte, (encoding.FirstCode+d.entries.Len()+7)/8)
 	e.plain = e.plain[:0]
 	add := func(code int, value []byte) {
 		used[code>>3] |= 1 << (code & 7)
 		e.plain = append(appendSigned(e.plain, int64(len(value)), width), value...)
 	}
-	if d.hasNull || len(d.entries) == 0 {
+	if d.hasNull() || d.entries.Len() == 0 {
 		add(encoding.NullCode, nullMarker)
 	}
-	for i := range d.entries {
-		add(encoding.FirstCode+i, d.value(uint32(i)))
+	for i := range d.entries.Len() {
+		add(encoding.FirstCode+i, d.entries.At(uint32(i)))
 	}
 	return &carbondata.LocalDictionaryChunk{
 		DictionaryMeta: carbondata.LocalDictionaryChunkMeta{

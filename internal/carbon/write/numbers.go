@@ -55,7 +55,7 @@ func (e *encoder) encodeNumbers(t *target, v *column.Vector, h *carbondata.DataC
 			if !v.IsNull(i) {
 				digits = v.Bytes(i)
 			}
-			e.plain = appendExtended(e.plain, digits, width)
+			e.plain = vec.AppendExtended(e.plain, digits, width)
 		}
 	default:
 		all, bounds = e.integers(t, v)

@@ -40,7 +40,7 @@ func (e *encoder) encodeRecords(first *target) {
 			case isLength:
 				binary.LittleEndian.PutUint32(record[slot:], uint32(len(v.Bytes(row))))
 			case width == encoding.WideDecimalBytes:
-				appendExtended(record[slot:slot], v.Bytes(row), width)
+				vec.AppendExtended(record[slot:slot], v.Bytes(row), width)
 			default:
 				for i := range width {
 					record[slot+i] = byte(e.numbers[row] >> (8 * i))

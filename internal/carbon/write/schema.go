@@ -263,6 +263,7 @@ func (w *Writer) settle() {
 			w.targets, w.out.entries = append(w.targets, t), append(w.out.entries, t.entry())
 			if t.isText() && t.group == nil && w.DictionaryLimit > 0 {
 				t.dict = &dictionaryBuilder{maxValues: w.DictionaryLimit, maxBytes: int(min(1<<20, w.MemoryLimit/int64(8*len(w.fields))))}
+				t.dict.reset()
 			}
 		})
 	}

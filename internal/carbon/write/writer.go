@@ -7,8 +7,6 @@ import (
 	"math"
 	"runtime"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -16,6 +14,7 @@ import (
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/sys/parallel"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -43,7 +42,7 @@ type Writer struct {
 	fields   []*target // as the caller has them
 	targets  []*target // all nodes in storage order; nil until settle
 	order    sortOrder
-	encoders []*encoder
+	encoders *parallel.Pool[encoder]
 	out      fileWriter
 
 	rows         int64   // before the page being gathered
@@ -64,9 +63,8 @@ func NewWriter(create func(name string) (io.WriteCloser, error), s column.Schema
 	if err := w.plan(s); err != nil {
 		return nil, err
 	}
-	for range min(o.Concurrency, format.Leaves(&column.Type{Kind: column.Struct, Fields: s.Fields})) {
-		w.encoders = append(w.encoders, newEncoder(o.Compressor))
-	}
+	leaves := format.Leaves(&column.Type{Kind: column.Struct, Fields: s.Fields})
+	w.encoders = parallel.NewPool(min(o.Concurrency, leaves), func() *encoder { return newEncoder(o.Compressor) })
 	return w, nil
 }
 
@@ -183,21 +181,10 @@ func (w *Writer) blockletIsFull() bool {
 
 // encodeAll encodes the page of each target, on several goroutines if it is large.
 func (w *Writer) encodeAll() error {
-	const bytesPerGoroutine = 64 << 10
-	var next atomic.Int64
-	errs := make([]error, min(int64(len(w.encoders)), 1+w.pageBytes/bytesPerGoroutine))
-	work := func(worker int) {
-		for i := next.Add(1) - 1; i < int64(len(w.targets)) && errs[worker] == nil; i = next.Add(1) - 1 {
-			errs[worker] = w.encoders[worker].encodePage(w.targets[i])
-		}
-	}
-	var helpers sync.WaitGroup
-	for worker := 1; worker < len(errs); worker++ {
-		helpers.Go(func() { work(worker) })
-	}
-	work(0)
-	helpers.Wait()
-	return cmp.Or(errs...)
+	const worthSharing = 64 << 10
+	return w.encoders.Each(len(w.targets), w.pageBytes >= worthSharing, func(i int, e *encoder) error {
+		return e.encodePage(w.targets[i])
+	})
 }
 
 func (w *Writer) endBlocklet() error {
@@ -206,7 +193,7 @@ func (w *Writer) endBlocklet() error {
 	}
 	for _, t := range w.targets {
 		if t.dict != nil {
-			t.header.LocalDictionary = w.encoders[0].storedDictionary(t)
+			t.header.LocalDictionary = w.encoders.Own.storedDictionary(t)
 			t.dict.reset()
 		}
 	}

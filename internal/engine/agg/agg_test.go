@@ -14,11 +14,11 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 	"github.com/colophon/colophon/internal/testkit/testmode"
-	"github.com/colophon/colophon/internal/text"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -164,9 +164,9 @@ func model(s column.Schema, b *column.Batch) (lines []byte) {
 		}
 		lines = append(lines, '{')
 		for k := range keys {
-			lines = fmt.Appendf(lines, "%q:%s,", s.Fields[2+k].Name, text.AppendJSON(nil, &keys[k], first))
+			lines = fmt.Appendf(lines, "%q:%s,", s.Fields[2+k].Name, rowtest.JSON(&keys[k], first))
 		}
-		lines = fmt.Appendf(lines, `"count(x)":%d,"min(x)":%s,"max(x)":%s,"sum(n)":"%v"}`+"\n", count, text.AppendJSON(nil, x, least), text.AppendJSON(nil, x, most), sum)
+		lines = fmt.Appendf(lines, `"count(x)":%d,"min(x)":%s,"max(x)":%s,"sum(n)":"%v"}`+"\n", count, rowtest.JSON(x, least), rowtest.JSON(x, most), sum)
 	}
 	return lines
 }
@@ -217,7 +217,7 @@ func TestManyRows(t *testing.T) {
 	path := noise(t)
 	table := tabletest.Open(t, path, nil)
 	want, err := answer(t.Context(), table, Query{By: []string{"k"}, Threads: 1}, "sum(f)")
-	tabletest.Check(t, err)
+	must.Succeed(t, err)
 	small := tabletest.Open(t, path, &columnar.Options{MemoryLimit: 1400 << 10}) // which has shorter batches
 	for threads, table := range map[int]*columnar.Table{2: table, 3: small, 9: table} {
 		if got, err := answer(t.Context(), table, Query{By: []string{"k"}, Threads: threads}, "sum(f)"); got != want {

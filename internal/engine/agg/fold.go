@@ -29,15 +29,15 @@ type sum interface {
 // newFold returns the sum, min or max of a type, or nil if it has none.
 func newFold(name string, t *column.Type) fold {
 	storage := vec.StorageOf(t)
-	switch k := t.Kind; {
+	switch {
 	case vec.Nested(t):
 	case name != "sum" && storage == vec.Bytes:
 		return &bytesExtreme{typ: t, compare: bytesOrder(t), sign: map[string]int{"min": -1, "max": 1}[name]}
 	case name != "sum":
 		return &wordExtreme{typ: t, kernel: wordKernels[storage], flip: map[string]uint64{"min": math.MaxUint64}[name]}
-	case k >= column.Float16 && k <= column.Float64:
+	case vec.IsFloat(t):
 		return new(floatSum)
-	case k <= column.Decimal:
+	case vec.IsNumber(t), t.Kind == column.Bool, t.Kind == column.Null:
 		return &exactSum{typ: t}
 	}
 	return nil

@@ -2,11 +2,11 @@ package agg
 
 import (
 	"bytes"
-	"hash/maphash"
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/codes"
 )
 
 // A key numbers the distinct values of one column from 1, in the order that they
@@ -29,7 +29,7 @@ func newKey(t *column.Type) key {
 	if s := vec.StorageOf(t); s != vec.Bytes {
 		return &wordKey{kernel: wordKernels[s], float: s >= vec.Float32}
 	}
-	return &bytesKey{typ: t, seed: maphash.MakeSeed()}
+	return &bytesKey{typ: t}
 }
 
 type wordKey struct {
@@ -78,37 +78,36 @@ func (k *wordKey) appendTo(v *column.Vector, id uint32) { k.kernel.append(v, k.w
 
 type bytesKey struct {
 	typ    *column.Type
-	values column.Vector // by id
-	seed   maphash.Seed
-	table  []uint64 // 32 bits of hash above an id; a power of two of them
+	values codes.Bytes // an id is a code plus 1
 
 	dict   *column.Vector // the latest
 	byCode []uint32       // the ids of its entries; 0 until one is met
 }
 
-func (k *bytesKey) len() int { return k.values.Len }
+func (k *bytesKey) len() int { return k.values.Len() + 1 }
 
-func (k *bytesKey) size() int64 {
-	return vec.Size(&k.values) + 8*int64(len(k.table)) + 4*int64(len(k.byCode))
-}
+func (k *bytesKey) size() int64 { return k.values.Size() + 4*int64(len(k.byCode)) }
 
 func (k *bytesKey) reset() {
-	k.values.Reset(k.typ)
-	k.values.AppendBytes(nil)
-	k.table, k.dict = resized(k.table[:0], 64), nil
+	k.values.Reset()
+	k.dict = nil
 }
 
 func (k *bytesKey) number(ids []uint32, v *column.Vector) {
+	if v.Dict == nil && k.typ.Kind != column.Decimal {
+		k.values.EncodeVector(ids, v, 0)
+		return
+	}
 	if v.Dict != nil && v.Dict != k.dict {
 		k.dict, k.byCode = v.Dict, resized(k.byCode[:0], v.Dict.Len)
 	}
 	if v.Dict != nil && vec.NullCount(v) == 0 {
-		for codes := v.Codes[:v.Len]; ; {
-			n := translate(ids, codes, k.byCode)
-			if ids, codes = ids[n:], codes[n:]; len(codes) == 0 {
+		for left := v.Codes[:v.Len]; ; {
+			n := translate(ids, left, k.byCode)
+			if ids, left = ids[n:], left[n:]; len(left) == 0 {
 				return
 			}
-			k.byCode[codes[0]] = k.id(v.Dict.Bytes(int(codes[0])))
+			k.byCode[left[0]] = k.id(v.Dict.Bytes(int(left[0])))
 		}
 	}
 	for i := range ids {
@@ -141,66 +140,27 @@ func translate(ids, codes, byCode []uint32) int {
 
 func (k *bytesKey) id(value []byte) uint32 {
 	if k.typ.Kind == column.Decimal {
-		value = shortest(value)
+		value = vec.TrimSigned(value)
 	}
-	hash, mask := maphash.Bytes(k.seed, value)>>32, uint64(len(k.table)-1)
-	at := hash & mask
-	for ; k.table[at] != 0; at = (at + 1) & mask {
-		if id := uint32(k.table[at]); k.table[at]>>32 == hash && bytes.Equal(k.values.Bytes(int(id)), value) {
-			return id
-		}
-	}
-	id := uint32(k.values.Len)
-	k.values.AppendBytes(value)
-	if k.table[at] = hash<<32 | uint64(id); 2*k.values.Len > len(k.table) {
-		k.grow()
-	}
-	return id
+	return k.values.Code(value) + 1
 }
-
-func (k *bytesKey) grow() {
-	table := make([]uint64, 4*len(k.table))
-	mask := uint64(len(table) - 1)
-	for _, e := range k.table {
-		if e == 0 {
-			continue
-		}
-		at := e >> 32 & mask
-		for table[at] != 0 {
-			at = (at + 1) & mask
-		}
-		table[at] = e
-	}
-	k.table = table
-}
-
-// shortest drops the bytes that only repeat the sign of a big-endian integer.
-func shortest(b []byte) []byte {
-	for len(b) > 1 && b[0] == byte(int8(b[1])>>7) {
-		b = b[1:]
-	}
-	if len(b) == 0 {
-		return zero
-	}
-	return b
-}
-
-var zero = []byte{0}
 
 func (k *bytesKey) absorb(ids []uint32, other key) {
 	values := &other.(*bytesKey).values
 	ids[0] = 0
-	for i := 1; i < values.Len; i++ {
-		ids[i] = k.id(values.Bytes(i))
+	ids = ids[1:][:values.Len()]
+	k.values.Encode(ids, values.Data, values.Offsets)
+	for i := range ids {
+		ids[i]++
 	}
 }
 
 func (k *bytesKey) sorted() []uint32 {
-	ids, compare := make([]uint32, k.values.Len-1), bytesOrder(k.typ)
+	ids, compare := make([]uint32, k.values.Len()), bytesOrder(k.typ)
 	for i := range ids {
 		ids[i] = uint32(i + 1)
 	}
-	slices.SortFunc(ids, func(a, b uint32) int { return compare(k.values.Bytes(int(a)), k.values.Bytes(int(b))) })
+	slices.SortFunc(ids, func(a, b uint32) int { return compare(k.values.At(a-1), k.values.At(b-1)) })
 	return ids
 }
 
@@ -211,4 +171,4 @@ func bytesOrder(t *column.Type) func(a, b []byte) int {
 	return bytes.Compare
 }
 
-func (k *bytesKey) appendTo(v *column.Vector, id uint32) { v.AppendBytes(k.values.Bytes(int(id))) }
+func (k *bytesKey) appendTo(v *column.Vector, id uint32) { v.AppendBytes(k.values.At(id - 1)) }

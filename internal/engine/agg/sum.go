@@ -97,15 +97,12 @@ func (s *exactSum) add(v *column.Vector, slots []uint32) {
 		return
 	}
 	for i, slot := range slots {
-		b := shortest(v.Bytes(i))
+		b := vec.TrimSigned(v.Bytes(i))
 		if len(b) > 8 {
 			s.addLarge(slot, vec.SetSigned(&s.term, b))
 			continue
 		}
-		x := int64(int8(b[0]))
-		for _, c := range b[1:] {
-			x = x<<8 | int64(c)
-		}
+		x := vec.SignedInt64(b)
 		s.sums[slot] = s.sums[slot].plus(int128{uint64(x), uint64(x >> 63)})
 	}
 }

@@ -16,7 +16,7 @@ func mismatch(t *column.Type, l literal) error {
 	switch k := t.Kind; {
 	case l.kind == numberLiteral && vec.IsText(t):
 		hint = "; text goes in single quotes"
-	case l.kind == stringLiteral && k >= column.Bool && k <= column.Float64:
+	case l.kind == stringLiteral && vec.IsPrimitive(t):
 		hint = "; write it without quotes"
 	case k == column.Date || k == column.Timestamp || k == column.WideTimestamp:
 		hint = "; write it like '2024-02-29' or '2024-02-29 13:05:00'"
@@ -31,7 +31,7 @@ func mismatch(t *column.Type, l literal) error {
 func convert(t *column.Type, l literal) (literal, error) {
 	out, ok := l, false
 	isText := l.kind == stringLiteral
-	if l.kind == nonFiniteLiteral && math.IsInf(l.float, 0) && (t.Kind >= column.Int8 && t.Kind <= column.Uint64 || t.Kind == column.Decimal) {
+	if l.kind == nonFiniteLiteral && math.IsInf(l.float, 0) && (vec.IsInteger(t) || t.Kind == column.Decimal) {
 		return beyond(l.float), nil
 	}
 	switch t.Kind {

@@ -251,8 +251,7 @@ func signedDomain(t *column.Type) *domain[[]byte] {
 	}
 	if t.Kind == column.WideTimestamp {
 		d.add = func(v *column.Vector, x []byte) {
-			sign := []byte{byte(int8(x[0]) >> 7)}
-			v.AppendBytes(append(bytes.Repeat(sign, max(0, 12-len(x))), x...))
+			v.AppendBytes(vec.AppendExtended(nil, x, max(12, len(x))))
 		}
 	}
 	return d

@@ -2,11 +2,12 @@ package filter
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/text"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
 )
 
 func (s sample) mustBind(t *testing.T, cond string) *Filter {
@@ -58,7 +59,7 @@ func TestPoints(t *testing.T) {
 		var got []string
 		if points := s.mustBind(t, cond).root.set.Points(); points != nil {
 			for i := range points.Len {
-				got = append(got, string(text.AppendValue(nil, points, i)))
+				got = append(got, strings.Trim(rowtest.JSON(points, i), `"`))
 			}
 		}
 		if fmt.Sprint(got) != want {

@@ -12,6 +12,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/filter"
 	"github.com/colophon/colophon/internal/testkit/randtable"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 func (m *memoryPart) table(concurrency int) *Table {
@@ -34,11 +35,10 @@ func counting(n, groups int) *memoryPart {
 }
 
 func TestRowsEqualAModel(t *testing.T) {
-	seeds := uint64(300)
-	if testing.Short() {
-		seeds = 60
-	}
-	for seed := range seeds {
+	for seed := range uint64(300) {
+		if testmode.Omits(seed) {
+			continue
+		}
 		r := rand.New(rand.NewPCG(seed, 1))
 		o, n := randtable.Options{Depth: 2}, 1+r.IntN(500)
 		if seed%20 == 0 {

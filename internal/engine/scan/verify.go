@@ -2,18 +2,18 @@ package scan
 
 import (
 	"context"
-	"sync"
 
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/sys/parallel"
 )
 
 // Verify checks every group, and returns the error of the first that fails.
 func (t *Table) Verify(ctx context.Context) error {
 	groups := t.Groups()
 	budget := memory.NewBudget(t.MemoryLimit)
-	return Each(len(groups), t.Concurrency, func(i int) error {
+	return parallel.Each(len(groups), t.Concurrency, func(i int) error {
 		part := t.Parts[groups[i].Part]
 		return fault.InFile(t.verify(ctx, part, groups[i].Group, budget), part.Name())
 	})
@@ -44,32 +44,4 @@ func (t *Table) Groups() (all []GroupID) {
 		}
 	}
 	return all
-}
-
-// Each calls do for the numbers below n on up to that many goroutines. After a
-// failure it starts no more, and returns the error of the lowest number.
-func Each(n, goroutines int, do func(i int) error) (first error) {
-	var mu sync.Mutex
-	next := 0
-	work := func() {
-		mu.Lock()
-		defer mu.Unlock()
-		for next < n {
-			i := next
-			next++
-			mu.Unlock()
-			err := do(i)
-			mu.Lock()
-			if err != nil && i < n {
-				n, first = i, err
-			}
-		}
-	}
-	var wg sync.WaitGroup
-	for range min(n, goroutines) - 1 {
-		wg.Go(work)
-	}
-	work()
-	wg.Wait()
-	return first
 }

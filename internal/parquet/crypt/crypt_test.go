@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/testkit/must"
 )
 
 var (
@@ -18,14 +19,7 @@ var (
 	plain  = []byte("the bytes of a module, longer than two blocks")
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
-func standardGCM() cipher.AEAD { return must(cipher.NewGCM(must(aes.NewCipher(secret)))) }
+func standardGCM() cipher.AEAD { return must.Get(cipher.NewGCM(must.Get(aes.NewCipher(secret)))) }
 
 func withLength(parts ...[]byte) []byte {
 	body := slices.Concat(parts...)
@@ -50,7 +44,7 @@ var moduleAADs = map[Module]string{
 func byHand(m Module, ctr bool, nonce []byte) []byte {
 	if ctr && (m == DataPage || m == DictionaryPage) {
 		text := slices.Clone(plain)
-		cipher.NewCTR(must(aes.NewCipher(secret)), slices.Concat(nonce, []byte{0, 0, 0, 1})).XORKeyStream(text, text)
+		cipher.NewCTR(must.Get(aes.NewCipher(secret)), slices.Concat(nonce, []byte{0, 0, 0, 1})).XORKeyStream(text, text)
 		return withLength(nonce, text)
 	}
 	return withLength(nonce, standardGCM().Seal(nil, nonce, plain, []byte(moduleAADs[m])))
@@ -58,17 +52,17 @@ func byHand(m Module, ctr bool, nonce []byte) []byte {
 
 func TestModulesAreStoredAsSpecified(t *testing.T) {
 	for _, ctr := range []bool{false, true} {
-		c := must(NewKey(secret, []byte("file"), ctr)).For(1, 2)
+		c := must.Get(NewKey(secret, []byte("file"), ctr)).For(1, 2)
 		for m := range moduleAADs {
 			opened, err := c.Open(byHand(m, ctr, nonce), m, 3)
 			if err != nil || !bytes.Equal(opened, plain) {
 				t.Errorf("module %d, ctr %v: opened %q, %v", m, ctr, opened, err)
 			}
-			sealed := must(c.Seal(nil, plain, m, 3))
+			sealed := must.Get(c.Seal(nil, plain, m, 3))
 			if want := byHand(m, ctr, sealed[4:16]); !bytes.Equal(sealed, want) {
 				t.Errorf("module %d, ctr %v: sealed as\n%x, want\n%x", m, ctr, sealed, want)
 			}
-			if again := must(c.Seal(nil, plain, m, 3)); bytes.Equal(again[4:16], sealed[4:16]) {
+			if again := must.Get(c.Seal(nil, plain, m, 3)); bytes.Equal(again[4:16], sealed[4:16]) {
 				t.Errorf("module %d, ctr %v: a nonce was used twice", m, ctr)
 			}
 		}
@@ -76,7 +70,7 @@ func TestModulesAreStoredAsSpecified(t *testing.T) {
 }
 
 func TestChangedAndMovedModulesAreRefused(t *testing.T) {
-	key := must(NewKey(secret, []byte("file"), false))
+	key := must.Get(NewKey(secret, []byte("file"), false))
 	refused := func(what string, c *Cipher, stored []byte, m Module, page int) {
 		if _, err := c.Open(slices.Clone(stored), m, page); !errors.Is(err, fault.ErrCorrupt) {
 			t.Errorf("%s: got %v", what, err)
@@ -93,11 +87,11 @@ func TestChangedAndMovedModulesAreRefused(t *testing.T) {
 	refused("another column", key.For(1, 1), stored, DataPage, 3)
 	refused("another page", key.For(1, 2), stored, DataPage, 4)
 	refused("another module", key.For(1, 2), stored, DataPageHeader, 3)
-	refused("another file", must(NewKey(secret, []byte("other"), false)).For(1, 2), stored, DataPage, 3)
+	refused("another file", must.Get(NewKey(secret, []byte("other"), false)).For(1, 2), stored, DataPage, 3)
 }
 
 func TestOrdinalsDoNotWrap(t *testing.T) {
-	key := must(NewKey(secret, nil, false))
+	key := must.Get(NewKey(secret, nil, false))
 	for _, at := range [][3]int{{MaxOrdinal + 1, 0, 0}, {0, MaxOrdinal + 1, 0}, {0, 0, MaxOrdinal + 1}} {
 		if _, err := key.For(at[0], at[1]).Seal(nil, plain, DataPage, at[2]); !errors.Is(err, fault.ErrLimit) {
 			t.Errorf("row group, column and page %v: got %v", at, err)
@@ -106,7 +100,7 @@ func TestOrdinalsDoNotWrap(t *testing.T) {
 }
 
 func TestFooterSignatureIsNonceAndTag(t *testing.T) {
-	key := must(NewKey(secret, []byte("file"), false))
+	key := must.Get(NewKey(secret, []byte("file"), false))
 	tag := standardGCM().Seal(nil, nonce, plain, []byte(moduleAADs[Footer]))[len(plain):]
 	for _, signature := range [][]byte{slices.Concat(nonce, tag), key.Sign(plain)} {
 		if err := key.Verify(plain, signature); err != nil {

@@ -56,7 +56,7 @@ func (f *File) trust(l *leaf) (ordered, signed bool) {
 	case l.typ.Kind == column.Float16 && f.writer.misordersFloat16():
 		return false, false
 	case order.IEEE754TotalOrder != nil:
-		return l.typ.Kind >= column.Float16 && l.typ.Kind <= column.Float64, false
+		return vec.IsFloat(l.typ), false
 	case order.TypeOrder == nil:
 		return false, false
 	case l.typ.Kind == column.Decimal && isBytes && f.writer.misordersDecimalBytes():

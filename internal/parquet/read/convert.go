@@ -113,11 +113,8 @@ func fromBigEndian(dst, src *column.Vector) error {
 					return fault.Corrupt("a value has more digits than the column's type, %v", dst.Type)
 				}
 			}
-		} else if len(b) > 0 {
-			x = int64(int8(b[0]))
-			for _, low := range b[1:] {
-				x = x<<8 | int64(low)
-			}
+		} else {
+			x = vec.SignedInt64(b)
 		}
 		out[i] = x
 	}

@@ -18,22 +18,16 @@ import (
 	"github.com/colophon/colophon/internal/engine/scan"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/testmode"
 	"github.com/colophon/colophon/internal/vec"
 )
 
-func must[T any](v T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return v
-}
-
 // written returns the path of a file of n rows.
 func written[T any](t *testing.T, o columnar.WriterOptions, n int, row func(i int) T) string {
 	path := filepath.Join(t.TempDir(), "t.parquet")
-	w := must(columnar.Create(path, must(columnar.SchemaOf[T]()), &o))
+	w := must.Get(columnar.Create(path, must.Get(columnar.SchemaOf[T]()), &o))
 	for i := range n {
 		columnar.Write(w, row(i))
 	}
@@ -57,11 +51,11 @@ func TestAWarmScanAllocatesNothingForABatch(t *testing.T) {
 		path := written(t, columnar.WriterOptions{Compression: codec, PageBytes: 4096, DictionaryBytes: 1024}, 30000, func(i int) row {
 			return row{int64(i), []*float64{nil, new(r.Float64())}[i%2], fmt.Sprint(i % 7), fmt.Sprintf("%09d", r.IntN(1e9)), make([]int32, i%4)}
 		})
-		d := mustOpen(t, must(os.ReadFile(path)), table.Options{})
+		d := mustOpen(t, must.Get(os.ReadFile(path)), table.Options{})
 		allocations := func(rows int64) float64 {
 			return testing.AllocsPerRun(3, func() {
 				for _, err := range batches(t, d, scan.Query{BatchRows: 25, Limit: rows}) {
-					must(0, err)
+					must.Get(0, err)
 				}
 			})
 		}
@@ -90,18 +84,18 @@ func TestALongScanHoldsNoMoreThanItsStart(t *testing.T) {
 		o.Encodings[name] = columnar.Dictionary
 	}
 	var file bytes.Buffer
-	w := must(columnar.NewWriter(&file, must(columnar.SchemaOf[row]()), &o))
+	w := must.Get(columnar.NewWriter(&file, must.Get(columnar.SchemaOf[row]()), &o))
 	for i := range groups * rows {
-		must(0, columnar.Write(w, row{"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", fmt.Sprintf("%0500d", i)}))
+		must.Get(0, columnar.Write(w, row{"a", "b", "c", "d", "e", "f", "g", "h", "i", "j", "k", fmt.Sprintf("%0500d", i)}))
 		if (i+1)%rows == 0 {
-			must(0, w.Flush())
+			must.Get(0, w.Flush())
 		}
 	}
-	must(0, w.Close())
+	must.Get(0, w.Close())
 	var held []int64
 	n := 0
 	for _, err := range batches(t, mustOpen(t, file.Bytes(), table.Options{Concurrency: 1}), scan.Query{BatchRows: rows}) {
-		if n++; must(n, err) == 3 || n == groups-3 {
+		if n++; must.Get(n, err) == 3 || n == groups-3 {
 			held = append(held, liveHeap())
 		}
 	}
@@ -126,7 +120,7 @@ func TestBatchesShrinkToTheMemoryLimit(t *testing.T) {
 			return row{s, []string{s}}
 		})
 		scanned := func(limit int64) (n int, peak int64, err error) {
-			table := must(columnar.Open(t.Context(), path, &columnar.Options{MemoryLimit: limit, Concurrency: 2}))
+			table := must.Get(columnar.Open(t.Context(), path, &columnar.Options{MemoryLimit: limit, Concurrency: 2}))
 			defer table.Close()
 			before, turn := liveHeap(), 0
 			for b, err := range table.Batches(t.Context(), columnar.Query{}) {
@@ -167,15 +161,15 @@ func wide(n int, chunks bool) []byte {
 
 func TestAWideFooterIsNotHeld(t *testing.T) {
 	file, path := wide(10000, true), filepath.Join(t.TempDir(), "wide.parquet")
-	must(0, os.WriteFile(path, file, 0o600))
+	must.Get(0, os.WriteFile(path, file, 0o600))
 	before := liveHeap()
-	table := must(columnar.Open(t.Context(), path, nil))
+	table := must.Get(columnar.Open(t.Context(), path, nil))
 	defer table.Close()
 	if held := liveHeap() - before; held > int64(len(file)) {
 		t.Errorf("the table holds %d bytes, for a footer of %d", held, len(file))
 	}
 	q := columnar.Query{Columns: []string{"c9999", "c0", "c5000"}, Offset: 78}
-	got := must(rowtest.Render(must(table.Select(q.Columns)), table.Batches(t.Context(), q)))
+	got := must.Get(rowtest.Render(must.Get(table.Select(q.Columns)), table.Batches(t.Context(), q)))
 	if want := `{"c9999":4,"c0":4,"c5000":4} {"c9999":5,"c0":5,"c5000":5} `; string(bytes.ReplaceAll(got, []byte("\n"), []byte(" "))) != want {
 		t.Errorf("got %s", got)
 	}

@@ -3,7 +3,6 @@ package read
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
@@ -108,8 +107,7 @@ func (c *chunk) hashDecimal(b []byte) (uint64, bool) {
 	if c.typ.Kind != column.Decimal || c.element.Type.Value != parquet.TypeFixedLenByteArray || len(b) == 0 || n > vec.MaxPrecision {
 		return 0, false
 	}
-	padded := append(slices.Repeat([]byte{byte(int8(b[0]) >> 7)}, n), b...)
-	return xxhash.Sum64(padded[len(padded)-n:]), true
+	return xxhash.Sum64(vec.AppendExtended(nil, b, n)), true
 }
 
 // bloomHeader returns where the chunk's Bloom filter lies, or nothing if it has

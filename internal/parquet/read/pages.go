@@ -17,6 +17,7 @@ const (
 	headerGuess = 512      // bytes read for a header whose size is not known
 	smallPage   = 8 << 10  // after a page below this size,
 	smallAhead  = 64 << 10 // this much is read at once
+	copyAhead   = 8 << 20  // and this much when all of a chunk is wanted
 )
 
 // A window holds the bytes of a file that were read last.
@@ -189,6 +190,27 @@ func (p *pages) stored() ([]byte, error) {
 	return p.cipher.Open(b, crypt.DictionaryPage, 0)
 }
 
+// walk calls visit at each page of a chunk, until that returns false or the pages have
+// all of the chunk's values. It returns how many they had.
+func (c *chunk) walk(env *format.Env, visit func(*pages) (bool, error)) (values int64, err error) {
+	var p pages
+	p.open(c, env)
+	defer p.close()
+	for more := true; more && values < c.values; {
+		err := p.advance()
+		if err == nil {
+			more, err = visit(&p)
+		}
+		if err != nil {
+			return 0, c.wrap(fault.AtOffset(err, p.at))
+		}
+		if p.isData() {
+			values += int64(p.values())
+		}
+	}
+	return values, nil
+}
+
 // Pages lends each page header of a chunk to yield, with the offsets of the
 // header and the body. column counts the chunks of the row group.
 func (f *File) Pages(env *format.Env, group, column int, yield func(h *parquet.PageHeader, at, body int64) bool) error {
@@ -200,19 +222,31 @@ func (f *File) Pages(env *format.Env, group, column int, yield func(h *parquet.P
 	if err != nil {
 		return err
 	}
-	var p pages
-	p.open(c, env)
-	defer p.close()
-	for left := c.values; left > 0; {
-		if err := p.advance(); err != nil {
-			return c.wrap(fault.AtOffset(err, p.at))
-		}
-		if p.isData() {
-			left -= int64(p.values())
-		}
-		if !yield(&p.header, p.at, p.body) {
-			break
-		}
+	_, err = c.walk(env, func(p *pages) (bool, error) { return yield(&p.header, p.at, p.body), nil })
+	return err
+}
+
+// StoredPages lends visit each page of a chunk that is not encrypted: its header, without
+// statistics that last, its offset, and all of its bytes. It checks their checksums,
+// and that they have the chunk's values.
+func (f *File) StoredPages(env *format.Env, group, leaf int, visit func(h *parquet.PageHeader, at int64, stored []byte)) error {
+	c, err := f.newChunk(group, leaf)
+	if err != nil {
+		return err
 	}
-	return nil
+	ahead := min(copyAhead, env.Limit()/8)
+	values, err := c.walk(env, func(p *pages) (bool, error) {
+		stored, err := p.read(p.at, p.next-p.at, min(p.next+ahead, p.limit))
+		if err == nil {
+			_, err = p.stored()
+		}
+		if err == nil {
+			visit(&p.header, p.at, stored)
+		}
+		return true, err
+	})
+	if err == nil && values != c.values {
+		return c.wrap(fault.AtOffset(fault.Corrupt("the chunk claims %d values, and its pages %d", c.values, values), c.start))
+	}
+	return err
 }

@@ -99,14 +99,17 @@ func fromLogical(t *column.Type, l *parquet.LogicalType) {
 	case l.Timestamp != nil:
 		setClock(t, column.Timestamp, &l.Timestamp.Unit, l.Timestamp.IsAdjustedToUTC)
 	case l.Integer != nil:
-		for i, bits := range [...]int8{8, 16, 32, 64} {
-			if bits == l.Integer.BitWidth {
-				if t.Kind = column.Uint8 + column.Kind(i); l.Integer.IsSigned {
-					t.Kind = column.Int8 + column.Kind(i)
-				}
-			}
+		if kind, ok := integerKinds[*l.Integer]; ok {
+			t.Kind = kind
 		}
 	}
+}
+
+var integerKinds = map[parquet.IntType]column.Kind{
+	{BitWidth: 8, IsSigned: true}: column.Int8, {BitWidth: 8}: column.Uint8,
+	{BitWidth: 16, IsSigned: true}: column.Int16, {BitWidth: 16}: column.Uint16,
+	{BitWidth: 32, IsSigned: true}: column.Int32, {BitWidth: 32}: column.Uint32,
+	{BitWidth: 64, IsSigned: true}: column.Int64, {BitWidth: 64}: column.Uint64,
 }
 
 func setClock(t *column.Type, kind column.Kind, unit *parquet.TimeUnit, utc bool) {

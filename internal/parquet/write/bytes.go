@@ -3,6 +3,7 @@ package write
 import (
 	"bytes"
 	"encoding/binary"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -196,8 +197,15 @@ func (a *byteArrays) bounds(from, to int) bounds {
 // head returns the first 8 bytes of data[start:end], padded with zeros, as a
 // number that orders as they do.
 func head(data []byte, start, end int32) uint64 {
-	return bits.ReverseBytes64(binary.LittleEndian.Uint64(data[start:]) & keyMasks[min(end-start, 8)][0])
+	return binary.BigEndian.Uint64(data[start:]) & headMasks[min(end-start, 8)]
 }
+
+var headMasks = func() (masks [9]uint64) {
+	for n := range masks {
+		masks[n] = ^(math.MaxUint64 >> (8 * n))
+	}
+	return masks
+}()
 
 // halfBounds is bounds for half-precision floats, which it orders as the top
 // halves of 32-bit words.

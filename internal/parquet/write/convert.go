@@ -47,17 +47,11 @@ func decimalConverter(t *column.Type, length int) converter {
 		} else if held := v.Bytes(slot); len(held) > 0 {
 			b = held
 		}
-		sign := byte(int8(b[0]) >> 7)
-		for len(b) > 1 && b[0] == sign && (b[1]^sign)&0x80 == 0 {
-			b = b[1:]
-		}
+		b = vec.TrimSigned(b)
 		if length > 0 && len(b) > length {
 			return nil, outOfRange(t)
 		}
-		for range length - len(b) {
-			dst = append(dst, sign)
-		}
-		return append(dst, b...), nil
+		return vec.AppendExtended(dst, b, max(length, len(b))), nil
 	}
 }
 

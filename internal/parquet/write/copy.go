@@ -1,10 +1,10 @@
 package write
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"strconv"
-	"sync/atomic"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
@@ -51,12 +51,12 @@ func (w *Writer) CopyGroups(source *read.File, env *format.Env) (bool, error) {
 	for i, l := range w.layout.leaves {
 		l.forms = forms[i]
 	}
-	c := copier{Env: env, w: w, foreign: !source.Ours()}
+	c := copier{Env: env, w: w, source: source, foreign: !source.Ours()}
 	for i, order := range source.Orders(w.layout.schema, env) {
 		if source.Rows(i) == 0 {
 			continue
 		}
-		if err := c.group(&meta.RowGroups[i], order); err != nil {
+		if err := c.group(i, &meta.RowGroups[i], order); err != nil {
 			return false, fault.InPart(err, "row group "+strconv.Itoa(i))
 		}
 	}
@@ -65,14 +65,15 @@ func (w *Writer) CopyGroups(source *read.File, env *format.Env) (bool, error) {
 
 // audit reports whether all of another writer's chunks pass [read.File.Audit].
 func (w *Writer) audit(source *read.File, env *format.Env) bool {
-	var failed atomic.Bool
-	leaves := len(w.layout.leaves)
-	w.crew.each(source.Groups()*leaves, w.options.Concurrency > 1, func(i int, _ *scratch) {
-		if !failed.Load() && !source.Audit(i/leaves, i%leaves, env, w.pageFilter(w.layout.leaves[i%leaves])) {
-			failed.Store(true)
+	leaves := w.layout.leaves
+	err := w.workers.Each(source.Groups()*len(leaves), true, func(i int, _ *scratch) error {
+		group, leaf := i/len(leaves), i%len(leaves)
+		if !source.Audit(group, leaf, env, w.pageFilter(leaves[leaf])) {
+			return errors.ErrUnsupported
 		}
+		return nil
 	})
-	return !failed.Load()
+	return err == nil
 }
 
 // takesCopies reports whether the options, as given, leave the shape of chunks open.
@@ -155,15 +156,15 @@ func (w *Writer) pageFilter(l *leaf) read.PageFilter {
 type copier struct {
 	*format.Env
 	w       *Writer
-	window  window
+	source  *read.File
 	foreign bool // what the audit did not check is left behind
 }
 
-func (c *copier) group(g *parquet.RowGroup, order []parquet.SortingColumn) error {
+func (c *copier) group(index int, g *parquet.RowGroup, order []parquet.SortingColumn) error {
 	leaves := c.w.layout.leaves
 	copied := parquet.RowGroup{NumRows: g.NumRows, SortingColumns: order, Columns: make([]parquet.ColumnChunk, len(leaves))}
 	for i, l := range leaves {
-		if err := c.chunk(&g.Columns[i], l, g.NumRows); err != nil {
+		if err := c.chunk(index, i, &g.Columns[i], g.NumRows); err != nil {
 			return fault.InColumn(err, l.name())
 		}
 		copied.Columns[i].MetaData = g.Columns[i].MetaData
@@ -177,12 +178,12 @@ func (c *copier) group(g *parquet.RowGroup, order []parquet.SortingColumn) error
 }
 
 // chunk copies the pages and indexes of a chunk, and updates its metadata.
-func (c *copier) chunk(chunk *parquet.ColumnChunk, l *leaf, rows int64) error {
-	m := chunk.MetaData
+func (c *copier) chunk(group, leaf int, chunk *parquet.ColumnChunk, rows int64) error {
+	m, l := chunk.MetaData, c.w.layout.leaves[leaf]
 	if m.NumValues < rows || l.maxRep == 0 && m.NumValues != rows {
 		return fault.Corrupt("the chunk has %d values for %d rows", m.NumValues, rows)
 	}
-	pages, shift, err := c.pages(m)
+	pages, shift, err := c.pages(group, leaf, m)
 	if err != nil {
 		return err
 	}
@@ -222,6 +223,39 @@ func (c *copier) chunk(chunk *parquet.ColumnChunk, l *leaf, rows int64) error {
 	}
 	c.w.indexes = append(c.w.indexes, index)
 	return err
+}
+
+// pages copies a chunk's pages, and gives m their encodings and new offsets. It returns
+// where the data pages were, and how far they have moved.
+func (c *copier) pages(group, leaf int, m *parquet.ColumnMetaData) (pages []format.Extent, shift int64, err error) {
+	out := &c.w.out
+	start := out.offset
+	m.DictionaryPageOffset = compact.Optional[int64]{}
+	m.Encodings, m.EncodingStats = []parquet.Encoding{parquet.EncodingRLE}, nil
+	err = c.source.StoredPages(c.Env, group, leaf, func(h *parquet.PageHeader, at int64, stored []byte) {
+		to := out.write(stored)
+		shift = to - at
+		switch h.Type {
+		case parquet.PageTypeDictionaryPage:
+			countPage(m, h.Type, h.DictionaryPageHeader.Encoding)
+			if to == start {
+				m.DictionaryPageOffset = compact.Some(to)
+			}
+			return
+		case parquet.PageTypeDataPage:
+			countPage(m, h.Type, h.DataPageHeader.Encoding)
+		case parquet.PageTypeDataPageV2:
+			countPage(m, h.Type, h.DataPageHeaderV2.Encoding)
+		default:
+			return
+		}
+		pages = append(pages, format.Extent{Offset: at, Length: int64(len(stored))})
+	})
+	if err != nil {
+		return nil, 0, err
+	}
+	m.DataPageOffset, m.TotalCompressedSize = pages[0].Offset+shift, out.offset-start
+	return pages, shift, nil
 }
 
 // columnIndex returns the chunk's, or nil if it has none.

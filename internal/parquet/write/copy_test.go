@@ -23,6 +23,7 @@ import (
 	"github.com/colophon/colophon/internal/parquet/write"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
@@ -39,12 +40,12 @@ func TestCopiedGroupsKeepTheirIndexesAndFilters(t *testing.T) {
 
 		var merged bytes.Buffer
 		w, err := write.NewWriter(&merged, s, write.Options{Codec: o.Codec, Bloom: o.Bloom, PageV2: o.PageV2, Modern: true})
-		check(t, err)
-		check(t, w.Write(b))
+		must.Succeed(t, err)
+		must.Succeed(t, w.Write(b))
 		if copied, err := w.CopyGroups(open(t, source, nil)); !copied || err != nil {
 			t.Fatalf("seed %d: copied: %v, %v", seed, copied, err)
 		}
-		check(t, errors.Join(w.Write(b), w.Close()))
+		must.Succeed(t, errors.Join(w.Write(b), w.Close()))
 		wantRows(t, merged.Bytes(), nil, s, b, a, b)
 
 		for i, was := range footerOf(t, source).RowGroups[0].Columns {
@@ -58,9 +59,9 @@ func TestCopiedGroupsKeepTheirIndexesAndFilters(t *testing.T) {
 
 func copyOnce(t *testing.T, source []byte, s column.Schema, o write.Options) (bool, error) {
 	w, err := write.NewWriter(io.Discard, s, o)
-	check(t, err)
+	must.Succeed(t, err)
 	defer w.Abort()
-	env := &format.Env{Input: format.Bytes(source), Budget: memory.NewBudget(0)}
+	env := &format.Env{Input: input(t, source), Budget: memory.NewBudget(0)}
 	f, err := read.Open(env, nil)
 	if err != nil {
 		return false, err
@@ -116,7 +117,7 @@ func TestCorpus(t *testing.T) {
 	}
 	corpus := sharedtest.Path(t, "parquet", "corpus")
 	manifest, err := os.ReadFile(filepath.Join(corpus, "manifest.tsv"))
-	check(t, err)
+	must.Succeed(t, err)
 	copies := 0
 	for line := range strings.Lines(string(manifest)) {
 		name, rest, _ := strings.Cut(line, "\t")
@@ -125,9 +126,9 @@ func TestCorpus(t *testing.T) {
 		}
 		t.Run(name, func(t *testing.T) {
 			source, err := os.ReadFile(filepath.Join(corpus, name))
-			check(t, err)
+			must.Succeed(t, err)
 			table, err := columnar.OpenSources(t.Context(), nil, bytes.NewReader(source))
-			check(t, err)
+			must.Succeed(t, err)
 			defer table.Close()
 			var o write.Options
 			if groups := footerOf(t, source).RowGroups; len(groups) > 0 {
@@ -137,22 +138,22 @@ func TestCorpus(t *testing.T) {
 			}
 			var file bytes.Buffer
 			w, err := write.NewWriter(&file, table.Schema(), o)
-			check(t, err)
+			must.Succeed(t, err)
 			copied, err := w.CopyGroups(open(t, source, nil))
-			if check(t, err); copied {
+			if must.Succeed(t, err); copied {
 				copies++
 			} else {
 				for b, err := range table.Batches(t.Context(), columnar.Query{}) {
-					check(t, err)
-					check(t, w.Write(b))
+					must.Succeed(t, err)
+					must.Succeed(t, w.Write(b))
 				}
 			}
-			check(t, w.Close())
+			must.Succeed(t, w.Close())
 
 			got, err := readRows(t, file.Bytes(), nil, columnar.Query{})
-			check(t, err)
+			must.Succeed(t, err)
 			want, err := rowtest.Render(table.Schema(), table.Batches(t.Context(), columnar.Query{}))
-			if check(t, err); !bytes.Equal(want, got) {
+			if must.Succeed(t, err); !bytes.Equal(want, got) {
 				t.Error(rowtest.Compare(want, got))
 			}
 			if f, _ := open(t, file.Bytes(), nil); f.Schema().String() != table.Schema().String() && name != "incorrect_map_schema.parquet" {
@@ -184,7 +185,7 @@ func edited(t *testing.T, file []byte, edit func(*parquet.ColumnMetaData)) []byt
 	meta.CreatedBy.Value = "stranger version 1.0 (build 0)"
 	edit(meta.RowGroups[0].Columns[0].MetaData)
 	footer, err := compact.Marshal(meta)
-	check(t, err)
+	must.Succeed(t, err)
 	f, _ := open(t, file, nil)
 	return slices.Concat(file[:f.FooterOffset()], footer, binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), []byte("PAR1"))
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/parquet/write"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/testmode"
 )
@@ -86,7 +87,7 @@ func TestTheFooterKeyDoesNotShowAColumnWithItsOwn(t *testing.T) {
 	e := byColumn("secret")
 	f, _ := open(t, writeFile(t, s, write.Options{Encryption: e}, b), &crypt.Keys{Footer: e.Keys.Footer})
 	meta, err := f.Footer()
-	check(t, err)
+	must.Succeed(t, err)
 	if m := meta.RowGroups[0].Columns[1].MetaData; m != nil {
 		t.Error(m)
 	}
@@ -99,7 +100,7 @@ func TestFiltersPruneEncryptedColumns(t *testing.T) {
 	for value, most := range map[string]int64{"hush0200": 70, "hush0201": 0} {
 		var stats columnar.Stats
 		_, err := readRows(t, file, e.Keys, columnar.Query{Where: columnar.Where("secret = ?", value), Stats: &stats})
-		if check(t, err); stats.RowsScanned > most || stats.RowsReturned != min(most, 4) {
+		if must.Succeed(t, err); stats.RowsScanned > most || stats.RowsReturned != min(most, 4) {
 			t.Errorf("%s: %+v", value, stats)
 		}
 	}
@@ -159,7 +160,7 @@ func TestChangingAnyByteNeverGivesOtherRows(t *testing.T) {
 			file := writeFile(t, s, write.Options{Encryption: e, Codec: compress.Snappy, PageBytes: 80, Bloom: []string{"secret"}}, b)
 			for _, q := range []columnar.Query{{}, {Where: columnar.Where("secret = 'hush0002'")}} {
 				want, err := readRows(t, file, e.Keys, q)
-				check(t, err)
+				must.Succeed(t, err)
 				for i := range file {
 					if testmode.Omits(i) {
 						continue
@@ -192,7 +193,7 @@ func TestMovedPagesAreRefused(t *testing.T) {
 		changed := slices.Clone(file)
 		copy(bodies(changed)[0], body)
 		table, err := columnar.OpenSources(t.Context(), &columnar.Options{Keys: (*columnar.Keys)(o.Encryption.Keys), SkipChecksums: true}, bytes.NewReader(changed))
-		check(t, err)
+		must.Succeed(t, err)
 		for _, err := range table.Batches(t.Context(), columnar.Query{}) {
 			if e, ok := errors.AsType[*fault.Error](err); !ok || e.Column != "n" || !strings.Contains(e.Error(), "moved") {
 				t.Errorf("a page of another %s: %v", what, err)
@@ -205,8 +206,8 @@ func TestMovedPagesAreRefused(t *testing.T) {
 func TestTooManyPagesToEncrypt(t *testing.T) {
 	s := schemaOf(t, "b: bool not null")
 	w, err := write.NewWriter(io.Discard, s, write.Options{Encryption: uniform(), PageBytes: 1})
-	check(t, err)
-	check(t, w.Write(oneColumn(s, numbers(make([]bool, crypt.MaxOrdinal+2)...))))
+	must.Succeed(t, err)
+	must.Succeed(t, w.Write(oneColumn(s, numbers(make([]bool, crypt.MaxOrdinal+2)...))))
 	if err := w.Close(); !errors.Is(err, fault.ErrLimit) {
 		t.Error(err)
 	}

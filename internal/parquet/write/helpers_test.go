@@ -9,26 +9,21 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/parquet/read"
 	"github.com/colophon/colophon/internal/parquet/write"
 	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/sys/version"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 )
-
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func schemaOf(t *testing.T, text string) column.Schema {
 	t.Helper()
 	s, err := columnar.ParseSchema(text)
-	check(t, err)
+	must.Succeed(t, err)
 	return s
 }
 
@@ -45,19 +40,19 @@ func writeFile(t *testing.T, s column.Schema, o write.Options, batches ...*colum
 	t.Helper()
 	var file bytes.Buffer
 	w, err := write.NewWriter(&file, s, o)
-	check(t, err)
+	must.Succeed(t, err)
 	for _, b := range batches {
-		check(t, w.Write(b))
+		must.Succeed(t, w.Write(b))
 	}
-	check(t, w.Close())
+	must.Succeed(t, w.Close())
 	return file.Bytes()
 }
 
 func open(t *testing.T, file []byte, keys *crypt.Keys) (*read.File, *format.Env) {
 	t.Helper()
-	env := &format.Env{Input: format.Bytes(file), Budget: memory.NewBudget(0)}
+	env := &format.Env{Input: input(t, file), Budget: memory.NewBudget(0)}
 	f, err := read.Open(env, keys)
-	check(t, err)
+	must.Succeed(t, err)
 	return f, env
 }
 
@@ -65,7 +60,7 @@ func footerOf(t *testing.T, file []byte) *parquet.FileMetaData {
 	t.Helper()
 	f, _ := open(t, file, nil)
 	meta, err := f.Footer()
-	check(t, err)
+	must.Succeed(t, err)
 	return meta
 }
 
@@ -79,11 +74,11 @@ func indexesOf(t *testing.T, file []byte, c *parquet.ColumnChunk) (bounds *parqu
 	t.Helper()
 	if c.ColumnIndexOffset.Valid {
 		bounds = new(parquet.ColumnIndex)
-		check(t, compact.Unmarshal(file[c.ColumnIndexOffset.Value:][:c.ColumnIndexLength.Value], bounds))
+		must.Succeed(t, compact.Unmarshal(file[c.ColumnIndexOffset.Value:][:c.ColumnIndexLength.Value], bounds))
 	}
 	if c.OffsetIndexOffset.Valid {
 		offsets = new(parquet.OffsetIndex)
-		check(t, compact.Unmarshal(file[c.OffsetIndexOffset.Value:][:c.OffsetIndexLength.Value], offsets))
+		must.Succeed(t, compact.Unmarshal(file[c.OffsetIndexOffset.Value:][:c.OffsetIndexLength.Value], offsets))
 	}
 	return bounds, offsets
 }
@@ -109,18 +104,22 @@ func wantRows(t *testing.T, file []byte, keys *crypt.Keys, s column.Schema, batc
 		want = rowtest.Append(want, s, b)
 	}
 	got, err := readRows(t, file, keys, columnar.Query{})
-	check(t, err)
+	must.Succeed(t, err)
 	if !bytes.Equal(want, got) {
 		t.Fatalf("the rows differ: %v\n%v", rowtest.Compare(want, got), s)
 	}
 	table, err := columnar.OpenSources(t.Context(), &columnar.Options{Keys: (*columnar.Keys)(keys)}, bytes.NewReader(file))
-	check(t, err)
+	must.Succeed(t, err)
 	defer table.Close()
-	check(t, table.Verify(t.Context()))
+	must.Succeed(t, table.Verify(t.Context()))
 }
 
 // signedBy returns one of our files with another created_by.
 func signedBy(file []byte, createdBy string) []byte {
 	ours := version.CreatedBy()
 	return bytes.Replace(file, []byte(ours), fmt.Appendf(nil, "%-*s", len(ours), createdBy), 1)
+}
+
+func input(t *testing.T, file []byte) format.Input {
+	return &fetch.Direct{Ctx: t.Context(), Source: bytes.NewReader(file), Counters: new(fetch.Counters)}
 }

@@ -53,14 +53,14 @@ func appendLevels(dst []byte, levels []uint8, highest uint8, withLength bool) []
 	return dst
 }
 
-// pack stores the page whose body is s.page. If a member of the crew is idle, it
+// pack stores the page whose body is s.page. If a worker is idle, it
 // takes the body and finishes in the background.
 func (c *chunk) pack(p *page, s *scratch) {
 	const worthHandingOver = 32 << 10
 	if len(s.page) >= worthHandingOver && c.w.options.Codec != compress.None {
-		if other := c.w.crew.hire(); other != nil {
+		if other := c.w.workers.Idle(); other != nil {
 			s.page, other.page = other.page, s.page
-			c.w.crew.start(other, func() { p.err = c.compress(p, other) })
+			c.w.workers.Go(other, func() { p.err = c.compress(p, other) })
 			return
 		}
 	}

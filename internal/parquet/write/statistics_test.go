@@ -12,6 +12,7 @@ import (
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/parquet/write"
+	"github.com/colophon/colophon/internal/testkit/must"
 )
 
 func numbers[T column.Value](values ...T) func(*column.Vector) {
@@ -98,13 +99,13 @@ func TestBoundsOutliveTheirBatch(t *testing.T) {
 	for _, e := range []write.Encoding{write.Auto, write.Plain, write.Dictionary} {
 		var file bytes.Buffer
 		w, err := write.NewWriter(&file, s, write.Options{PageBytes: 1, Encodings: map[string]write.Encoding{"s": e}})
-		check(t, err)
+		must.Succeed(t, err)
 		b := oneColumn(s, texts("..."))
 		for _, value := range []string{"aaa", "zzz", "mmm"} {
 			copy(b.Columns[0].Data, value)
-			check(t, w.Write(b))
+			must.Succeed(t, w.Write(b))
 		}
-		check(t, w.Close())
+		must.Succeed(t, w.Close())
 		if stats := firstChunk(t, file.Bytes()).MetaData.Statistics; string(stats.MinValue)+string(stats.MaxValue) != "aaazzz" {
 			t.Errorf("%v: %v", e, stats)
 		}

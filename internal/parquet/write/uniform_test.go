@@ -10,6 +10,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/parquet/write"
+	"github.com/colophon/colophon/internal/testkit/must"
 )
 
 // dataEncodings returns those of the data pages of a file's first column.
@@ -53,7 +54,7 @@ func TestAStringColumnKeepsOneForm(t *testing.T) {
 	}
 
 	w, err := write.NewWriter(io.Discard, s, write.Options{})
-	check(t, err)
+	must.Succeed(t, err)
 	defer w.Abort()
 	for i, b := range []*column.Batch{same, nulls, same, unique} {
 		if copied, err := w.CopyGroups(open(t, writeFile(t, s, write.Options{}, b), nil)); copied != (b != unique) || err != nil {

@@ -28,14 +28,6 @@ type values interface {
 	asDictionary() dictionary
 }
 
-// A dictionary numbers distinct values in the order that they first appear.
-type dictionary interface {
-	// code sets each of dst to the number of that value of src.
-	code(dst []uint32, src values)
-	// reset forgets the entries.
-	reset()
-}
-
 // A selection is some slots of a vector, in ascending order: those listed, or
 // else a range.
 type selection struct {

@@ -17,6 +17,7 @@ import (
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/sys/parallel"
 )
 
 // A Writer is a [format.Writer] for Parquet.
@@ -25,7 +26,7 @@ type Writer struct {
 	tuning  tuning
 	layout  *layout
 	vault   *vault // nil unless the file is encrypted
-	crew    *crew
+	workers *parallel.Pool[scratch]
 	buffers *memory.Budget // for its pools; RowGroupBytes is the limit
 
 	takesCopies bool
@@ -65,7 +66,7 @@ func NewWriter(dst io.Writer, s column.Schema, o Options) (*Writer, error) {
 	}
 	w := &Writer{
 		options: o, tuning: o.tuning(), layout: y, run: vault.censor(sorting, y), vault: vault, takesCopies: given.takesCopies(), sized: given.RowGroupBytes > 0,
-		crew:    newCrew(o.Concurrency),
+		workers: parallel.NewPool(o.Concurrency, func() *scratch { return new(scratch) }),
 		buffers: memory.NewBudget(math.MaxInt64),
 		out:     output{w: bufio.NewWriterSize(dst, outputBytes)},
 		footer:  newFooter(y),
@@ -123,7 +124,11 @@ func (w *Writer) eachChunk(size int64, do func(*chunk, *scratch) error) error {
 	if share {
 		slices.SortFunc(w.queue, func(a, b *chunk) int { return cmp.Compare(b.load, a.load) })
 	}
-	w.crew.each(len(w.queue), share, func(i int, s *scratch) { w.queue[i].err = do(w.queue[i], s) })
+	// The queue's order depends on the goroutines, and the error must not.
+	_ = w.workers.Each(len(w.queue), share, func(i int, s *scratch) error {
+		w.queue[i].err = do(w.queue[i], s)
+		return nil
+	})
 	for _, c := range w.chunks {
 		if c.err != nil {
 			return fault.InColumn(c.err, c.leaf.name())
@@ -140,7 +145,7 @@ func (w *Writer) Flush() error {
 	if err := w.eachChunk(w.bytes, (*chunk).finish); err != nil {
 		return err
 	}
-	w.crew.wait()
+	w.workers.Wait()
 	group := parquet.RowGroup{NumRows: w.rows, SortingColumns: w.order, Columns: make([]parquet.ColumnChunk, len(w.chunks))}
 	for i, c := range w.chunks {
 		meta, index, err := c.writeTo(&w.out)
@@ -178,7 +183,7 @@ func (w *Writer) Close() error {
 
 // Abort waits for the writer's goroutines, and drops what is buffered.
 func (w *Writer) Abort() {
-	w.crew.wait()
+	w.workers.Wait()
 	for _, c := range w.chunks {
 		c.freePages()
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/parquet/write"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/testmode"
@@ -65,8 +66,8 @@ func TestRandomTablesReadBackAndFiltersLoseNoRows(t *testing.T) {
 				}
 				kept.Len = len(rows)
 				got, err := readRows(t, file, nil, columnar.Query{Where: columnar.Where(filter.Text, filter.Args...)})
-				check(t, err)
-				check(t, rowtest.Compare(rowtest.Append(nil, s, kept), got))
+				must.Succeed(t, err)
+				must.Succeed(t, rowtest.Compare(rowtest.Append(nil, s, kept), got))
 			}
 		})
 	}
@@ -87,17 +88,17 @@ func TestCodedVectors(t *testing.T) {
 			coded.Encodings[f.Name] = write.Dictionary
 		}
 		table, err := columnar.OpenSources(t.Context(), nil, bytes.NewReader(writeFile(t, s, coded, b)))
-		check(t, err)
+		must.Succeed(t, err)
 		var file bytes.Buffer
 		if seed%2 == 0 {
 			coded = randomOptions(r, s)
 		}
 		w, err := write.NewWriter(&file, s, coded)
-		check(t, err)
+		must.Succeed(t, err)
 		for b, err := range table.Batches(t.Context(), columnar.Query{}) {
-			check(t, errors.Join(err, w.Write(b)))
+			must.Succeed(t, errors.Join(err, w.Write(b)))
 		}
-		check(t, w.Close())
+		must.Succeed(t, w.Close())
 		wantRows(t, file.Bytes(), nil, s, b)
 	}
 }
@@ -144,7 +145,7 @@ func TestPagesStartAtRows(t *testing.T) {
 		var values int64
 		for _, p := range offsets.PageLocations {
 			var h parquet.PageHeader
-			check(t, compact.Unmarshal(file[p.Offset:], &h))
+			must.Succeed(t, compact.Unmarshal(file[p.Offset:], &h))
 			if values != 3*p.FirstRowIndex {
 				t.Fatalf("a page starts at value %d and row %d", values, p.FirstRowIndex)
 			}
@@ -179,7 +180,7 @@ func TestDictionaryGivesWay(t *testing.T) {
 	for _, g := range groups {
 		m := g.Columns[0].MetaData
 		var h parquet.PageHeader
-		check(t, compact.Unmarshal(file[m.DictionaryPageOffset.Value:], &h))
+		must.Succeed(t, compact.Unmarshal(file[m.DictionaryPageOffset.Value:], &h))
 		if len(m.EncodingStats) != 3 || m.EncodingStats[2].Encoding != parquet.EncodingPlain || h.UncompressedPageSize > 128 {
 			t.Errorf("a dictionary of %d bytes, and the pages %v", h.UncompressedPageSize, m.EncodingStats)
 		}
@@ -269,16 +270,16 @@ func TestMemoryFollowsTheRowGroup(t *testing.T) {
 	}
 	before := live()
 	w, err := write.NewWriter(io.Discard, s, write.Options{Codec: compress.Snappy, RowGroupBytes: groupBytes, Concurrency: 1})
-	check(t, err)
+	must.Succeed(t, err)
 	for i := range 40 {
-		check(t, w.Write(b))
+		must.Succeed(t, w.Write(b))
 		if i%8 == 7 {
 			if held := live() - before; held > 4*groupBytes {
 				t.Fatalf("%d bytes are held after %d were written", held, (i+1)*b.Len*rowBytes)
 			}
 		}
 	}
-	check(t, w.Close())
+	must.Succeed(t, w.Close())
 }
 
 func TestWritingAllocatesByThePage(t *testing.T) {
@@ -290,8 +291,8 @@ func TestWritingAllocatesByThePage(t *testing.T) {
 		c[2].AppendNested()
 	})
 	w, err := write.NewWriter(io.Discard, s, write.Options{Concurrency: 1})
-	check(t, err)
-	if n := testing.AllocsPerRun(50, func() { check(t, w.Write(b)) }); n > 20 {
+	must.Succeed(t, err)
+	if n := testing.AllocsPerRun(50, func() { must.Succeed(t, w.Write(b)) }); n > 20 {
 		t.Errorf("%v allocations for a batch", n)
 	}
 }
@@ -317,7 +318,7 @@ func TestOptionsThatAreRefused(t *testing.T) {
 func writeError(t *testing.T, s column.Schema, b *column.Batch) error {
 	t.Helper()
 	w, err := write.NewWriter(io.Discard, s, write.Options{})
-	check(t, err)
+	must.Succeed(t, err)
 	defer w.Abort()
 	err = w.Write(b)
 	if e, ok := errors.AsType[*fault.Error](err); !ok || !strings.HasPrefix(e.Column, s.Fields[0].Name) {
@@ -370,7 +371,7 @@ func TestEveryFailedWriteIsReported(t *testing.T) {
 	size := len(writeFile(t, s, o, b))
 	for room := size - 1; room >= 0; room -= 9973 {
 		w, err := write.NewWriter(&fullDisk{room}, s, o)
-		check(t, err)
+		must.Succeed(t, err)
 		if err = w.Write(b); err == nil {
 			err = w.Close()
 		}

@@ -13,14 +13,9 @@ import (
 	"sync"
 	"syscall"
 	"testing"
-)
 
-func check(t *testing.T, errs ...error) {
-	t.Helper()
-	if err := errors.Join(errs...); err != nil {
-		t.Fatal(err)
-	}
-}
+	"github.com/colophon/colophon/internal/testkit/must"
+)
 
 func wantContent(t *testing.T, path, want string) {
 	t.Helper()
@@ -38,12 +33,12 @@ func wantNames(t *testing.T, pattern string, want ...string) {
 
 func TestFileKeepsLinksAndPermissions(t *testing.T) {
 	t.Chdir(t.TempDir())
-	check(t, os.WriteFile("real", []byte("old"), 0o600), os.Symlink("real", "link"))
+	must.Succeed(t, os.WriteFile("real", []byte("old"), 0o600), os.Symlink("real", "link"))
 	f, err := NewFile("link", false)
-	check(t, err)
+	must.Succeed(t, err)
 	_, err = f.Write([]byte("new"))
 	wantContent(t, "real", "old")
-	check(t, err, f.Commit())
+	must.Succeed(t, err, f.Commit())
 	wantContent(t, "real", "new")
 	wantNames(t, "*", "link", "real")
 	if info, err := os.Lstat("real"); err != nil || info.Mode() != 0o600 {
@@ -65,18 +60,18 @@ func TestFolderReplacesOnlyATable(t *testing.T) {
 	t.Chdir(t.TempDir())
 	start := func(name string) *Folder {
 		d, err := NewFolder("table", false, func(name string) bool { return strings.HasSuffix(name, ".data") })
-		check(t, err)
+		must.Succeed(t, err)
 		f, err := d.Create(name)
-		check(t, err)
-		check(t, f.Close())
+		must.Succeed(t, err)
+		must.Succeed(t, f.Close())
 		return d
 	}
-	check(t, start("a.data").Commit())
-	check(t, start("b.data").Commit())
+	must.Succeed(t, start("a.data").Commit())
+	must.Succeed(t, start("b.data").Commit())
 	wantNames(t, "*/*", "table/b.data")
 
 	d := start("c.data")
-	check(t, os.WriteFile("table/notes", nil, 0o666))
+	must.Succeed(t, os.WriteFile("table/notes", nil, 0o666))
 	if err := d.Commit(); !errors.Is(err, fs.ErrExist) {
 		t.Errorf("over a file that came meanwhile: %v", err)
 	}
@@ -86,45 +81,45 @@ func TestFolderReplacesOnlyATable(t *testing.T) {
 
 func TestReplacePutsBackWhatItCannotReplace(t *testing.T) {
 	t.Chdir(t.TempDir())
-	check(t, os.MkdirAll("table/old", 0o777), os.MkdirAll("temp/new", 0o777))
+	must.Succeed(t, os.MkdirAll("table/old", 0o777), os.MkdirAll("temp/new", 0o777))
 	if _, err := replace("missing", "table"); !errors.Is(err, fs.ErrNotExist) {
 		t.Error(err)
 	}
 	wantNames(t, "*/*", "table/old", "temp/new")
 	aside, err := replace("temp", "table")
-	check(t, err)
+	must.Succeed(t, err)
 	wantNames(t, "*/*", aside+"/old", "table/new")
 }
 
 func publishFile(t *testing.T, path, content string) {
 	t.Helper()
 	f, err := NewFile(path, false)
-	check(t, err)
+	must.Succeed(t, err)
 	_, err = f.Write([]byte(content))
-	check(t, err, f.Commit())
+	must.Succeed(t, err, f.Commit())
 }
 
 func startFolder(t *testing.T, path string, exclusive bool) *Folder {
 	t.Helper()
 	d, err := NewFolder(path, exclusive, func(string) bool { return true })
-	check(t, err)
+	must.Succeed(t, err)
 	f, err := d.Create("new")
-	check(t, err)
-	check(t, f.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, f.Close())
 	return d
 }
 
 func TestDanglingLinksAreWrittenThrough(t *testing.T) {
 	t.Chdir(t.TempDir())
-	check(t, os.MkdirAll("far/away", 0o777), os.Symlink("far/away", "near"),
+	must.Succeed(t, os.MkdirAll("far/away", 0o777), os.Symlink("far/away", "near"),
 		os.Symlink("../file", "near/second"), os.Symlink("near/second", "first"), os.Symlink("near/../table/", "folder"))
 	publishFile(t, "first", "new")
 	wantContent(t, "far/file", "new")
-	check(t, startFolder(t, "folder/", false).Commit())
+	must.Succeed(t, startFolder(t, "folder/", false).Commit())
 	wantNames(t, "far/*/*", "far/away/second", "far/table/new")
 	for _, link := range []string{"first", "near/second", "folder"} {
 		_, err := os.Readlink(link)
-		check(t, err)
+		must.Succeed(t, err)
 	}
 
 	t.Chdir("near")
@@ -135,15 +130,15 @@ func TestDanglingLinksAreWrittenThrough(t *testing.T) {
 func TestStreamsAreWrittenThrough(t *testing.T) {
 	t.Chdir(t.TempDir())
 	log, err := os.Create("log")
-	check(t, err)
+	must.Succeed(t, err)
 	defer log.Close()
 	log.WriteString("before ")
-	check(t, os.Symlink(fmt.Sprint("/dev/fd/", log.Fd()), "link"))
+	must.Succeed(t, os.Symlink(fmt.Sprint("/dev/fd/", log.Fd()), "link"))
 	publishFile(t, "link", "ours")
 	log.WriteString(" after")
 	wantContent(t, "log", "before ours after")
 
-	check(t, syscall.Mkfifo("fifo", 0o600))
+	must.Succeed(t, syscall.Mkfifo("fifo", 0o600))
 	var reading sync.WaitGroup
 	reading.Go(func() { wantContent(t, "fifo", "piped") })
 	publishFile(t, "fifo", "piped")
@@ -153,20 +148,20 @@ func TestStreamsAreWrittenThrough(t *testing.T) {
 
 func TestReplacementsKeepModeAndOwner(t *testing.T) {
 	t.Chdir(t.TempDir())
-	check(t, os.WriteFile("file", nil, 0o666), os.Mkdir("table", 0o777), os.WriteFile("table/old", nil, 0o666))
+	must.Succeed(t, os.WriteFile("file", nil, 0o666), os.Mkdir("table", 0o777), os.WriteFile("table/old", nil, 0o666))
 	user, group := os.Getuid(), os.Getgid()
 	if user == 0 {
 		user, group = 4321, 8765
 	}
 	modes := map[string]fs.FileMode{"file": 0o464, "table": fs.ModeDir | fs.ModeSetgid | 0o771, "table/old": 0o640}
 	for path, mode := range modes {
-		check(t, os.Chown(path, user, group), os.Chmod(path, mode))
+		must.Succeed(t, os.Chown(path, user, group), os.Chmod(path, mode))
 	}
 	publishFile(t, "file", "new")
-	check(t, startFolder(t, "table", false).Commit())
+	must.Succeed(t, startFolder(t, "table", false).Commit())
 	for path, mode := range modes {
 		info, err := os.Stat(strings.Replace(path, "old", "new", 1))
-		check(t, err)
+		must.Succeed(t, err)
 		if stat := info.Sys().(*syscall.Stat_t); info.Mode() != mode || int(stat.Uid) != user || int(stat.Gid) != group {
 			t.Errorf("%s: %v, of %d:%d", path, info.Mode(), stat.Uid, stat.Gid)
 		}
@@ -176,9 +171,9 @@ func TestReplacementsKeepModeAndOwner(t *testing.T) {
 func TestExclusiveReplacesNothingThatCameMeanwhile(t *testing.T) {
 	t.Chdir(t.TempDir())
 	f, err := NewFile("file", true)
-	check(t, err)
+	must.Succeed(t, err)
 	d := startFolder(t, "table", true)
-	check(t, os.WriteFile("file", []byte("theirs"), 0o666), os.Mkdir("table", 0o777), os.WriteFile("table/theirs", nil, 0o666))
+	must.Succeed(t, os.WriteFile("file", []byte("theirs"), 0o666), os.Mkdir("table", 0o777), os.WriteFile("table/theirs", nil, 0o666))
 	_, again := NewFile("file", true)
 	for _, err := range []error{f.Commit(), d.Commit(), again} {
 		if !errors.Is(err, fs.ErrExist) {

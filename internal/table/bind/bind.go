@@ -18,6 +18,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 var (
@@ -46,9 +47,7 @@ type site struct {
 func (s site) child(i int) site {
 	c := site{Field: &s.Type.Fields[i], path: s.path}
 	if s.Type.Kind != column.List {
-		if c.path += "." + c.Name; s.path == "" {
-			c.path = c.Name
-		}
+		c.path = colpath.Append(s.path, c.Name)
 	}
 	if d := s.declared; d != nil && d.Kind == s.Type.Kind && d.Kind != column.Struct {
 		c.declared = &d.Fields[i].Type
@@ -159,7 +158,7 @@ func spelled(t *column.Type) bool { return t.Kind == column.Decimal || t.Kind ==
 // goesAsText reports whether a column goes with a type that has a text form.
 func goesAsText(t reflect.Type, c *column.Type) bool {
 	if t.Kind() == reflect.Struct {
-		return vec.IsText(c) || spelled(c) || c.Kind >= column.Int8 && c.Kind <= column.Uint64
+		return vec.IsText(c) || spelled(c) || vec.IsInteger(c)
 	}
 	return vec.IsText(c) || c.Kind == column.Decimal
 }

@@ -12,8 +12,9 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table/bind"
+	"github.com/colophon/colophon/internal/testkit/must"
+	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
-	"github.com/colophon/colophon/internal/text"
 )
 
 type stop struct {
@@ -75,8 +76,8 @@ func TestValuesBecomeVectorsAndComeBack(t *testing.T) {
 `, 200)
 	var printed []byte
 	var back []trip
-	tabletest.Check(t, collect(s, rows, func(b *column.Batch) error {
-		printed = text.AppendJSONLines(printed, s.Fields, b)
+	must.Succeed(t, collect(s, rows, func(b *column.Batch) error {
+		printed = rowtest.Append(printed, s, b)
 		some, err := readAll[trip](s, b)
 		back = append(back, some...)
 		return err
@@ -127,10 +128,10 @@ func TestAStructChoosesItsColumns(t *testing.T) {
 func BenchmarkWrite(b *testing.B) {
 	events := tabletest.Events()
 	s, err := columnar.SchemaOf[tabletest.Event]()
-	tabletest.Check(b, err)
+	must.Succeed(b, err)
 	b.ReportAllocs()
 	for b.Loop() {
-		tabletest.Check(b, collect(s, events, func(*column.Batch) error { return nil }))
+		must.Succeed(b, collect(s, events, func(*column.Batch) error { return nil }))
 	}
 }
 
@@ -138,12 +139,12 @@ func BenchmarkRead(b *testing.B) {
 	table := tabletest.OpenEvents(b, columnar.WriterOptions{})
 	batch := tabletest.Load(b, table)
 	r, err := bind.NewReader[tabletest.Event](table.Schema(), false)
-	tabletest.Check(b, err)
+	must.Succeed(b, err)
 	b.ReportAllocs()
 	for b.Loop() {
 		for done := 0; done < batch.Len; {
 			rows, err := r.Read(batch, done)
-			tabletest.Check(b, err)
+			must.Succeed(b, err)
 			done += len(rows)
 		}
 	}

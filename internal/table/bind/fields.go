@@ -184,7 +184,7 @@ func pairFields(t reflect.Type, s site, partial bool) ([]pair, error) {
 			if err == nil {
 				err = fault.Schema("another field has the column %q", f.name)
 			}
-			return nil, fault.InColumn(fault.Schema("the field %s lacks the tag option allowmissing, and there is %w", f.goName, err), strings.TrimPrefix(s.path+"."+f.name, "."))
+			return nil, fault.InColumn(fault.Schema("the field %s lacks the tag option allowmissing, and there is %w", f.goName, err), colpath.Append(s.path, f.name))
 		}
 	}
 	return pairs, nil

@@ -51,11 +51,11 @@ func goesAsNumber(t reflect.Type, s site) bool {
 		return false
 	case mine == vec.Bool || stored == vec.Bool:
 		return mine == stored
-	case k <= column.Float64:
+	case vec.IsPrimitive(&s.Type):
 		return d == nil || d.Kind != column.Decimal || d.Scale == 0 || isFloat(mine)
 	case !isInteger(mine) || t == durationType:
 		return false
-	case d != nil && d.Kind > column.Float64:
+	case d != nil && !vec.IsPrimitive(d):
 		return d.Kind == k && d.Unit == s.Type.Unit && d.Scale == s.Type.Scale
 	}
 	return s.Type.Scale == 0

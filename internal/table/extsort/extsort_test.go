@@ -15,18 +15,12 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/testmode"
 	"github.com/colophon/colophon/internal/vec"
 )
-
-func check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 // pieces adds b in pieces of random lengths.
 func pieces(t testing.TB, r *rand.Rand, s *Sorter, b *column.Batch) {
@@ -37,7 +31,7 @@ func pieces(t testing.TB, r *rand.Rand, s *Sorter, b *column.Batch) {
 		for c := range piece.Columns {
 			vec.AppendRange(&piece.Columns[c], &b.Columns[c], from, from+piece.Len, vec.Own)
 		}
-		check(t, s.Add(piece))
+		must.Succeed(t, s.Add(piece))
 	}
 }
 
@@ -114,11 +108,11 @@ func TestAgreesWithAStableComparisonSort(t *testing.T) {
 		want.Len = b.Len
 
 		s, err := New(schema, o)
-		check(t, err)
+		must.Succeed(t, err)
 		pieces(t, r, s, b)
 		var got []byte
 		runs, checker := len(s.runs), vec.NewChecker(schema)
-		check(t, s.Finish(t.Context(), func(b *column.Batch) error {
+		must.Succeed(t, s.Finish(t.Context(), func(b *column.Batch) error {
 			got = rowtest.Append(got, schema, b)
 			return checker.Check(b, 0)
 		}))
@@ -164,11 +158,11 @@ func TestStringsThatDifferOnlyInLengthOrLate(t *testing.T) {
 		r := rand.New(rand.NewPCG(1, 2))
 		r.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })
 		s, err := New(words, Options{By: []string{"s"}, MemoryLimit: limit, Concurrency: 1})
-		check(t, err)
+		must.Succeed(t, err)
 		defer s.Close()
-		check(t, s.Add(wordBatch(values...)))
+		must.Succeed(t, s.Add(wordBatch(values...)))
 		var got []string
-		check(t, s.Finish(t.Context(), func(b *column.Batch) error {
+		must.Succeed(t, s.Finish(t.Context(), func(b *column.Batch) error {
 			for i := range b.Len {
 				got = append(got, string(b.Columns[0].Bytes(i)))
 			}
@@ -184,10 +178,10 @@ func TestStringsThatDifferOnlyInLengthOrLate(t *testing.T) {
 func spilledSorter(t *testing.T, o Options) *Sorter {
 	o.By, o.Concurrency = []string{"s"}, 1
 	s, err := New(words, o)
-	check(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(s.Close)
 	for i := range 5000 {
-		check(t, s.Add(wordBatch(fmt.Sprint("secret", i))))
+		must.Succeed(t, s.Add(wordBatch(fmt.Sprint("secret", i))))
 	}
 	return s
 }
@@ -198,12 +192,12 @@ func TestSpillsAreEncryptedAndChecked(t *testing.T) {
 	for _, encrypt := range []bool{false, true} {
 		s := spilledSorter(t, Options{Encrypt: encrypt})
 		stored, err := io.ReadAll(io.NewSectionReader(s.file.f, 0, s.file.size))
-		check(t, err)
+		must.Succeed(t, err)
 		if bytes.Contains(stored, []byte("secret")) == encrypt {
 			t.Errorf("Encrypt is %v, and so is the presence of plain text", encrypt)
 		}
 		_, err = s.file.f.WriteAt([]byte{^stored[100]}, 100)
-		check(t, err)
+		must.Succeed(t, err)
 		if err := s.Finish(t.Context(), discard); !errors.Is(err, errDamaged) {
 			t.Errorf("a changed byte gives %v", err)
 		}
@@ -227,7 +221,7 @@ func TestFinishStopsWhenCancelled(t *testing.T) {
 
 func TestMissingFolderIsAnError(t *testing.T) {
 	s, err := New(words, Options{By: []string{"s"}, Concurrency: 1, Dir: filepath.Join(t.TempDir(), "absent")})
-	check(t, err)
+	must.Succeed(t, err)
 	defer s.Close()
 	if err := s.Add(wordBatch(slices.Repeat([]string{"word"}, 10000)...)); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("got %v", err)

@@ -136,10 +136,7 @@ func (k *key) last(w uint64, depth int) bool {
 // and then by the bytes that are left.
 func magnitude(b []byte) (size uint64, rest []byte) {
 	const zero = 1 << 40
-	var sign byte
-	if len(b) > 0 && b[0] >= 0x80 {
-		sign = 0xff
-	}
+	sign := vec.SignByte(b)
 	for len(b) > 0 && b[0] == sign {
 		b = b[1:]
 	}

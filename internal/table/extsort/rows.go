@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/engine/scan"
+	"github.com/colophon/colophon/internal/sys/parallel"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -114,7 +114,7 @@ func (s *Sorter) gather(dst *column.Batch, chunks []*chunk, picks []pick) {
 	if len(picks) >= blockRows/4 {
 		goroutines = s.Concurrency
 	}
-	_ = scan.Each(len(dst.Columns), goroutines, func(c int) error {
+	_ = parallel.Each(len(dst.Columns), goroutines, func(c int) error {
 		sources := make([]*column.Vector, len(chunks))
 		for i := range chunks {
 			sources[i] = &chunks[i].Columns[c]

@@ -8,21 +8,20 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
-	"os"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/sys/tempfile"
 	"github.com/colophon/colophon/internal/vec"
 )
 
 // A spillFile is a sequence of blocks, each of them a batch: its length in 8
 // bytes, its vectors, and a checksum or an authentication tag.
 type spillFile struct {
-	f        *os.File
-	unlinked bool
-	aead     cipher.AEAD // nil if the file is not encrypted
-	size     int64
-	largest  int // block
-	buf      []byte
+	f       *tempfile.File
+	aead    cipher.AEAD // nil if the file is not encrypted
+	size    int64
+	largest int // block
+	buf     []byte
 }
 
 const lengthBytes = 8
@@ -47,19 +46,13 @@ func newSpillFile(dir string, encrypt bool) (_ *spillFile, err error) {
 			return nil, spillError(err)
 		}
 	}
-	if s.f, err = os.CreateTemp(dir, ".colophon-sort-*.tmp"); err != nil {
+	if s.f, err = tempfile.Create(dir); err != nil {
 		return nil, spillError(err)
 	}
-	// Where an open file can lose its name, not even a kill leaves it behind.
-	s.unlinked = os.Remove(s.f.Name()) == nil
 	return s, nil
 }
 
-func (s *spillFile) remove() {
-	if s.f.Close(); !s.unlinked {
-		os.Remove(s.f.Name())
-	}
-}
+func (s *spillFile) remove() { s.f.Close() }
 
 // nonce never repeats, since each file has its own key and is only appended to.
 func nonce(offset int64) []byte {

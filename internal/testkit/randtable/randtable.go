@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -57,7 +58,7 @@ func (o *Options) field(r *rand.Rand, name string, depth int) column.Field {
 }
 
 func (o *Options) leaf(r *rand.Rand) column.Type {
-	t := column.Type{Kind: column.Null + column.Kind(r.IntN(int(column.Interval)))}
+	t := column.Type{Kind: pick(r, leafKinds...)}
 	if o.Kinds != nil {
 		t.Kind = pick(r, o.Kinds...)
 	}
@@ -264,3 +265,8 @@ func (m *maker) addBytes(v *column.Vector, n int64) {
 	}
 	v.AppendString(s)
 }
+
+// leafKinds lacks the geospatial kinds, whose bytes cannot be random.
+var leafKinds = slices.DeleteFunc(slices.Clone(vec.Kinds), func(k column.Kind) bool {
+	return vec.Nested(&column.Type{Kind: k}) || k == column.Geometry || k == column.Geography
+})

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"iter"
@@ -16,11 +17,27 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/text"
+	"github.com/colophon/colophon/internal/vec"
 )
 
 // Append appends the rows of b, whose schema is s, as JSON Lines.
 func Append(dst []byte, s column.Schema, b *column.Batch) []byte {
-	return text.AppendJSONLines(dst, s.Fields, b)
+	rows := bytes.NewBuffer(dst)
+	p := text.NewJSONLines(rows, s, 1)
+	if err := errors.Join(p.Print(b), p.Close()); err != nil {
+		panic(err) // a buffer takes everything
+	}
+	return rows.Bytes()
+}
+
+// JSON returns slot i of v as a JSON value.
+func JSON(v *column.Vector, i int) string {
+	s := column.Schema{Fields: []column.Field{{Type: *v.Type}}}
+	b := column.NewBatch(s)
+	vec.AppendRange(&b.Columns[0], v, i, i+1, vec.Own)
+	b.Len = 1
+	line := string(Append(nil, s, b))
+	return strings.TrimSuffix(strings.TrimPrefix(line, `{"":`), "}\n")
 }
 
 // Render returns the rows of a scan as JSON Lines, up to its first error.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
 )
 
 // An Event is a row of the table that benchmarks use.
@@ -43,14 +44,14 @@ func Events() []Event {
 func OpenEvents(t testing.TB, o columnar.WriterOptions) *columnar.Table {
 	t.Helper()
 	s, err := columnar.SchemaOf[Event]()
-	Check(t, err)
+	must.Succeed(t, err)
 	var file bytes.Buffer
 	w, err := columnar.NewWriter(&file, s, &o)
-	Check(t, err)
-	Check(t, columnar.Write(w, Events()...))
-	Check(t, w.Close())
+	must.Succeed(t, err)
+	must.Succeed(t, columnar.Write(w, Events()...))
+	must.Succeed(t, w.Close())
 	table, err := columnar.OpenSources(t.Context(), &columnar.Options{Concurrency: 1}, bytes.NewReader(file.Bytes()))
-	Check(t, err)
+	must.Succeed(t, err)
 	return table
 }
 
@@ -69,7 +70,7 @@ func BenchRead(b *testing.B, o columnar.WriterOptions) {
 			b.ReportAllocs()
 			for b.Loop() {
 				for _, err := range table.Batches(b.Context(), c.query) {
-					Check(b, err)
+					must.Succeed(b, err)
 				}
 			}
 		})
@@ -86,9 +87,9 @@ func BenchWrite(b *testing.B, o columnar.WriterOptions) {
 	for b.Loop() {
 		file.Reset()
 		w, err := columnar.NewWriter(&file, table.Schema(), &o)
-		Check(b, err)
-		Check(b, w.WriteBatch(rows))
-		Check(b, w.Close())
+		must.Succeed(b, err)
+		must.Succeed(b, w.WriteBatch(rows))
+		must.Succeed(b, w.Close())
 	}
 	b.ReportMetric(float64(file.Len()), "file-bytes")
 }

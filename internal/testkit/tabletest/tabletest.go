@@ -12,32 +12,25 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/text/ingest"
 	"github.com/colophon/colophon/internal/vec"
 )
 
-// Check ends the test on an error.
-func Check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // Schema parses schema text.
 func Schema(t testing.TB, text string) column.Schema {
 	t.Helper()
 	s, err := columnar.ParseSchema(text)
-	Check(t, err)
+	must.Succeed(t, err)
 	return s
 }
 
 func create(t testing.TB, path string, s column.Schema, o *columnar.WriterOptions) *columnar.Writer {
 	t.Helper()
-	Check(t, os.MkdirAll(filepath.Dir(path), 0o777))
+	must.Succeed(t, os.MkdirAll(filepath.Dir(path), 0o777))
 	w, err := columnar.Create(path, s, o)
-	Check(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(w.Abort)
 	return w
 }
@@ -50,12 +43,12 @@ func WriteJSON(t testing.TB, path, schema string, groups ...string) {
 	for _, rows := range groups {
 		open := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(rows)), nil }
 		for b, err := range plan.Batches(t.Context(), ingest.Input{JSON: true, Open: open}) {
-			Check(t, err)
-			Check(t, w.WriteBatch(b))
+			must.Succeed(t, err)
+			must.Succeed(t, w.WriteBatch(b))
 		}
-		Check(t, w.Flush())
+		must.Succeed(t, w.Flush())
 	}
-	Check(t, w.Close())
+	must.Succeed(t, w.Close())
 }
 
 // Write writes b, and ends a group before each of the ascending rows in cuts.
@@ -68,17 +61,17 @@ func Write(t testing.TB, path string, s column.Schema, b *column.Batch, o *colum
 			vec.AppendRange(&part.Columns[i], &b.Columns[i], start, end, vec.Own)
 		}
 		part.Len, start = end-start, end
-		Check(t, w.WriteBatch(part))
-		Check(t, w.Flush())
+		must.Succeed(t, w.WriteBatch(part))
+		must.Succeed(t, w.Flush())
 	}
-	Check(t, w.Close())
+	must.Succeed(t, w.Close())
 }
 
 // Open opens a table until the test ends.
 func Open(t testing.TB, path string, o *columnar.Options) *columnar.Table {
 	t.Helper()
 	table, err := columnar.Open(t.Context(), path, o)
-	Check(t, err)
+	must.Succeed(t, err)
 	t.Cleanup(func() { table.Close() })
 	return table
 }
@@ -87,9 +80,9 @@ func Open(t testing.TB, path string, o *columnar.Options) *columnar.Table {
 func Rows(t testing.TB, table *columnar.Table, q columnar.Query) string {
 	t.Helper()
 	s, err := table.Select(q.Columns)
-	Check(t, err)
+	must.Succeed(t, err)
 	rows, err := rowtest.Render(s, table.Batches(t.Context(), q))
-	Check(t, err)
+	must.Succeed(t, err)
 	return string(rows)
 }
 
@@ -98,7 +91,7 @@ func Load(t testing.TB, table *columnar.Table) *column.Batch {
 	t.Helper()
 	all := column.NewBatch(table.Schema())
 	for b, err := range table.Batches(t.Context(), columnar.Query{}) {
-		Check(t, err)
+		must.Succeed(t, err)
 		for i := range b.Columns {
 			vec.AppendRange(&all.Columns[i], &b.Columns[i], 0, b.Len, vec.Own)
 		}

@@ -14,4 +14,5 @@ func NeedExactAllocations(t testing.TB) {
 
 // Omits reports whether a long test leaves out its case i. Under -short it keeps
 // every seventh, a stride that meets each shape that tests choose by i%2, i%3 or i%4.
+// It is the one way to thin a test; one that cannot be thinned skips.
 func Omits[T int | uint64](i T) bool { return testing.Short() && i%7 != 0 }

@@ -6,10 +6,10 @@ import (
 	"context"
 	"io"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/parallel"
 )
 
 // Limits on text.
@@ -141,41 +141,35 @@ func (t *stream) peek(size int) (chunk, error) {
 
 // each parses several chunks at once, and gives the results to use in order,
 // until that returns false. A result is reused for a later chunk.
-func each[R any](ctx context.Context, t *stream, o *Options, parse func(*chunk, *R) error, use func(*chunk, *R) (bool, error)) error {
+func each[R any](ctx context.Context, t *stream, o *Options, parse func(*chunk, *R) error, use func(*chunk, *R) (bool, error)) (err error) {
 	type job struct {
 		chunk
 		result R
 		err    error
-		done   sync.WaitGroup
 	}
-	jobs := make([]job, max(o.Concurrency, 1))
-	defer func() {
-		for i := range jobs {
-			jobs[i].done.Wait()
+	ended := false
+	start := func(j *job) bool {
+		if ended {
+			return false
 		}
-	}()
-	started, ended := 0, false
-	for used := 0; used < started || !ended; used++ {
-		for ; !ended && started < used+len(jobs); started++ {
-			j := &jobs[started%len(jobs)]
-			j.chunk, j.err = t.peek(cmp.Or(o.ChunkBytes, defaultChunkBytes))
-			t.rest.advance(len(j.text))
-			ended = j.last || j.err != nil
-			j.done.Go(func() {
-				j.err = cmp.Or(j.err, j.checkUTF8())
-				if j.err == nil {
-					j.err = parse(&j.chunk, &j.result)
-				}
-			})
-		}
-		j := &jobs[used%len(jobs)]
-		j.done.Wait()
-		if err := cmp.Or(ctx.Err(), j.err); err != nil {
-			return err
-		}
-		if more, err := use(&j.chunk, &j.result); err != nil || !more {
-			return err
+		j.chunk, j.err = t.peek(cmp.Or(o.ChunkBytes, defaultChunkBytes))
+		t.rest.advance(len(j.text))
+		ended = j.last || j.err != nil
+		return true
+	}
+	work := func(j *job) {
+		j.err = cmp.Or(j.err, j.checkUTF8())
+		if j.err == nil {
+			j.err = parse(&j.chunk, &j.result)
 		}
 	}
-	return nil
+	workers := max(o.Concurrency, 1)
+	parallel.Ordered(make([]job, workers+1), workers, start, work, func(j *job) (more bool) {
+		err = cmp.Or(ctx.Err(), j.err)
+		if err == nil {
+			more, err = use(&j.chunk, &j.result)
+		}
+		return more && err == nil
+	})
+	return err
 }

@@ -3,6 +3,7 @@ package ingest
 import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 // shareSpellings gives the ambiguous columns of one CSV file the decimal mark and
@@ -41,7 +42,7 @@ type schemaBuilder struct {
 func (b *schemaBuilder) fields(s *shape, path string) (fields []column.Field) {
 	for _, m := range s.members {
 		if !m.optional || m.kinds != 0 {
-			fields = append(fields, b.field(m, m.name, joinPath(path, m.name)))
+			fields = append(fields, b.field(m, m.name, colpath.Append(path, m.name)))
 		}
 	}
 	return fields
@@ -54,7 +55,7 @@ func (b *schemaBuilder) field(s *shape, name, path string) column.Field {
 		f.Type = column.Type{Kind: column.List, Fields: []column.Field{b.field(s.element, "element", path)}}
 	case k == objects && s.value != nil:
 		key := column.Field{Name: "key", Type: column.Type{Kind: column.String}}
-		f.Type = column.Type{Kind: column.Map, Fields: []column.Field{key, b.field(s.value, "value", joinPath(path, "value"))}}
+		f.Type = column.Type{Kind: column.Map, Fields: []column.Field{key, b.field(s.value, "value", colpath.Append(path, "value"))}}
 	case k == objects && len(s.members) > 0:
 		f.Type = column.Type{Kind: column.Struct, Fields: b.fields(s, path)}
 	case k&(arrays|objects) != 0:

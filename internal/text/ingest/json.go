@@ -155,7 +155,7 @@ func (f *filling) leaf(t *target, v *column.Vector, c byte) (err error) {
 	case t.guess != nil && c == '"' && !t.guess.holds(guessString(s, t.spelling)),
 		t.guess != nil && c != '"' && !t.guess.holds(guessLiteral(s)):
 		return ErrSample
-	case t.guess == nil && c != '"' && t.Type.Kind > column.Decimal: // 1234 is not base64
+	case t.guess == nil && c != '"' && !vec.IsNumber(&t.Type) && t.Type.Kind != column.Bool && t.Type.Kind != column.Null: // 1234 is not base64
 		return t.misfit(s)
 	}
 	return t.appendText(v, s, false)

@@ -8,6 +8,7 @@ import (
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/text"
+	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/colpath"
 	"github.com/colophon/colophon/internal/vec/scalar"
 )
@@ -58,18 +59,11 @@ func newTarget(f *column.Field, path string, seen *shape, o *Options) *target {
 			t.index[child.Name] = i
 		}
 		if f.Type.Kind != column.List {
-			below = joinPath(path, child.Name)
+			below = colpath.Append(path, child.Name)
 		}
 		t.children = append(t.children, newTarget(child, below, seen.child(f.Type.Kind, child.Name), o))
 	}
 	return t
-}
-
-func joinPath(path, name string) string {
-	if path == "" {
-		return name
-	}
-	return path + "." + colpath.Join(name)
 }
 
 // has reports whether t is a struct with that member.
@@ -81,9 +75,9 @@ func (t *target) has(name string) bool {
 // unknown is the error for a name that the struct t lacks.
 func (t *target) unknown(name string) error {
 	if t.guess != nil {
-		return fault.InColumn(ErrSample, joinPath(t.path, name))
+		return fault.InColumn(ErrSample, colpath.Append(t.path, name))
 	}
-	return fault.InColumn(fault.Schema("the schema has no such column"), joinPath(t.path, name))
+	return fault.InColumn(fault.Schema("the schema has no such column"), colpath.Append(t.path, name))
 }
 
 func (t *target) appendNull(v *column.Vector) error {
@@ -97,13 +91,13 @@ func (t *target) appendNull(v *column.Vector) error {
 // appendText appends s to a leaf. The decimal mark is for CSV's cells alone.
 func (t *target) appendText(v *column.Vector, s string, isCell bool) error {
 	k := t.Type.Kind
-	isNumber := isCell && k >= column.Int8 && k <= column.Decimal
+	isNumber := isCell && vec.IsNumber(&t.Type)
 	usual, ok := s, true
 	switch {
 	case isNumber && t.spelling&marks != 0:
 		usual, ok = scalar.RespellNumber(s, t.mark)
 		ok = ok || !strings.Contains(s, ".") // such as NaN
-	case isNumber && k <= column.Uint64:
+	case isNumber && vec.IsInteger(&t.Type):
 		ok = !scalar.IsGroup(s, '.') // 1.000 may be one or a thousand
 	case t.spelling&orders != 0 && (k == column.Date || k == column.Timestamp || k == column.WideTimestamp):
 		usual, _ = scalar.RespellDate(s, t.spelling&monthFirst != 0)

@@ -130,3 +130,11 @@ func distance(a, b string) int {
 	}
 	return row[len(b)]
 }
+
+// Append adds a step to a path, which is empty above the top-level columns.
+func Append(path, name string) string {
+	if path == "" {
+		return name
+	}
+	return path + "." + Join(name)
+}

@@ -1,10 +1,12 @@
-package write
+package codes
 
 import (
 	"bytes"
 	"hash/maphash"
 
+	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/kernel/le"
+	"github.com/colophon/colophon/internal/vec"
 )
 
 // A key is a value of up to keyBytes padded with zeros, or a longer one's hash.
@@ -33,40 +35,84 @@ func keyOf(b []byte) key {
 	return key{le.Load64(padded[:], 0), le.Load64(padded[:], 8), le.Load64(padded[:], 16), uint64(len(b))}
 }
 
-// hashWords depends on the table's multiplier, so that a new one parts any values
+// hashWords depends on the table's multiplier, so that a new one separates any values
 // but those that differ only in trailing zeros.
 func hashWords(a, b, c, multiplier uint64) uint64 {
 	b = (b ^ b>>32 + c*multiplier + c>>32) * multiplier
 	return a + b + b>>32
 }
 
-type bytesDictionary struct {
+// Bytes gives codes to strings of bytes. Call Reset before its first use.
+type Bytes struct {
+	// Entry i is Data[Offsets[i]:Offsets[i+1]].
+	Data    []byte
+	Offsets []int32
+
 	table
-	entries *byteArrays
 	keys    []key
 	longest int
 	letters [256]uint32 // for each value of one byte, its code plus 1
 }
 
-func (d *bytesDictionary) hash(code int) uint64 {
+// Len returns the number of entries.
+func (d *Bytes) Len() int { return len(d.keys) }
+
+// At returns the entry that has a code.
+func (d *Bytes) At(code uint32) []byte { return d.Data[d.Offsets[code]:d.Offsets[code+1]] }
+
+// Longest returns the length of the longest entry.
+func (d *Bytes) Longest() int { return d.longest }
+
+// Size returns about the bytes that d holds.
+func (d *Bytes) Size() int64 {
+	const keySize = 32
+	return int64(len(d.Data)) + 4*int64(len(d.Offsets)+len(d.slots)) + keySize*int64(len(d.keys))
+}
+
+func (d *Bytes) hash(code int) uint64 {
 	k := &d.keys[code]
 	return hashWords(k.a, k.b, k.c, d.multiplier)
 }
 
-func (d *bytesDictionary) reset() {
+// Reset forgets the entries, and keeps the memory.
+func (d *Bytes) Reset() {
 	d.forget()
-	d.entries.truncate(0)
+	d.Data, d.Offsets = d.Data[:0], append(d.Offsets[:0], 0)
 	d.keys, d.longest, d.letters = d.keys[:0], 0, [256]uint32{}
 	d.scattered, d.multiplier = true, golden
 }
 
-func (d *bytesDictionary) code(dst []uint32, src values) {
-	a := src.(*byteArrays)
-	d.codeRange(dst, a.data, a.offsets)
+// Code returns the code of one value.
+func (d *Bytes) Code(value []byte) uint32 {
+	d.expect(1, len(d.keys), d.hash)
+	return d.find(value)
 }
 
-// codeRange codes the values of data that lie between offsets.
-func (d *bytesDictionary) codeRange(dst []uint32, data []byte, offsets []int32) {
+// EncodeVector is Encode for the slots of v from a given one on. It gives a null 0, and
+// a value its code plus 1. v has no Dict.
+func (d *Bytes) EncodeVector(dst []uint32, v *column.Vector, from int) {
+	hasNulls := vec.NullCount(v) > 0
+	for start := 0; start < len(dst); {
+		end := len(dst)
+		if hasNulls {
+			end = start
+			for end < len(dst) && !v.IsNull(from+end) {
+				end++
+			}
+		}
+		run := dst[start:end]
+		d.Encode(run, v.Data, v.Offsets[from+start:])
+		for i := range run {
+			run[i]++
+		}
+		for start = end; start < len(dst) && v.IsNull(from+start); start++ {
+			dst[start] = 0
+		}
+	}
+}
+
+// Encode sets dst to the codes of the values of data that lie between offsets.
+func (d *Bytes) Encode(dst []uint32, data []byte, offsets []int32) {
 	d.expect(len(dst), len(d.keys), d.hash)
 	// The quick loops load whole keys, so they stop short of the end of data.
 	safe := len(dst)
@@ -90,7 +136,7 @@ func (d *bytesDictionary) codeRange(dst []uint32, data []byte, offsets []int32) 
 }
 
 // codeLetters codes values until one is new or is not one byte, and returns how many.
-func (d *bytesDictionary) codeLetters(dst []uint32, data []byte, offsets []int32) int {
+func (d *Bytes) codeLetters(dst []uint32, data []byte, offsets []int32) int {
 	start := int(offsets[0])
 	for i, end := range offsets[1:][:len(dst)] {
 		code := d.letters[le.Load8(data, start)]
@@ -104,7 +150,7 @@ func (d *bytesDictionary) codeLetters(dst []uint32, data []byte, offsets []int32
 
 // codeWords codes values until one is over 8 bytes or not in its home slot, and
 // returns how many.
-func (d *bytesDictionary) codeWords(dst []uint32, data []byte, offsets []int32) int {
+func (d *Bytes) codeWords(dst []uint32, data []byte, offsets []int32) int {
 	slots, keys, multiplier, shift := d.slots, d.keys, d.multiplier, d.shift&63
 	start := int(offsets[0])
 	for i, end := range offsets[1:][:len(dst)] {
@@ -123,7 +169,7 @@ func (d *bytesDictionary) codeWords(dst []uint32, data []byte, offsets []int32) 
 }
 
 // codeKeys is codeWords for values of up to keyBytes.
-func (d *bytesDictionary) codeKeys(dst []uint32, data []byte, offsets []int32) int {
+func (d *Bytes) codeKeys(dst []uint32, data []byte, offsets []int32) int {
 	start := int(offsets[0])
 	for i, end := range offsets[1:][:len(dst)] {
 		length := uint(int(end) - start)
@@ -144,17 +190,19 @@ func (d *bytesDictionary) codeKeys(dst []uint32, data []byte, offsets []int32) i
 	return len(dst)
 }
 
-func (d *bytesDictionary) find(b []byte) uint32 {
+func (d *Bytes) find(b []byte) uint32 {
 	k := keyOf(b)
 	i, probes := d.home(hashWords(k.a, k.b, k.c, d.multiplier)), 0
 	for ; d.slots[i] != 0; i, probes = (i+1)&(len(d.slots)-1), probes+1 {
 		code := d.slots[i] - 1
-		if d.keys[code] == k && (len(b) <= keyBytes || bytes.Equal(d.entries.at(int(code)), b)) {
+		if d.keys[code] == k && (len(b) <= keyBytes || bytes.Equal(d.At(code), b)) {
 			return code
 		}
 	}
 	d.keys, d.longest = append(d.keys, k), max(d.longest, len(b))
-	if d.entries.push(b); len(b) == 1 {
+	d.Data = append(d.Data, b...)
+	d.Offsets = append(d.Offsets, int32(len(d.Data)))
+	if len(b) == 1 {
 		d.letters[b[0]] = uint32(len(d.keys))
 	}
 	d.enter(i, probes, len(d.keys), d.hash)
