@@ -1,5 +1,7 @@
-// Package wire is the support library of the code that thriftgen generates.
-// Programs use package compact instead.
+// Package wire is for the code that thriftgen generates, and is exported only
+// because that code lives in other modules. Programs use package compact instead:
+// any name here may change in any release, as long as generated code of a
+// supported version keeps working.
 //
 // Reading functions take the input and an offset, and return the next offset.
 // Failure is a negative offset, the complement of where the fault lies, which

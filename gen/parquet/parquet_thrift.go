@@ -14,6 +14,10 @@ import (
 	"github.com/colophon/colophon/compact/wire"
 )
 
+// If this is undefined, thriftgen and package wire are of different versions.
+// Upgrade Colophon, or generate this file again with the version in go.mod.
+const _ = wire.SupportsGeneratedCodeVersion1
+
 // Type is the enum Type.
 type Type int32
 

@@ -22,6 +22,14 @@ const (
 	rpcPath     = compactPath + "/rpc"
 )
 
+// versionAssertion compiles only with a package wire that supports what this
+// generator prints.
+const versionAssertion = `// If this is undefined, thriftgen and package wire are of different versions.
+// Upgrade Colophon, or generate this file again with the version in go.mod.
+const _ = wire.SupportsGeneratedCodeVersion1
+
+`
+
 // A printer prints one Go file, unformatted. Imports follow from what it prints.
 type printer struct {
 	*program
@@ -147,6 +155,9 @@ func (p *printer) source() []byte {
 			fmt.Fprintf(&out, " %q\n", path.Join(p.ImportPrefix, pkg))
 		}
 		out.WriteString(")\n\n")
+	}
+	if p.library[wirePath] {
+		out.WriteString(versionAssertion)
 	}
 	return append(out.Bytes(), p.body.Bytes()...)
 }

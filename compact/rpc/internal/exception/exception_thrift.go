@@ -9,6 +9,10 @@ import (
 	"github.com/colophon/colophon/compact/wire"
 )
 
+// If this is undefined, thriftgen and package wire are of different versions.
+// Upgrade Colophon, or generate this file again with the version in go.mod.
+const _ = wire.SupportsGeneratedCodeVersion1
+
 // Application is the body of a message that reports a failed call.
 type Application struct {
 	Message string `json:"message"`

@@ -17,6 +17,10 @@ import (
 	"github.com/colophon/colophon/internal/testkit/rpctest/base"
 )
 
+// If this is undefined, thriftgen and package wire are of different versions.
+// Upgrade Colophon, or generate this file again with the version in go.mod.
+const _ = wire.SupportsGeneratedCodeVersion1
+
 // Int is the typedef int.
 type Int = int32
 
