@@ -114,7 +114,8 @@ func (d *Decoder) Decode(data []byte, v Struct) (n int, err error) {
 		return 0, &Error{Err: wire.ErrNil}
 	}
 	d.r.Start(d.MaxMemory)
-	if n = v.DecodeThrift(&d.r, data, 0, cmp.Or(d.MaxDepth, wire.MaxDepth)); n < 0 {
+	n = v.DecodeThrift(&d.r, data, 0, cmp.Or(d.MaxDepth, wire.MaxDepth))
+	if n < 0 {
 		return 0, d.failure(data, n)
 	}
 	return n, nil

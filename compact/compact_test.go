@@ -125,7 +125,9 @@ func TestAppendingToAResultSparesItsNeighbours(t *testing.T) {
 		if _, err := d.Decode(in, &got); err != nil {
 			t.Fatal(err)
 		}
-		_, _, _ = append(got.Mediums, 9), append(got.Raws[0], 9, 9), append(got.Grid[0], every.Choice{})
+		_ = append(got.Mediums, 9)
+		_ = append(got.Raws[0], 9, 9)
+		_ = append(got.Grid[0], every.Choice{})
 		if !got.Equal(want) {
 			t.Fatalf("got %v", got)
 		}

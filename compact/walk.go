@@ -90,7 +90,8 @@ func (w *walker) value(it Item, typ byte, room int) bool {
 		}
 		return w.container(it, typ, room)
 	}
-	if it.Value, w.p = scalar(w.data, w.p, typ); w.p < 0 {
+	it.Value, w.p = scalar(w.data, w.p, typ)
+	if w.p < 0 {
 		return w.fail(^w.p, wire.Cause(w.data, w.p))
 	}
 	return w.emit(it)
@@ -108,7 +109,8 @@ func (w *walker) container(it Item, typ byte, room int) bool {
 		return w.fail(w.p, err)
 	}
 	if it.Len > 0 {
-		if it.Elem = wire.TypeName(elem); typ == wire.Map {
+		it.Elem = wire.TypeName(elem)
+		if typ == wire.Map {
 			it.Key = wire.TypeName(key)
 		}
 	}

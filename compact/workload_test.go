@@ -52,7 +52,8 @@ func TestWorkloadsReencode(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}
-			if out, err = compact.Append(out, v); err != nil {
+			out, err = compact.Append(out, v)
+			if err != nil {
 				t.Fatalf("%s: %v", name, err)
 			}
 			rest = rest[n:]

@@ -172,12 +172,16 @@ func (c *Client) take(ctx context.Context) (*link, error) {
 	return l, err
 }
 
-func (c *Client) pop() (l *link) {
+func (c *Client) pop() *link {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if n := len(c.idle) - 1; n >= 0 {
-		l, c.idle[n], c.idle = c.idle[n], nil, c.idle[:n]
+	last := len(c.idle) - 1
+	if last < 0 {
+		return nil
 	}
+	l := c.idle[last]
+	c.idle[last] = nil
+	c.idle = c.idle[:last]
 	return l
 }
 

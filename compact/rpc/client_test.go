@@ -165,7 +165,8 @@ func TestMaxConns(t *testing.T) {
 			synctest.Wait()
 			is(t, c.Ping(within(t, time.Millisecond)), context.DeadlineExceeded)
 			wg.Wait()
-			if took(t, start, 2*time.Second); dials() != conns {
+			took(t, start, 2*time.Second)
+			if dials() != conns {
 				t.Errorf("%d connections, want %d", dials(), conns)
 			}
 		})
@@ -180,7 +181,8 @@ func TestIdleConnectionIsKeptThenReplaced(t *testing.T) {
 			dials int
 		}{{0, 1}, {15 * time.Millisecond, 1}, {time.Second, 1}, {299 * time.Second, 1}, {301 * time.Second, 2}} {
 			time.Sleep(step.pause)
-			if works(t, client); dials() != step.dials {
+			works(t, client)
+			if dials() != step.dials {
 				t.Fatalf("after %v: %d connections, want %d", step.pause, dials(), step.dials)
 			}
 		}

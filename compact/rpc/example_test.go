@@ -109,7 +109,8 @@ func ExampleServer_ServeConn() {
 		log.Fatal(err)
 	}
 
-	if file, err = os.Open(path); err != nil {
+	file, err = os.Open(path)
+	if err != nil {
 		log.Fatal(err)
 	}
 	handler := new(rpctest.Handler)

@@ -123,7 +123,8 @@ func (s *Server) dismiss(c *session) {
 	c.close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if delete(s.sessions, c); len(s.sessions) == 0 && s.drained != nil {
+	delete(s.sessions, c)
+	if len(s.sessions) == 0 && s.drained != nil {
 		close(s.drained)
 	}
 }
@@ -135,7 +136,8 @@ func (s *Server) dismiss(c *session) {
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.mu.Lock()
 	if !s.closing.Swap(true) {
-		if s.drained = make(chan struct{}); len(s.sessions) == 0 {
+		s.drained = make(chan struct{})
+		if len(s.sessions) == 0 {
 			close(s.drained)
 		}
 	}

@@ -50,7 +50,8 @@ func TestFailingHandlers(t *testing.T) {
 		"nil exception": "(internal error)", "nil kind": "(internal error)", "long": "over MaxFrame",
 	} {
 		err := c.Fail(t.Context(), how)
-		if says(t, err, want); strings.Contains(err.Error(), "secret") {
+		says(t, err, want)
+		if strings.Contains(err.Error(), "secret") {
 			t.Error("the client was told the panic's value")
 		}
 		works(t, client)

@@ -68,7 +68,8 @@ func (c *session) serve() error {
 			}
 		}
 		if c.server.closing.Load() {
-			if left = min(left, int64(c.stream.Buffered())); left <= 0 {
+			left = min(left, int64(c.stream.Buffered()))
+			if left <= 0 {
 				break
 			}
 		}
@@ -81,7 +82,8 @@ func (c *session) await() (bool, error) {
 	if c.stream.Buffered() > 0 {
 		return true, nil
 	}
-	if c.idle.Store(true); c.server.closing.Load() {
+	c.idle.Store(true)
+	if c.server.closing.Load() {
 		return false, nil
 	}
 	c.stream.ReadWithin(cmp.Or(c.server.IdleTimeout, defaultIdleTimeout))

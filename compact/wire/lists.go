@@ -92,7 +92,8 @@ func (run *shortRun) value(b Base, p, i int) uint32 {
 // ReadBools reads a list of bool.
 func ReadBools(in *Input, slab *Slab[bool], p int) ([]bool, int) {
 	s, p := slab.list(in, p, Bool)
-	b, end, i := in.Base(), in.End, 0
+	b, end := in.Base(), in.End
+	i := 0
 	for ; i+8 <= len(s) && uint(p) < end; i, p = i+8, p+8 {
 		const ones = 0x0101010101010101
 		w := b.word(p)
@@ -102,7 +103,8 @@ func ReadBools(in *Input, slab *Slab[bool], p int) ([]bool, int) {
 		storeBools(window(s, i, 8), w&ones)
 	}
 	for ; i < len(s); i++ {
-		if s[i], p = ReadBool(in.Bytes, p); p < 0 {
+		s[i], p = ReadBool(in.Bytes, p)
+		if p < 0 {
 			return nil, in.In(i, p)
 		}
 	}
@@ -112,7 +114,8 @@ func ReadBools(in *Input, slab *Slab[bool], p int) ([]bool, int) {
 // ReadBinaries reads a list of binary.
 func ReadBinaries(in *Input, slab *Slab[[]byte], p int) ([][]byte, int) {
 	s, p := slab.list(in, p, Binary)
-	b, end, i := in.Base(), in.End, 0
+	b, end := in.Base(), in.End
+	i := 0
 	if uint(p) < end {
 		// While the lengths are equal, no element waits for the one before to load.
 		if n := b.Peek(p); n < 0x80 {
@@ -138,7 +141,8 @@ func ReadBinaries(in *Input, slab *Slab[[]byte], p int) ([][]byte, int) {
 // ReadStrings reads a list of string.
 func ReadStrings(in *Input, slab *Slab[string], p int) ([]string, int) {
 	s, p := slab.list(in, p, Binary)
-	b, end, i := in.Base(), in.End, 0
+	b, end := in.Base(), in.End
+	i := 0
 	for ; i < len(s) && uint(p) < end; i++ {
 		n, q := b.Length(p)
 		if n >= 0x80 || uint(q) >= end {
@@ -155,7 +159,8 @@ func ReadStrings(in *Input, slab *Slab[string], p int) ([]string, int) {
 // finish reads s[i:] the general way.
 func finish[T any](in *Input, s []T, i, p int, read func([]byte, int) (T, int)) int {
 	for ; i < len(s); i++ {
-		if s[i], p = read(in.Bytes, p); p < 0 {
+		s[i], p = read(in.Bytes, p)
+		if p < 0 {
 			return in.In(i, p)
 		}
 	}

@@ -56,7 +56,8 @@ func (p *Printer) Field(name string) *Printer {
 }
 
 func (p *Printer) punctuate(c byte) {
-	if p.out = append(p.out, c); !p.json {
+	p.out = append(p.out, c)
+	if !p.json {
 		p.out = append(p.out, ' ')
 	}
 }
@@ -121,7 +122,8 @@ func (p *Printer) Struct(v json.Marshaler) {
 // Unknown prints unknown fields under their ids.
 func (p *Printer) Unknown(u Unknown) {
 	for f := range u.all() {
-		if p.Field(strconv.Itoa(int(f.id))); canonical(f.typ) == Bool {
+		p.Field(strconv.Itoa(int(f.id)))
+		if canonical(f.typ) == Bool {
 			p.Bool(f.typ == Bool)
 		} else {
 			p.Binary(f.value)

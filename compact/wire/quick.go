@@ -23,7 +23,10 @@ const margin = 16
 
 // Open makes b the input of r.
 func (in *Input) Open(r *Reader, b []byte) Base {
-	in.Reader, in.Bytes, in.End, in.Fresh = r, b, uint(max(len(b)-margin, 0)), r.fresh
+	in.Reader = r
+	in.Bytes = b
+	in.End = uint(max(len(b)-margin, 0))
+	in.Fresh = r.fresh
 	return baseOf(b)
 }
 
@@ -101,9 +104,12 @@ func (b Base) anyVarint(p int, size uint) (int64, int) {
 	x = x&0xfffffff | x>>32<<28
 	if ends == 0 {
 		c := uint64(b.Peek(p + 8))
-		if x |= c & 0x7f << 56; c >= 0x80 {
+		x |= c & 0x7f << 56
+		if c >= 0x80 {
 			c = uint64(b.Peek(q))
-			if x, q = x|c<<63, q+1; c > 1 {
+			x |= c << 63
+			q++
+			if c > 1 {
 				return 0, -1
 			}
 		}

@@ -114,7 +114,8 @@ func ReadField(b []byte, p int, last int16) (id int16, typ byte, next int, err e
 	case typ > UUID:
 		return 0, 0, p, errType
 	case delta == 0:
-		if id, next = ReadI16(b, p+1); next < 0 {
+		id, next = ReadI16(b, p+1)
+		if next < 0 {
 			next, err = fault(b, next)
 		}
 		return id, typ, next, err
@@ -130,9 +131,12 @@ func ReadList(b []byte, p int) (elem byte, n, next int, err error) {
 	if p >= len(b) {
 		return 0, 0, len(b), io.ErrUnexpectedEOF
 	}
-	elem, count, next := canonical(b[p]&15), uint64(b[p]>>4), p+1
+	elem = canonical(b[p] & 15)
+	count := uint64(b[p] >> 4)
+	next = p + 1
 	if count == 15 {
-		if count, next = uvarint(b, next, math.MaxInt32); next < 0 {
+		count, next = uvarint(b, next, math.MaxInt32)
+		if next < 0 {
 			next, err = fault(b, next)
 			return 0, 0, next, err
 		}

@@ -33,7 +33,9 @@ type Reader struct {
 // Start readies r for a message, and takes back the memory lent to the last.
 // The message may allocate memory bytes; 0 means the default limit.
 func (r *Reader) Start(memory int64) {
-	r.memory, r.charged, r.fresh = memory, 0, len(r.cursors) == 0
+	r.memory = memory
+	r.charged = 0
+	r.fresh = len(r.cursors) == 0
 	for _, c := range r.cursors {
 		c.used = 0
 		if c.begun > 1 {
@@ -60,7 +62,9 @@ func (r *Reader) Release() {
 func (r *Reader) Failure(b []byte, p int) (offset int, path string, cause error) {
 	slices.Reverse(r.path)
 	path, cause = r.root+strings.Join(r.path, ""), cmp.Or(r.cause, Cause(b, p))
-	r.root, r.path, r.cause = "", nil, nil
+	r.root = ""
+	r.path = nil
+	r.cause = nil
 	return ^p, path, cause
 }
 
@@ -162,9 +166,12 @@ func (l *Layout) Passed(t int, has []uint64) {
 // tag, which is [Stop] at the end of the struct, and the offset of the value.
 func (r *Reader) Next(b []byte, p, t int) (tag, next int) {
 	if uint(p) < uint(len(b)) {
-		if c := int(b[p]); c == Stop {
+		c := int(b[p])
+		if c == Stop {
 			return Stop, p + 1
-		} else if tag = t&^15 + c; c > 15 && uint(c&15-1) < UUID && tag>>4 <= math.MaxInt16 {
+		}
+		tag = t&^15 + c
+		if c > 15 && uint(c&15-1) < UUID && tag>>4 <= math.MaxInt16 {
 			return tag, p + 1
 		}
 	}
@@ -188,7 +195,8 @@ func (r *Reader) Other(b []byte, p, t, depth int, keep *Unknown) int {
 	}
 	if keep != nil {
 		var f *rawField
-		if f, end = r.unknown.GrowOne(r, b, end); end >= 0 {
+		f, end = r.unknown.GrowOne(r, b, end)
+		if end >= 0 {
 			*f = rawField{id: int16(t >> 4), typ: typ, value: b[p:end:end]}
 			keep.add(f)
 		}
@@ -209,7 +217,8 @@ func (r *Reader) limit(b []byte) int64 {
 
 // Charge counts size bytes against the message's limit, and returns p or fails.
 func (r *Reader) Charge(b []byte, p int, size int64) int {
-	if r.charged += size; r.charged > r.limit(b) {
+	r.charged += size
+	if r.charged > r.limit(b) {
 		return r.fail(p, fmt.Errorf("the decoded value needs more than %d bytes: %w", r.limit(b), ErrLimit))
 	}
 	return p

@@ -37,13 +37,17 @@ func skipStructs(b []byte, p, n, depth int) (_ int, err error) {
 		if typ == Stop {
 			if depth < outermost {
 				depth++
-			} else if n--; n == 0 {
+				continue
+			}
+			n--
+			if n == 0 {
 				return p, nil
 			}
 			continue
 		}
 		if c < 16 {
-			if _, p = ReadI16(b, p); p < 0 {
+			_, p = ReadI16(b, p)
+			if p < 0 {
 				return fault(b, p)
 			}
 		}
@@ -65,7 +69,8 @@ func skipStructs(b []byte, p, n, depth int) (_ int, err error) {
 				continue
 			}
 		}
-		if p, err = skipField(b, p, typ, depth-1); err != nil {
+		p, err = skipField(b, p, typ, depth-1)
+		if err != nil {
 			return p, err
 		}
 	}
@@ -143,7 +148,8 @@ func skipMap(b []byte, p, depth int) (int, error) {
 	}
 	key, elem, n, p, err := ReadMap(b, p)
 	for ; n > 0 && err == nil; n-- {
-		if p, err = skipElements(b, p, key, 1, depth-1); err == nil {
+		p, err = skipElements(b, p, key, 1, depth-1)
+		if err == nil {
 			p, err = skipElements(b, p, elem, 1, depth-1)
 		}
 	}

@@ -36,7 +36,9 @@ const (
 // Struct returns what Skip(b, p, Struct) returns.
 func (s *Skipper) Struct(b []byte, p int) (int, error) {
 	s.credit++
-	in, end, q := baseOf(b), uint(max(len(b)-margin, 0)), p
+	in := baseOf(b)
+	end := uint(max(len(b)-margin, 0))
+	q := p
 	for at := s.first; at != nil && uint(q) < end; {
 		if (in.word(q)&at.mask[0]^at.want[0])|(in.word(q+8)&at.mask[1]^at.want[1]) != 0 {
 			at = at.other
@@ -69,7 +71,9 @@ func (s *Skipper) learn(b []byte, n int) {
 		var st step
 		var bits [16]byte
 		for i := 0; i < len(bits) && p+i < n && st.length == 0; i++ {
-			if st.size, bits[i] = st.size+1, mask[p+i]; bits[i] == lengthMark {
+			st.size++
+			bits[i] = mask[p+i]
+			if bits[i] == lengthMark {
 				bits[i], st.length = 0x80, 0x7f
 			}
 		}
@@ -98,7 +102,9 @@ func (s *Skipper) add(link **step, st step) *step {
 		s.spare = make([]step, 64)
 		s.steps += len(s.spare)
 	}
-	st.other, *link, s.spare = *link, &s.spare[0], s.spare[1:]
+	st.other = *link
+	*link = &s.spare[0]
+	s.spare = s.spare[1:]
 	**link = st
 	return *link
 }
@@ -123,13 +129,15 @@ func (s shape) value(p int, typ byte) int {
 	switch typ {
 	case I16, I32, I64:
 		for last := p + 9; p < last; p++ {
-			if s.mask[p] = 0x80; s.b[p] < 0x80 {
+			s.mask[p] = 0x80
+			if s.b[p] < 0x80 {
 				return p + 1
 			}
 		}
 		return s.exact(p, p+1)
 	case Binary:
-		if s.mask[p] = lengthMark; s.b[p] >= 0x80 {
+		s.mask[p] = lengthMark
+		if s.b[p] >= 0x80 {
 			return -1
 		}
 		return p + 1 + int(s.b[p])
@@ -142,7 +150,8 @@ func (s shape) value(p int, typ byte) int {
 	case Map:
 		key, elem, n, next, _ := ReadMap(s.b, p)
 		for p = s.exact(p, next); n > 0 && p >= 0; n-- {
-			if p = s.value(p, key); p >= 0 {
+			p = s.value(p, key)
+			if p >= 0 {
 				p = s.value(p, elem)
 			}
 		}
@@ -156,7 +165,8 @@ func (s shape) value(p int, typ byte) int {
 func (s shape) fields(p int) int {
 	for p >= 0 {
 		_, typ, next, _ := ReadField(s.b, p, 0)
-		switch p = s.exact(p, next); typ {
+		p = s.exact(p, next)
+		switch typ {
 		case Stop:
 			return p
 		case Bool, False:

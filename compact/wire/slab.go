@@ -24,7 +24,11 @@ type cursor struct {
 	}
 }
 
-func (s *Slab[T]) rewind() { s.chunk, s.begun, s.before = s.chunks[0], 1, 0 }
+func (s *Slab[T]) rewind() {
+	s.chunk = s.chunks[0]
+	s.begun = 1
+	s.before = 0
+}
 
 func (s *Slab[T]) release() { *s = Slab[T]{} }
 
@@ -106,8 +110,11 @@ func (s *Slab[T]) grow(r *Reader, b []byte, p, n int) ([]T, int) {
 		var chunk []T
 		if s.begun < len(s.chunks) && n <= len(s.chunks[s.begun]) {
 			chunk = s.chunks[s.begun]
-		} else if chunk = s.allocate(r, b, p, n); chunk == nil {
-			return nil, ^p
+		} else {
+			chunk = s.allocate(r, b, p, n)
+			if chunk == nil {
+				return nil, ^p
+			}
 		}
 		s.before += s.used
 		s.chunk, s.used = chunk, 0

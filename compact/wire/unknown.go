@@ -56,7 +56,8 @@ func (u Unknown) Equal(o Unknown) bool {
 	}
 	g := o.last
 	for f := range u.all() {
-		if g = g.next; f.id != g.id || f.typ != g.typ || !bytes.Equal(f.value, g.value) {
+		g = g.next
+		if f.id != g.id || f.typ != g.typ || !bytes.Equal(f.value, g.value) {
 			return false
 		}
 	}

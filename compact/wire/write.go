@@ -136,7 +136,8 @@ func PutBinary[S string | []byte](b []byte, p int, v S, more int) ([]byte, int) 
 }
 
 func putBinary[S string | []byte](b []byte, p int, v S, more int) ([]byte, int) {
-	if b = Reserve(b, p, len(v)+10+more); len(v) < 0x80 {
+	b = Reserve(b, p, len(v)+10+more)
+	if len(v) < 0x80 {
 		p = PutByte(b, p, byte(len(v)))
 	} else {
 		p = putUvarint(b, p, uint64(len(v)))
@@ -196,7 +197,8 @@ func PutList(b []byte, p, n int, elem byte) int {
 
 // PutMap writes the header of a map, in at most 11 bytes.
 func PutMap(b []byte, p, n int, key, elem byte) int {
-	if p = putUvarint(b, p, uint64(n)); n == 0 {
+	p = putUvarint(b, p, uint64(n))
+	if n == 0 {
 		return p
 	}
 	return PutByte(b, p, key<<4|elem)

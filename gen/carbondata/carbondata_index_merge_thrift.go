@@ -113,7 +113,8 @@ func (v *MergedBlockIndexHeader) DecodeThrift(r *wire.Reader, b []byte, p, depth
 	if d.Fresh {
 		*v = MergedBlockIndexHeader{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = MergedBlockIndexHeader{}
 	}
 	return p
@@ -147,7 +148,8 @@ func (v *MergedBlockIndexHeader) decodeRest(d *_decoder_carbondata_index_merge, 
 	var has [1]uint64
 	_layoutMergedBlockIndexHeader.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			v.FileNames, p = wire.ReadStrings(&d.Input, &d.ofString, p)
 			has[0] |= 1 << 0
@@ -196,7 +198,8 @@ func (v *MergedBlockIndex) DecodeThrift(r *wire.Reader, b []byte, p, depth int) 
 	if d.Fresh {
 		*v = MergedBlockIndex{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = MergedBlockIndex{}
 	}
 	return p
@@ -231,7 +234,8 @@ func (v *MergedBlockIndex) decodeRest(d *_decoder_carbondata_index_merge, t, p, 
 	var has [1]uint64
 	_layoutMergedBlockIndex.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			v.FileData, p = wire.ReadBinaries(&d.Input, &d.ofByte, p)
 			has[0] |= 1 << 0

@@ -178,7 +178,8 @@ func (v *IndexHeader) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = IndexHeader{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = IndexHeader{}
 	}
 	return p
@@ -286,7 +287,8 @@ func (v *IndexHeader) decodeRest(d *_decoder_carbondata_index, t, p, depth int) 
 	var has [1]uint64
 	_layoutIndexHeader.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.Version, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -327,8 +329,11 @@ func (v *IndexHeader) readTableColumns(d *_decoder_carbondata_index, b wire.Base
 	var s0 []ColumnSchema
 	if n := d.ShortList(b, p, wire.Struct); d.ofColumnSchema.Has(n) {
 		s0, p = d.ofColumnSchema.Take(n), p+1
-	} else if s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.TableColumns = s0
 	for i0 := range s0 {
@@ -342,7 +347,8 @@ func (v *IndexHeader) readTableColumns(d *_decoder_carbondata_index, b wire.Base
 
 func (v *IndexHeader) readExtraInfo(d *_decoder_carbondata_index, b wire.Base, p, depth int) int {
 	var s0 []compact.Entry[string, string]
-	if s0, p = d.ofCompactEntryStringString.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.Binary); p < 0 {
+	s0, p = d.ofCompactEntryStringString.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.Binary)
+	if p < 0 {
 		return p
 	}
 	v.ExtraInfo = s0
@@ -433,7 +439,8 @@ func (v *BlockIndex) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = BlockIndex{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BlockIndex{}
 	}
 	return p
@@ -521,7 +528,8 @@ func (v *BlockIndex) decodeRest(d *_decoder_carbondata_index, t, p, depth int) i
 	var has [1]uint64
 	_layoutBlockIndex.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I64:
 			v.NumRows, p = wire.ReadI64(b, p)
 			has[0] |= 1 << 0
@@ -536,7 +544,8 @@ func (v *BlockIndex) decodeRest(d *_decoder_carbondata_index, t, p, depth int) i
 			p = v.BlockIndex.DecodeThrift(d.Reader, d.Bytes, p, depth-1)
 			has[0] |= 1 << 3
 		case 5<<4 | wire.Struct:
-			if v.BlockletInfo, p = d.ofBlockletInfo3.GrowOne(d.Reader, b, p); p >= 0 {
+			v.BlockletInfo, p = d.ofBlockletInfo3.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.BlockletInfo.DecodeThrift(d.Reader, d.Bytes, p, depth-1)
 			}
 		case 6<<4 | wire.I64:

@@ -1241,7 +1241,8 @@ func (v *SegmentInfo) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = SegmentInfo{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = SegmentInfo{}
 	}
 	return p
@@ -1285,7 +1286,8 @@ func (v *SegmentInfo) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 	var has [1]uint64
 	_layoutSegmentInfo.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.NumCols, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -1343,7 +1345,8 @@ func (v *BlockletBTreeIndex) DecodeThrift(r *wire.Reader, b []byte, p, depth int
 	if d.Fresh {
 		*v = BlockletBTreeIndex{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BlockletBTreeIndex{}
 	}
 	return p
@@ -1388,7 +1391,8 @@ func (v *BlockletBTreeIndex) decodeRest(d *_decoder_carbondata, t, p, depth int)
 	var has [1]uint64
 	_layoutBlockletBTreeIndex.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.StartKey, p = wire.ReadBinary(b, p)
 			has[0] |= 1 << 0
@@ -1436,7 +1440,8 @@ func (v *BlockletMinMaxIndex) DecodeThrift(r *wire.Reader, b []byte, p, depth in
 	if d.Fresh {
 		*v = BlockletMinMaxIndex{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BlockletMinMaxIndex{}
 	}
 	return p
@@ -1489,7 +1494,8 @@ func (v *BlockletMinMaxIndex) decodeRest(d *_decoder_carbondata, t, p, depth int
 	var has [1]uint64
 	_layoutBlockletMinMaxIndex.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			v.MinValues, p = wire.ReadBinaries(&d.Input, &d.ofByte, p)
 			has[0] |= 1 << 0
@@ -1567,7 +1573,8 @@ func (v *BlockletIndex) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int
 	if d.Fresh {
 		*v = BlockletIndex{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BlockletIndex{}
 	}
 	return p
@@ -1614,13 +1621,16 @@ func (v *BlockletIndex) decode(d *_decoder_carbondata, b wire.Base, p, depth int
 func (v *BlockletIndex) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.MinMaxIndex, p = d.ofBlockletMinMaxIndex.GrowOne(d.Reader, b, p); p >= 0 {
+			v.MinMaxIndex, p = d.ofBlockletMinMaxIndex.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.MinMaxIndex.decode(d, d.Base(), p, depth-1)
 			}
 		case 2<<4 | wire.Struct:
-			if v.BTreeIndex, p = d.ofBlockletBTreeIndex.GrowOne(d.Reader, b, p); p >= 0 {
+			v.BTreeIndex, p = d.ofBlockletBTreeIndex.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.BTreeIndex.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -1670,7 +1680,8 @@ func (v *ChunkCompressionMeta) DecodeThrift(r *wire.Reader, b []byte, p, depth i
 	if d.Fresh {
 		*v = ChunkCompressionMeta{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = ChunkCompressionMeta{}
 	}
 	return p
@@ -1734,7 +1745,8 @@ func (v *ChunkCompressionMeta) decodeRest(d *_decoder_carbondata, t, p, depth in
 	var has [1]uint64
 	_layoutChunkCompressionMeta.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			*(*int32)(&v.CompressionCodec), p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -1793,7 +1805,8 @@ func (v *PresenceMeta) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int 
 	if d.Fresh {
 		*v = PresenceMeta{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = PresenceMeta{}
 	}
 	return p
@@ -1838,7 +1851,8 @@ func (v *PresenceMeta) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 	var has [1]uint64
 	_layoutPresenceMeta.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Bool, 1<<4 | wire.False:
 			v.RepresentsPresence = t&1 != 0
 			has[0] |= 1 << 0
@@ -1895,7 +1909,8 @@ func (v *DataChunk) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = DataChunk{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = DataChunk{}
 	}
 	return p
@@ -2061,7 +2076,8 @@ func (v *DataChunk) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 	var has [1]uint64
 	_layoutDataChunk.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
 			v.ChunkMeta = ChunkCompressionMeta{} // the field may come twice
 			p = v.ChunkMeta.decode(d, d.Base(), p, depth-1)
@@ -2091,7 +2107,8 @@ func (v *DataChunk) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 			v.RLEPageLength.Value, p = wire.ReadI32(b, p)
 			v.RLEPageLength.Valid = true
 		case 10<<4 | wire.Struct:
-			if v.Presence, p = d.ofPresenceMeta.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Presence, p = d.ofPresenceMeta.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Presence.decode(d, d.Base(), p, depth-1)
 			}
 		case 11<<4 | wire.I32:
@@ -2225,7 +2242,8 @@ func (v *DataChunk2) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = DataChunk2{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = DataChunk2{}
 	}
 	return p
@@ -2387,7 +2405,8 @@ func (v *DataChunk2) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 	var has [1]uint64
 	_layoutDataChunk2.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
 			v.ChunkMeta = ChunkCompressionMeta{} // the field may come twice
 			p = v.ChunkMeta.decode(d, d.Base(), p, depth-1)
@@ -2405,7 +2424,8 @@ func (v *DataChunk2) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 			v.RLEPageLength.Value, p = wire.ReadI32(b, p)
 			v.RLEPageLength.Valid = true
 		case 6<<4 | wire.Struct:
-			if v.Presence, p = d.ofPresenceMeta.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Presence, p = d.ofPresenceMeta.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Presence.decode(d, d.Base(), p, depth-1)
 			}
 		case 7<<4 | wire.I32:
@@ -2416,7 +2436,8 @@ func (v *DataChunk2) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 		case 9<<4 | wire.List:
 			v.EncoderMeta, p = wire.ReadBinaries(&d.Input, &d.ofByte, p)
 		case 10<<4 | wire.Struct:
-			if v.MinMax, p = d.ofBlockletMinMaxIndex.GrowOne(d.Reader, b, p); p >= 0 {
+			v.MinMax, p = d.ofBlockletMinMaxIndex.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.MinMax.decode(d, d.Base(), p, depth-1)
 			}
 		case 11<<4 | wire.I32:
@@ -2532,7 +2553,8 @@ func (v *DataChunk3) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = DataChunk3{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = DataChunk3{}
 	}
 	return p
@@ -2598,7 +2620,8 @@ func (v *DataChunk3) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 	var has [1]uint64
 	_layoutDataChunk3.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			p = v.readDataChunkList(d, d.Base(), p, depth)
 			has[0] |= 1 << 0
@@ -2607,7 +2630,8 @@ func (v *DataChunk3) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 		case 3<<4 | wire.List:
 			v.PageLength, p = wire.ReadI32s(&d.Input, &d.ofInt32, p)
 		case 4<<4 | wire.Struct:
-			if v.LocalDictionary, p = d.ofLocalDictionaryChunk.GrowOne(d.Reader, b, p); p >= 0 {
+			v.LocalDictionary, p = d.ofLocalDictionaryChunk.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.LocalDictionary.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -2626,8 +2650,11 @@ func (v *DataChunk3) readDataChunkList(d *_decoder_carbondata, b wire.Base, p, d
 	var s0 []DataChunk2
 	if n := d.ShortList(b, p, wire.Struct); d.ofDataChunk2.Has(n) {
 		s0, p = d.ofDataChunk2.Take(n), p+1
-	} else if s0, p = d.ofDataChunk2.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofDataChunk2.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.DataChunkList = s0
 	for i0 := range s0 {
@@ -2707,7 +2734,8 @@ func (v *BlockletInfo) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int 
 	if d.Fresh {
 		*v = BlockletInfo{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BlockletInfo{}
 	}
 	return p
@@ -2749,7 +2777,8 @@ func (v *BlockletInfo) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 	var has [1]uint64
 	_layoutBlockletInfo.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.NumRows, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -2771,8 +2800,11 @@ func (v *BlockletInfo) readColumnDataChunks(d *_decoder_carbondata, b wire.Base,
 	var s0 []DataChunk
 	if n := d.ShortList(b, p, wire.Struct); d.ofDataChunk.Has(n) {
 		s0, p = d.ofDataChunk.Take(n), p+1
-	} else if s0, p = d.ofDataChunk.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofDataChunk.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.ColumnDataChunks = s0
 	for i0 := range s0 {
@@ -2820,7 +2852,8 @@ func (v *BlockletInfo2) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int
 	if d.Fresh {
 		*v = BlockletInfo2{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BlockletInfo2{}
 	}
 	return p
@@ -2873,7 +2906,8 @@ func (v *BlockletInfo2) decodeRest(d *_decoder_carbondata, t, p, depth int) int 
 	var has [1]uint64
 	_layoutBlockletInfo2.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.NumRows, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -2899,8 +2933,11 @@ func (v *BlockletInfo2) readColumnDataChunksLength(d *_decoder_carbondata, b wir
 	var s0 []int16
 	if n := d.ShortList(b, p, wire.I16); d.ofInt16.Has(n) {
 		s0, p = d.ofInt16.Take(n), p+1
-	} else if s0, p = d.ofInt16.GrowList(d.Reader, d.Bytes, p, wire.I16); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofInt16.GrowList(d.Reader, d.Bytes, p, wire.I16)
+		if p < 0 {
+			return p
+		}
 	}
 	v.ColumnDataChunksLength = s0
 	for i0 := range s0 {
@@ -2970,7 +3007,8 @@ func (v *BlockletInfo3) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int
 	if d.Fresh {
 		*v = BlockletInfo3{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BlockletInfo3{}
 	}
 	return p
@@ -3070,7 +3108,8 @@ func (v *BlockletInfo3) decodeRest(d *_decoder_carbondata, t, p, depth int) int 
 	var has [1]uint64
 	_layoutBlockletInfo3.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.NumRows, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -3198,7 +3237,8 @@ func (v *FileFooter) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = FileFooter{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = FileFooter{}
 	}
 	return p
@@ -3302,7 +3342,8 @@ func (v *FileFooter) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 	var has [1]uint64
 	_layoutFileFooter.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.Version, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -3324,7 +3365,8 @@ func (v *FileFooter) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 		case 7<<4 | wire.List:
 			p = v.readBlockletInfoList2(d, d.Base(), p, depth)
 		case 8<<4 | wire.Struct:
-			if v.Dictionary, p = d.ofColumnDictionaryChunk.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Dictionary, p = d.ofColumnDictionaryChunk.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Dictionary.DecodeThrift(d.Reader, d.Bytes, p, depth-1)
 			}
 		case wire.Stop:
@@ -3343,8 +3385,11 @@ func (v *FileFooter) readTableColumns(d *_decoder_carbondata, b wire.Base, p, de
 	var s0 []ColumnSchema
 	if n := d.ShortList(b, p, wire.Struct); d.ofColumnSchema.Has(n) {
 		s0, p = d.ofColumnSchema.Take(n), p+1
-	} else if s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.TableColumns = s0
 	for i0 := range s0 {
@@ -3360,8 +3405,11 @@ func (v *FileFooter) readBlockletIndexList(d *_decoder_carbondata, b wire.Base, 
 	var s0 []BlockletIndex
 	if n := d.ShortList(b, p, wire.Struct); d.ofBlockletIndex.Has(n) {
 		s0, p = d.ofBlockletIndex.Take(n), p+1
-	} else if s0, p = d.ofBlockletIndex.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofBlockletIndex.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.BlockletIndexList = s0
 	for i0 := range s0 {
@@ -3377,8 +3425,11 @@ func (v *FileFooter) readBlockletInfoList(d *_decoder_carbondata, b wire.Base, p
 	var s0 []BlockletInfo
 	if n := d.ShortList(b, p, wire.Struct); d.ofBlockletInfo.Has(n) {
 		s0, p = d.ofBlockletInfo.Take(n), p+1
-	} else if s0, p = d.ofBlockletInfo.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofBlockletInfo.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.BlockletInfoList = s0
 	for i0 := range s0 {
@@ -3394,8 +3445,11 @@ func (v *FileFooter) readBlockletInfoList2(d *_decoder_carbondata, b wire.Base, 
 	var s0 []BlockletInfo2
 	if n := d.ShortList(b, p, wire.Struct); d.ofBlockletInfo2.Has(n) {
 		s0, p = d.ofBlockletInfo2.Take(n), p+1
-	} else if s0, p = d.ofBlockletInfo2.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofBlockletInfo2.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.BlockletInfoList2 = s0
 	for i0 := range s0 {
@@ -3489,7 +3543,8 @@ func (v *FileFooter3) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = FileFooter3{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = FileFooter3{}
 	}
 	return p
@@ -3598,7 +3653,8 @@ func (v *FileFooter3) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 	var has [1]uint64
 	_layoutFileFooter3.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I64:
 			v.NumRows, p = wire.ReadI64(b, p)
 			has[0] |= 1 << 0
@@ -3612,7 +3668,8 @@ func (v *FileFooter3) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 		case 4<<4 | wire.List:
 			p = v.readBlockletInfoList3(d, d.Base(), p, depth)
 		case 5<<4 | wire.Struct:
-			if v.Dictionary, p = d.ofColumnDictionaryChunk.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Dictionary, p = d.ofColumnDictionaryChunk.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Dictionary.DecodeThrift(d.Reader, d.Bytes, p, depth-1)
 			}
 		case 6<<4 | wire.Bool, 6<<4 | wire.False:
@@ -3639,8 +3696,11 @@ func (v *FileFooter3) readBlockletIndexList(d *_decoder_carbondata, b wire.Base,
 	var s0 []BlockletIndex
 	if n := d.ShortList(b, p, wire.Struct); d.ofBlockletIndex.Has(n) {
 		s0, p = d.ofBlockletIndex.Take(n), p+1
-	} else if s0, p = d.ofBlockletIndex.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofBlockletIndex.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.BlockletIndexList = s0
 	for i0 := range s0 {
@@ -3656,8 +3716,11 @@ func (v *FileFooter3) readBlockletInfoList3(d *_decoder_carbondata, b wire.Base,
 	var s0 []BlockletInfo3
 	if n := d.ShortList(b, p, wire.Struct); d.ofBlockletInfo3.Has(n) {
 		s0, p = d.ofBlockletInfo3.Take(n), p+1
-	} else if s0, p = d.ofBlockletInfo3.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofBlockletInfo3.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.BlockletInfoList3 = s0
 	for i0 := range s0 {
@@ -3671,7 +3734,8 @@ func (v *FileFooter3) readBlockletInfoList3(d *_decoder_carbondata, b wire.Base,
 
 func (v *FileFooter3) readExtraInfo(d *_decoder_carbondata, b wire.Base, p, depth int) int {
 	var s0 []compact.Entry[string, string]
-	if s0, p = d.ofCompactEntryStringString.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.Binary); p < 0 {
+	s0, p = d.ofCompactEntryStringString.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.Binary)
+	if p < 0 {
 		return p
 	}
 	v.ExtraInfo = s0
@@ -3771,7 +3835,8 @@ func (v *FileHeader) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = FileHeader{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = FileHeader{}
 	}
 	return p
@@ -3883,7 +3948,8 @@ func (v *FileHeader) decodeRest(d *_decoder_carbondata, t, p, depth int) int {
 	var has [1]uint64
 	_layoutFileHeader.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.Version, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -3923,8 +3989,11 @@ func (v *FileHeader) readColumnSchema(d *_decoder_carbondata, b wire.Base, p, de
 	var s0 []ColumnSchema
 	if n := d.ShortList(b, p, wire.Struct); d.ofColumnSchema.Has(n) {
 		s0, p = d.ofColumnSchema.Take(n), p+1
-	} else if s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.ColumnSchema = s0
 	for i0 := range s0 {
@@ -4002,7 +4071,8 @@ func (v *BlockletHeader) DecodeThrift(r *wire.Reader, b []byte, p, depth int) in
 	if d.Fresh {
 		*v = BlockletHeader{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BlockletHeader{}
 	}
 	return p
@@ -4080,7 +4150,8 @@ func (v *BlockletHeader) decodeRest(d *_decoder_carbondata, t, p, depth int) int
 	var has [1]uint64
 	_layoutBlockletHeader.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.BlockletLength, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -4088,7 +4159,8 @@ func (v *BlockletHeader) decodeRest(d *_decoder_carbondata, t, p, depth int) int
 			*(*int32)(&v.Mutation), p = wire.ReadI32(b, p)
 			has[0] |= 1 << 1
 		case 3<<4 | wire.Struct:
-			if v.BlockletIndex, p = d.ofBlockletIndex.GrowOne(d.Reader, b, p); p >= 0 {
+			v.BlockletIndex, p = d.ofBlockletIndex.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.BlockletIndex.decode(d, d.Base(), p, depth-1)
 			}
 		case 4<<4 | wire.Struct:
@@ -4096,7 +4168,8 @@ func (v *BlockletHeader) decodeRest(d *_decoder_carbondata, t, p, depth int) int
 			p = v.BlockletInfo.decode(d, d.Base(), p, depth-1)
 			has[0] |= 1 << 3
 		case 5<<4 | wire.Struct:
-			if v.Dictionary, p = d.ofColumnDictionaryChunk.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Dictionary, p = d.ofColumnDictionaryChunk.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Dictionary.DecodeThrift(d.Reader, d.Bytes, p, depth-1)
 			}
 		case wire.Stop:
@@ -4156,7 +4229,8 @@ func (v *LocalDictionaryChunk) DecodeThrift(r *wire.Reader, b []byte, p, depth i
 	if d.Fresh {
 		*v = LocalDictionaryChunk{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = LocalDictionaryChunk{}
 	}
 	return p
@@ -4210,7 +4284,8 @@ func (v *LocalDictionaryChunk) decodeRest(d *_decoder_carbondata, t, p, depth in
 	var has [1]uint64
 	_layoutLocalDictionaryChunk.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
 			v.DictionaryMeta = LocalDictionaryChunkMeta{} // the field may come twice
 			p = v.DictionaryMeta.decode(d, d.Base(), p, depth-1)
@@ -4264,7 +4339,8 @@ func (v *LocalDictionaryChunkMeta) DecodeThrift(r *wire.Reader, b []byte, p, dep
 	if d.Fresh {
 		*v = LocalDictionaryChunkMeta{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = LocalDictionaryChunkMeta{}
 	}
 	return p
@@ -4308,7 +4384,8 @@ func (v *LocalDictionaryChunkMeta) decodeRest(d *_decoder_carbondata, t, p, dept
 	var has [1]uint64
 	_layoutLocalDictionaryChunkMeta.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			v.Encoders, p = wire.ReadI32s(&d.Input, &d.ofEncoding, p)
 			has[0] |= 1 << 0

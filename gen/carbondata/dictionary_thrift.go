@@ -70,7 +70,8 @@ func (v *ColumnDictionaryChunk) DecodeThrift(r *wire.Reader, b []byte, p, depth 
 	if d.Fresh {
 		*v = ColumnDictionaryChunk{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = ColumnDictionaryChunk{}
 	}
 	return p
@@ -101,7 +102,8 @@ func (v *ColumnDictionaryChunk) decode(d *_decoder_dictionary, b wire.Base, p, d
 func (v *ColumnDictionaryChunk) decodeRest(d *_decoder_dictionary, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			v.Values, p = wire.ReadBinaries(&d.Input, &d.ofByte, p)
 		case wire.Stop:

@@ -790,7 +790,8 @@ func (v *ColumnSchema) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int 
 	if d.Fresh {
 		*v = ColumnSchema{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = ColumnSchema{}
 	}
 	return p
@@ -998,7 +999,8 @@ func (v *ColumnSchema) decodeRest(d *_decoder_schema, t, p, depth int) int {
 	var has [1]uint64
 	_layoutColumnSchema.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			*(*int32)(&v.DataType), p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -1061,7 +1063,8 @@ func (v *ColumnSchema) decodeRest(d *_decoder_schema, t, p, depth int) int {
 
 func (v *ColumnSchema) readColumnProperties(d *_decoder_schema, b wire.Base, p, depth int) int {
 	var s0 []compact.Entry[string, string]
-	if s0, p = d.ofCompactEntryStringString.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.Binary); p < 0 {
+	s0, p = d.ofCompactEntryStringString.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.Binary)
+	if p < 0 {
 		return p
 	}
 	v.ColumnProperties = s0
@@ -1082,8 +1085,11 @@ func (v *ColumnSchema) readParentColumnTableRelations(d *_decoder_schema, b wire
 	var s0 []ParentColumnTableRelation
 	if n := d.ShortList(b, p, wire.Struct); d.ofParentColumnTableRelation.Has(n) {
 		s0, p = d.ofParentColumnTableRelation.Take(n), p+1
-	} else if s0, p = d.ofParentColumnTableRelation.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofParentColumnTableRelation.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.ParentColumnTableRelations = s0
 	for i0 := range s0 {
@@ -1210,7 +1216,8 @@ func (v *SchemaEvolutionEntry) DecodeThrift(r *wire.Reader, b []byte, p, depth i
 	if d.Fresh {
 		*v = SchemaEvolutionEntry{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = SchemaEvolutionEntry{}
 	}
 	return p
@@ -1274,7 +1281,8 @@ func (v *SchemaEvolutionEntry) decodeRest(d *_decoder_schema, t, p, depth int) i
 	var has [1]uint64
 	_layoutSchemaEvolutionEntry.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I64:
 			v.TimeStamp, p = wire.ReadI64(b, p)
 			has[0] |= 1 << 0
@@ -1301,8 +1309,11 @@ func (v *SchemaEvolutionEntry) readAdded(d *_decoder_schema, b wire.Base, p, dep
 	var s0 []ColumnSchema
 	if n := d.ShortList(b, p, wire.Struct); d.ofColumnSchema.Has(n) {
 		s0, p = d.ofColumnSchema.Take(n), p+1
-	} else if s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Added = s0
 	for i0 := range s0 {
@@ -1318,8 +1329,11 @@ func (v *SchemaEvolutionEntry) readRemoved(d *_decoder_schema, b wire.Base, p, d
 	var s0 []ColumnSchema
 	if n := d.ShortList(b, p, wire.Struct); d.ofColumnSchema.Has(n) {
 		s0, p = d.ofColumnSchema.Take(n), p+1
-	} else if s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Removed = s0
 	for i0 := range s0 {
@@ -1382,7 +1396,8 @@ func (v *SchemaEvolution) DecodeThrift(r *wire.Reader, b []byte, p, depth int) i
 	if d.Fresh {
 		*v = SchemaEvolution{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = SchemaEvolution{}
 	}
 	return p
@@ -1416,7 +1431,8 @@ func (v *SchemaEvolution) decodeRest(d *_decoder_schema, t, p, depth int) int {
 	var has [1]uint64
 	_layoutSchemaEvolution.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			p = v.readSchemaEvolutionHistory(d, d.Base(), p, depth)
 			has[0] |= 1 << 0
@@ -1436,8 +1452,11 @@ func (v *SchemaEvolution) readSchemaEvolutionHistory(d *_decoder_schema, b wire.
 	var s0 []SchemaEvolutionEntry
 	if n := d.ShortList(b, p, wire.Struct); d.ofSchemaEvolutionEntry.Has(n) {
 		s0, p = d.ofSchemaEvolutionEntry.Take(n), p+1
-	} else if s0, p = d.ofSchemaEvolutionEntry.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofSchemaEvolutionEntry.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.SchemaEvolutionHistory = s0
 	for i0 := range s0 {
@@ -1487,7 +1506,8 @@ func (v *PartitionInfo) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int
 	if d.Fresh {
 		*v = PartitionInfo{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = PartitionInfo{}
 	}
 	return p
@@ -1582,7 +1602,8 @@ func (v *PartitionInfo) decodeRest(d *_decoder_schema, t, p, depth int) int {
 	var has [1]uint64
 	_layoutPartitionInfo.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			p = v.readPartitionColumns(d, d.Base(), p, depth)
 			has[0] |= 1 << 0
@@ -1617,8 +1638,11 @@ func (v *PartitionInfo) readPartitionColumns(d *_decoder_schema, b wire.Base, p,
 	var s0 []ColumnSchema
 	if n := d.ShortList(b, p, wire.Struct); d.ofColumnSchema.Has(n) {
 		s0, p = d.ofColumnSchema.Take(n), p+1
-	} else if s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.PartitionColumns = s0
 	for i0 := range s0 {
@@ -1634,8 +1658,11 @@ func (v *PartitionInfo) readListInfo(d *_decoder_schema, b wire.Base, p, depth i
 	var s0 [][]string
 	if n := d.ShortList(b, p, wire.List); d.ofString_.Has(n) {
 		s0, p = d.ofString_.Take(n), p+1
-	} else if s0, p = d.ofString_.GrowList(d.Reader, d.Bytes, p, wire.List); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofString_.GrowList(d.Reader, d.Bytes, p, wire.List)
+		if p < 0 {
+			return p
+		}
 	}
 	v.ListInfo = s0
 	for i0 := range s0 {
@@ -1740,7 +1767,8 @@ func (v *BucketingInfo) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int
 	if d.Fresh {
 		*v = BucketingInfo{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BucketingInfo{}
 	}
 	return p
@@ -1784,7 +1812,8 @@ func (v *BucketingInfo) decodeRest(d *_decoder_schema, t, p, depth int) int {
 	var has [1]uint64
 	_layoutBucketingInfo.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			p = v.readTableColumns(d, d.Base(), p, depth)
 			has[0] |= 1 << 0
@@ -1807,8 +1836,11 @@ func (v *BucketingInfo) readTableColumns(d *_decoder_schema, b wire.Base, p, dep
 	var s0 []ColumnSchema
 	if n := d.ShortList(b, p, wire.Struct); d.ofColumnSchema.Has(n) {
 		s0, p = d.ofColumnSchema.Take(n), p+1
-	} else if s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.TableColumns = s0
 	for i0 := range s0 {
@@ -1860,7 +1892,8 @@ func (v *TableSchema) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = TableSchema{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = TableSchema{}
 	}
 	return p
@@ -1960,7 +1993,8 @@ func (v *TableSchema) decodeRest(d *_decoder_schema, t, p, depth int) int {
 	var has [1]uint64
 	_layoutTableSchema.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.TableID, p = wire.ReadString(b, p)
 			has[0] |= 1 << 0
@@ -1974,11 +2008,13 @@ func (v *TableSchema) decodeRest(d *_decoder_schema, t, p, depth int) int {
 		case 4<<4 | wire.Map:
 			p = v.readTableProperties(d, d.Base(), p, depth)
 		case 5<<4 | wire.Struct:
-			if v.BucketingInfo, p = d.ofBucketingInfo.GrowOne(d.Reader, b, p); p >= 0 {
+			v.BucketingInfo, p = d.ofBucketingInfo.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.BucketingInfo.decode(d, d.Base(), p, depth-1)
 			}
 		case 6<<4 | wire.Struct:
-			if v.PartitionInfo, p = d.ofPartitionInfo.GrowOne(d.Reader, b, p); p >= 0 {
+			v.PartitionInfo, p = d.ofPartitionInfo.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.PartitionInfo.decode(d, d.Base(), p, depth-1)
 			}
 		case 7<<4 | wire.List:
@@ -1999,8 +2035,11 @@ func (v *TableSchema) readTableColumns(d *_decoder_schema, b wire.Base, p, depth
 	var s0 []ColumnSchema
 	if n := d.ShortList(b, p, wire.Struct); d.ofColumnSchema.Has(n) {
 		s0, p = d.ofColumnSchema.Take(n), p+1
-	} else if s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofColumnSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.TableColumns = s0
 	for i0 := range s0 {
@@ -2014,7 +2053,8 @@ func (v *TableSchema) readTableColumns(d *_decoder_schema, b wire.Base, p, depth
 
 func (v *TableSchema) readTableProperties(d *_decoder_schema, b wire.Base, p, depth int) int {
 	var s0 []compact.Entry[string, string]
-	if s0, p = d.ofCompactEntryStringString.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.Binary); p < 0 {
+	s0, p = d.ofCompactEntryStringString.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.Binary)
+	if p < 0 {
 		return p
 	}
 	v.TableProperties = s0
@@ -2107,7 +2147,8 @@ func (v *RelationIdentifier) DecodeThrift(r *wire.Reader, b []byte, p, depth int
 	if d.Fresh {
 		*v = RelationIdentifier{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = RelationIdentifier{}
 	}
 	return p
@@ -2161,7 +2202,8 @@ func (v *RelationIdentifier) decodeRest(d *_decoder_schema, t, p, depth int) int
 	var has [1]uint64
 	_layoutRelationIdentifier.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.DatabaseName.Value, p = wire.ReadString(b, p)
 			v.DatabaseName.Valid = true
@@ -2218,7 +2260,8 @@ func (v *ParentColumnTableRelation) DecodeThrift(r *wire.Reader, b []byte, p, de
 	if d.Fresh {
 		*v = ParentColumnTableRelation{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = ParentColumnTableRelation{}
 	}
 	return p
@@ -2272,7 +2315,8 @@ func (v *ParentColumnTableRelation) decodeRest(d *_decoder_schema, t, p, depth i
 	var has [1]uint64
 	_layoutParentColumnTableRelation.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
 			v.RelationIdentifier = RelationIdentifier{} // the field may come twice
 			p = v.RelationIdentifier.decode(d, d.Base(), p, depth-1)
@@ -2326,7 +2370,8 @@ func (v *TableInfo) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = TableInfo{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = TableInfo{}
 	}
 	return p
@@ -2369,7 +2414,8 @@ func (v *TableInfo) decodeRest(d *_decoder_schema, t, p, depth int) int {
 	var has [1]uint64
 	_layoutTableInfo.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
 			v.FactTable = TableSchema{} // the field may come twice
 			p = v.FactTable.decode(d, d.Base(), p, depth-1)
@@ -2393,8 +2439,11 @@ func (v *TableInfo) readAggregateTableList(d *_decoder_schema, b wire.Base, p, d
 	var s0 []TableSchema
 	if n := d.ShortList(b, p, wire.Struct); d.ofTableSchema.Has(n) {
 		s0, p = d.ofTableSchema.Take(n), p+1
-	} else if s0, p = d.ofTableSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofTableSchema.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.AggregateTableList = s0
 	for i0 := range s0 {

@@ -3261,7 +3261,8 @@ func (v *SizeStatistics) DecodeThrift(r *wire.Reader, b []byte, p, depth int) in
 	if d.Fresh {
 		*v = SizeStatistics{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = SizeStatistics{}
 	}
 	return p
@@ -3310,7 +3311,8 @@ func (v *SizeStatistics) decode(d *_decoder_parquet, b wire.Base, p, depth int) 
 func (v *SizeStatistics) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I64:
 			v.UnencodedByteArrayDataBytes.Value, p = wire.ReadI64(b, p)
 			v.UnencodedByteArrayDataBytes.Valid = true
@@ -3390,7 +3392,8 @@ func (v *BoundingBox) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = BoundingBox{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BoundingBox{}
 	}
 	return p
@@ -3500,7 +3503,8 @@ func (v *BoundingBox) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutBoundingBox.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Double:
 			v.Xmin, p = wire.ReadDouble(b, p)
 			has[0] |= 1 << 0
@@ -3590,7 +3594,8 @@ func (v *GeospatialStatistics) DecodeThrift(r *wire.Reader, b []byte, p, depth i
 	if d.Fresh {
 		*v = GeospatialStatistics{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = GeospatialStatistics{}
 	}
 	return p
@@ -3632,9 +3637,11 @@ func (v *GeospatialStatistics) decode(d *_decoder_parquet, b wire.Base, p, depth
 func (v *GeospatialStatistics) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.Bbox, p = d.ofBoundingBox.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Bbox, p = d.ofBoundingBox.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Bbox.decode(d, d.Base(), p, depth-1)
 			}
 		case 2<<4 | wire.List:
@@ -3699,7 +3706,8 @@ func (v *Statistics) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Statistics{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Statistics{}
 	}
 	return p
@@ -3820,7 +3828,8 @@ func (v *Statistics) decode(d *_decoder_parquet, b wire.Base, p, depth int) int 
 func (v *Statistics) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.Max, p = wire.ReadBinary(b, p)
 		case 2<<4 | wire.Binary:
@@ -3917,7 +3926,8 @@ func (v *StringType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = StringType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = StringType{}
 	}
 	return p
@@ -3940,7 +3950,8 @@ func (v *StringType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int 
 func (v *StringType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -3971,7 +3982,8 @@ func (v *UUIDType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = UUIDType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = UUIDType{}
 	}
 	return p
@@ -3994,7 +4006,8 @@ func (v *UUIDType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *UUIDType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -4025,7 +4038,8 @@ func (v *MapType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = MapType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = MapType{}
 	}
 	return p
@@ -4048,7 +4062,8 @@ func (v *MapType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *MapType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -4079,7 +4094,8 @@ func (v *ListType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = ListType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = ListType{}
 	}
 	return p
@@ -4102,7 +4118,8 @@ func (v *ListType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *ListType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -4133,7 +4150,8 @@ func (v *EnumType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = EnumType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = EnumType{}
 	}
 	return p
@@ -4156,7 +4174,8 @@ func (v *EnumType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *EnumType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -4187,7 +4206,8 @@ func (v *DateType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = DateType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = DateType{}
 	}
 	return p
@@ -4210,7 +4230,8 @@ func (v *DateType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *DateType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -4241,7 +4262,8 @@ func (v *Float16Type) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Float16Type{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Float16Type{}
 	}
 	return p
@@ -4264,7 +4286,8 @@ func (v *Float16Type) decode(d *_decoder_parquet, b wire.Base, p, depth int) int
 func (v *Float16Type) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -4295,7 +4318,8 @@ func (v *NullType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = NullType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = NullType{}
 	}
 	return p
@@ -4318,7 +4342,8 @@ func (v *NullType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *NullType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -4352,7 +4377,8 @@ func (v *DecimalType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = DecimalType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = DecimalType{}
 	}
 	return p
@@ -4397,7 +4423,8 @@ func (v *DecimalType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutDecimalType.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.Scale, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -4441,7 +4468,8 @@ func (v *MilliSeconds) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int 
 	if d.Fresh {
 		*v = MilliSeconds{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = MilliSeconds{}
 	}
 	return p
@@ -4464,7 +4492,8 @@ func (v *MilliSeconds) decode(d *_decoder_parquet, b wire.Base, p, depth int) in
 func (v *MilliSeconds) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -4495,7 +4524,8 @@ func (v *MicroSeconds) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int 
 	if d.Fresh {
 		*v = MicroSeconds{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = MicroSeconds{}
 	}
 	return p
@@ -4518,7 +4548,8 @@ func (v *MicroSeconds) decode(d *_decoder_parquet, b wire.Base, p, depth int) in
 func (v *MicroSeconds) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -4549,7 +4580,8 @@ func (v *NanoSeconds) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = NanoSeconds{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = NanoSeconds{}
 	}
 	return p
@@ -4572,7 +4604,8 @@ func (v *NanoSeconds) decode(d *_decoder_parquet, b wire.Base, p, depth int) int
 func (v *NanoSeconds) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -4607,7 +4640,8 @@ func (v *TimeUnit) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = TimeUnit{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = TimeUnit{}
 	}
 	return p
@@ -4675,17 +4709,21 @@ func (v *TimeUnit) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *TimeUnit) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.Millis, p = d.ofMilliSeconds.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Millis, p = d.ofMilliSeconds.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Millis.decode(d, d.Base(), p, depth-1)
 			}
 		case 2<<4 | wire.Struct:
-			if v.Micros, p = d.ofMicroSeconds.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Micros, p = d.ofMicroSeconds.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Micros.decode(d, d.Base(), p, depth-1)
 			}
 		case 3<<4 | wire.Struct:
-			if v.Nanos, p = d.ofNanoSeconds.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Nanos, p = d.ofNanoSeconds.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Nanos.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -4757,7 +4795,8 @@ func (v *TimestampType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int
 	if d.Fresh {
 		*v = TimestampType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = TimestampType{}
 	}
 	return p
@@ -4801,7 +4840,8 @@ func (v *TimestampType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutTimestampType.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Bool, 1<<4 | wire.False:
 			v.IsAdjustedToUTC = t&1 != 0
 			has[0] |= 1 << 0
@@ -4829,7 +4869,8 @@ func (v *TimestampType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 	b = wire.Reserve(b, p, 10)
 	p = wire.PutByte(b, p, 1<<4|wire.BoolCode(v.IsAdjustedToUTC))
 	p = wire.PutByte(b, p, 1<<4|wire.Struct)
-	if b, p, err = v.Unit.EncodeThrift(b, p, depth-1); err != nil {
+	b, p, err = v.Unit.EncodeThrift(b, p, depth-1)
+	if err != nil {
 		return nil, 0, wire.Within("unit", err)
 	}
 	b = wire.Reserve(b, p, 1)
@@ -4851,7 +4892,8 @@ func (v *TimeType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = TimeType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = TimeType{}
 	}
 	return p
@@ -4895,7 +4937,8 @@ func (v *TimeType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutTimeType.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Bool, 1<<4 | wire.False:
 			v.IsAdjustedToUTC = t&1 != 0
 			has[0] |= 1 << 0
@@ -4923,7 +4966,8 @@ func (v *TimeType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	b = wire.Reserve(b, p, 10)
 	p = wire.PutByte(b, p, 1<<4|wire.BoolCode(v.IsAdjustedToUTC))
 	p = wire.PutByte(b, p, 1<<4|wire.Struct)
-	if b, p, err = v.Unit.EncodeThrift(b, p, depth-1); err != nil {
+	b, p, err = v.Unit.EncodeThrift(b, p, depth-1)
+	if err != nil {
 		return nil, 0, wire.Within("unit", err)
 	}
 	b = wire.Reserve(b, p, 1)
@@ -4945,7 +4989,8 @@ func (v *IntType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = IntType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = IntType{}
 	}
 	return p
@@ -4990,7 +5035,8 @@ func (v *IntType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutIntType.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I8:
 			v.BitWidth, p = wire.ReadI8(b, p)
 			has[0] |= 1 << 0
@@ -5033,7 +5079,8 @@ func (v *JSONType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = JSONType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = JSONType{}
 	}
 	return p
@@ -5056,7 +5103,8 @@ func (v *JSONType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *JSONType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -5087,7 +5135,8 @@ func (v *BSONType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = BSONType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BSONType{}
 	}
 	return p
@@ -5110,7 +5159,8 @@ func (v *BSONType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *BSONType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -5143,7 +5193,8 @@ func (v *VariantType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = VariantType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = VariantType{}
 	}
 	return p
@@ -5175,7 +5226,8 @@ func (v *VariantType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int
 func (v *VariantType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I8:
 			v.SpecificationVersion.Value, p = wire.ReadI8(b, p)
 			v.SpecificationVersion.Valid = true
@@ -5215,7 +5267,8 @@ func (v *GeometryType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int 
 	if d.Fresh {
 		*v = GeometryType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = GeometryType{}
 	}
 	return p
@@ -5247,7 +5300,8 @@ func (v *GeometryType) decode(d *_decoder_parquet, b wire.Base, p, depth int) in
 func (v *GeometryType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.CRS.Value, p = wire.ReadString(b, p)
 			v.CRS.Valid = true
@@ -5288,7 +5342,8 @@ func (v *GeographyType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int
 	if d.Fresh {
 		*v = GeographyType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = GeographyType{}
 	}
 	return p
@@ -5329,7 +5384,8 @@ func (v *GeographyType) decode(d *_decoder_parquet, b wire.Base, p, depth int) i
 func (v *GeographyType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.CRS.Value, p = wire.ReadString(b, p)
 			v.CRS.Valid = true
@@ -5376,7 +5432,8 @@ func (v *FileType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = FileType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = FileType{}
 	}
 	return p
@@ -5399,7 +5456,8 @@ func (v *FileType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *FileType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -5449,7 +5507,8 @@ func (v *LogicalType) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = LogicalType{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = LogicalType{}
 	}
 	return p
@@ -5757,77 +5816,96 @@ func (v *LogicalType) decode(d *_decoder_parquet, b wire.Base, p, depth int) int
 func (v *LogicalType) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.String, p = d.ofStringType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.String, p = d.ofStringType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.String.decode(d, d.Base(), p, depth-1)
 			}
 		case 2<<4 | wire.Struct:
-			if v.Map, p = d.ofMapType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Map, p = d.ofMapType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Map.decode(d, d.Base(), p, depth-1)
 			}
 		case 3<<4 | wire.Struct:
-			if v.List, p = d.ofListType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.List, p = d.ofListType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.List.decode(d, d.Base(), p, depth-1)
 			}
 		case 4<<4 | wire.Struct:
-			if v.Enum, p = d.ofEnumType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Enum, p = d.ofEnumType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Enum.decode(d, d.Base(), p, depth-1)
 			}
 		case 5<<4 | wire.Struct:
-			if v.Decimal, p = d.ofDecimalType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Decimal, p = d.ofDecimalType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Decimal.decode(d, d.Base(), p, depth-1)
 			}
 		case 6<<4 | wire.Struct:
-			if v.Date, p = d.ofDateType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Date, p = d.ofDateType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Date.decode(d, d.Base(), p, depth-1)
 			}
 		case 7<<4 | wire.Struct:
-			if v.Time, p = d.ofTimeType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Time, p = d.ofTimeType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Time.decode(d, d.Base(), p, depth-1)
 			}
 		case 8<<4 | wire.Struct:
-			if v.Timestamp, p = d.ofTimestampType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Timestamp, p = d.ofTimestampType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Timestamp.decode(d, d.Base(), p, depth-1)
 			}
 		case 10<<4 | wire.Struct:
-			if v.Integer, p = d.ofIntType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Integer, p = d.ofIntType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Integer.decode(d, d.Base(), p, depth-1)
 			}
 		case 11<<4 | wire.Struct:
-			if v.Unknown, p = d.ofNullType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Unknown, p = d.ofNullType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Unknown.decode(d, d.Base(), p, depth-1)
 			}
 		case 12<<4 | wire.Struct:
-			if v.JSON, p = d.ofJSONType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.JSON, p = d.ofJSONType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.JSON.decode(d, d.Base(), p, depth-1)
 			}
 		case 13<<4 | wire.Struct:
-			if v.BSON, p = d.ofBSONType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.BSON, p = d.ofBSONType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.BSON.decode(d, d.Base(), p, depth-1)
 			}
 		case 14<<4 | wire.Struct:
-			if v.UUID, p = d.ofUUIDType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.UUID, p = d.ofUUIDType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.UUID.decode(d, d.Base(), p, depth-1)
 			}
 		case 15<<4 | wire.Struct:
-			if v.Float16, p = d.ofFloat16Type.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Float16, p = d.ofFloat16Type.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Float16.decode(d, d.Base(), p, depth-1)
 			}
 		case 16<<4 | wire.Struct:
-			if v.Variant, p = d.ofVariantType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Variant, p = d.ofVariantType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Variant.decode(d, d.Base(), p, depth-1)
 			}
 		case 17<<4 | wire.Struct:
-			if v.Geometry, p = d.ofGeometryType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Geometry, p = d.ofGeometryType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Geometry.decode(d, d.Base(), p, depth-1)
 			}
 		case 18<<4 | wire.Struct:
-			if v.Geography, p = d.ofGeographyType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Geography, p = d.ofGeographyType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Geography.decode(d, d.Base(), p, depth-1)
 			}
 		case 19<<4 | wire.Struct:
-			if v.File, p = d.ofFileType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.File, p = d.ofFileType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.File.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -5942,14 +6020,16 @@ func (v *LogicalType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	}
 	if v.Time != nil {
 		p = wire.PutByte(b, p, 7<<4|wire.Struct)
-		if b, p, err = v.Time.EncodeThrift(b, p, depth-1); err != nil {
+		b, p, err = v.Time.EncodeThrift(b, p, depth-1)
+		if err != nil {
 			return nil, 0, wire.Within("TIME", err)
 		}
 		b = wire.Reserve(b, p, 45)
 	}
 	if v.Timestamp != nil {
 		p = wire.PutByte(b, p, 8<<4|wire.Struct)
-		if b, p, err = v.Timestamp.EncodeThrift(b, p, depth-1); err != nil {
+		b, p, err = v.Timestamp.EncodeThrift(b, p, depth-1)
+		if err != nil {
 			return nil, 0, wire.Within("TIMESTAMP", err)
 		}
 		b = wire.Reserve(b, p, 41)
@@ -6031,7 +6111,8 @@ func (v *SchemaElement) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int
 	if d.Fresh {
 		*v = SchemaElement{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = SchemaElement{}
 	}
 	return p
@@ -6165,7 +6246,8 @@ func (v *SchemaElement) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutSchemaElement.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			*(*int32)(&v.Type.Value), p = wire.ReadI32(b, p)
 			v.Type.Valid = true
@@ -6194,7 +6276,8 @@ func (v *SchemaElement) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 			v.FieldID.Value, p = wire.ReadI32(b, p)
 			v.FieldID.Valid = true
 		case 10<<4 | wire.Struct:
-			if v.LogicalType, p = d.ofLogicalType.GrowOne(d.Reader, b, p); p >= 0 {
+			v.LogicalType, p = d.ofLogicalType.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.LogicalType.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -6261,7 +6344,8 @@ func (v *SchemaElement) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 	}
 	if v.LogicalType != nil {
 		p = wire.PutByte(b, p, byte(10-last)<<4|wire.Struct)
-		if b, p, err = v.LogicalType.EncodeThrift(b, p, depth-1); err != nil {
+		b, p, err = v.LogicalType.EncodeThrift(b, p, depth-1)
+		if err != nil {
 			return nil, 0, wire.Within("logicalType", err)
 		}
 		b = wire.Reserve(b, p, 1)
@@ -6287,7 +6371,8 @@ func (v *DataPageHeader) DecodeThrift(r *wire.Reader, b []byte, p, depth int) in
 	if d.Fresh {
 		*v = DataPageHeader{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = DataPageHeader{}
 	}
 	return p
@@ -6364,7 +6449,8 @@ func (v *DataPageHeader) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutDataPageHeader.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.NumValues, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -6378,7 +6464,8 @@ func (v *DataPageHeader) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 			*(*int32)(&v.RepetitionLevelEncoding), p = wire.ReadI32(b, p)
 			has[0] |= 1 << 3
 		case 5<<4 | wire.Struct:
-			if v.Statistics, p = d.ofStatistics.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Statistics, p = d.ofStatistics.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Statistics.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -6427,7 +6514,8 @@ func (v *IndexPageHeader) DecodeThrift(r *wire.Reader, b []byte, p, depth int) i
 	if d.Fresh {
 		*v = IndexPageHeader{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = IndexPageHeader{}
 	}
 	return p
@@ -6450,7 +6538,8 @@ func (v *IndexPageHeader) decode(d *_decoder_parquet, b wire.Base, p, depth int)
 func (v *IndexPageHeader) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -6485,7 +6574,8 @@ func (v *DictionaryPageHeader) DecodeThrift(r *wire.Reader, b []byte, p, depth i
 	if d.Fresh {
 		*v = DictionaryPageHeader{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = DictionaryPageHeader{}
 	}
 	return p
@@ -6539,7 +6629,8 @@ func (v *DictionaryPageHeader) decodeRest(d *_decoder_parquet, t, p, depth int) 
 	var has [1]uint64
 	_layoutDictionaryPageHeader.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.NumValues, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -6598,7 +6689,8 @@ func (v *DataPageHeaderV2) DecodeThrift(r *wire.Reader, b []byte, p, depth int) 
 	if d.Fresh {
 		*v = DataPageHeaderV2{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = DataPageHeaderV2{}
 	}
 	return p
@@ -6707,7 +6799,8 @@ func (v *DataPageHeaderV2) decodeRest(d *_decoder_parquet, t, p, depth int) int 
 	var has [1]uint64
 	_layoutDataPageHeaderV2.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.NumValues, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -6730,7 +6823,8 @@ func (v *DataPageHeaderV2) decodeRest(d *_decoder_parquet, t, p, depth int) int 
 			v.IsCompressed.Value = t&1 != 0
 			v.IsCompressed.Valid = true
 		case 8<<4 | wire.Struct:
-			if v.Statistics, p = d.ofStatistics.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Statistics, p = d.ofStatistics.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Statistics.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -6789,7 +6883,8 @@ func (v *SplitBlockAlgorithm) DecodeThrift(r *wire.Reader, b []byte, p, depth in
 	if d.Fresh {
 		*v = SplitBlockAlgorithm{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = SplitBlockAlgorithm{}
 	}
 	return p
@@ -6812,7 +6907,8 @@ func (v *SplitBlockAlgorithm) decode(d *_decoder_parquet, b wire.Base, p, depth 
 func (v *SplitBlockAlgorithm) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -6845,7 +6941,8 @@ func (v *BloomFilterAlgorithm) DecodeThrift(r *wire.Reader, b []byte, p, depth i
 	if d.Fresh {
 		*v = BloomFilterAlgorithm{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BloomFilterAlgorithm{}
 	}
 	return p
@@ -6881,9 +6978,11 @@ func (v *BloomFilterAlgorithm) decode(d *_decoder_parquet, b wire.Base, p, depth
 func (v *BloomFilterAlgorithm) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.Block, p = d.ofSplitBlockAlgorithm.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Block, p = d.ofSplitBlockAlgorithm.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Block.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -6936,7 +7035,8 @@ func (v *XxHash) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = XxHash{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = XxHash{}
 	}
 	return p
@@ -6959,7 +7059,8 @@ func (v *XxHash) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *XxHash) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -6992,7 +7093,8 @@ func (v *BloomFilterHash) DecodeThrift(r *wire.Reader, b []byte, p, depth int) i
 	if d.Fresh {
 		*v = BloomFilterHash{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BloomFilterHash{}
 	}
 	return p
@@ -7028,9 +7130,11 @@ func (v *BloomFilterHash) decode(d *_decoder_parquet, b wire.Base, p, depth int)
 func (v *BloomFilterHash) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.Xxhash, p = d.ofXxHash.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Xxhash, p = d.ofXxHash.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Xxhash.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -7083,7 +7187,8 @@ func (v *Uncompressed) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int 
 	if d.Fresh {
 		*v = Uncompressed{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Uncompressed{}
 	}
 	return p
@@ -7106,7 +7211,8 @@ func (v *Uncompressed) decode(d *_decoder_parquet, b wire.Base, p, depth int) in
 func (v *Uncompressed) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -7139,7 +7245,8 @@ func (v *BloomFilterCompression) DecodeThrift(r *wire.Reader, b []byte, p, depth
 	if d.Fresh {
 		*v = BloomFilterCompression{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BloomFilterCompression{}
 	}
 	return p
@@ -7175,9 +7282,11 @@ func (v *BloomFilterCompression) decode(d *_decoder_parquet, b wire.Base, p, dep
 func (v *BloomFilterCompression) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.Uncompressed, p = d.ofUncompressed.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Uncompressed, p = d.ofUncompressed.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Uncompressed.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -7235,7 +7344,8 @@ func (v *BloomFilterHeader) DecodeThrift(r *wire.Reader, b []byte, p, depth int)
 	if d.Fresh {
 		*v = BloomFilterHeader{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = BloomFilterHeader{}
 	}
 	return p
@@ -7297,7 +7407,8 @@ func (v *BloomFilterHeader) decodeRest(d *_decoder_parquet, t, p, depth int) int
 	var has [1]uint64
 	_layoutBloomFilterHeader.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.NumBytes, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -7334,17 +7445,20 @@ func (v *BloomFilterHeader) EncodeThrift(b []byte, p, depth int) (_ []byte, _ in
 	p = wire.PutByte(b, p, 1<<4|wire.I32)
 	p = wire.PutInt(b, p, int64(v.NumBytes))
 	p = wire.PutByte(b, p, 1<<4|wire.Struct)
-	if b, p, err = v.Algorithm.EncodeThrift(b, p, depth-1); err != nil {
+	b, p, err = v.Algorithm.EncodeThrift(b, p, depth-1)
+	if err != nil {
 		return nil, 0, wire.Within("algorithm", err)
 	}
 	b = wire.Reserve(b, p, 9)
 	p = wire.PutByte(b, p, 1<<4|wire.Struct)
-	if b, p, err = v.Hash.EncodeThrift(b, p, depth-1); err != nil {
+	b, p, err = v.Hash.EncodeThrift(b, p, depth-1)
+	if err != nil {
 		return nil, 0, wire.Within("hash", err)
 	}
 	b = wire.Reserve(b, p, 5)
 	p = wire.PutByte(b, p, 1<<4|wire.Struct)
-	if b, p, err = v.Compression.EncodeThrift(b, p, depth-1); err != nil {
+	b, p, err = v.Compression.EncodeThrift(b, p, depth-1)
+	if err != nil {
 		return nil, 0, wire.Within("compression", err)
 	}
 	b = wire.Reserve(b, p, 1)
@@ -7372,7 +7486,8 @@ func (v *PageHeader) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = PageHeader{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = PageHeader{}
 	}
 	return p
@@ -7496,7 +7611,8 @@ func (v *PageHeader) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutPageHeader.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			*(*int32)(&v.Type), p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -7510,19 +7626,23 @@ func (v *PageHeader) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 			v.CRC.Value, p = wire.ReadI32(b, p)
 			v.CRC.Valid = true
 		case 5<<4 | wire.Struct:
-			if v.DataPageHeader, p = d.ofDataPageHeader.GrowOne(d.Reader, b, p); p >= 0 {
+			v.DataPageHeader, p = d.ofDataPageHeader.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.DataPageHeader.decode(d, d.Base(), p, depth-1)
 			}
 		case 6<<4 | wire.Struct:
-			if v.IndexPageHeader, p = d.ofIndexPageHeader.GrowOne(d.Reader, b, p); p >= 0 {
+			v.IndexPageHeader, p = d.ofIndexPageHeader.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.IndexPageHeader.decode(d, d.Base(), p, depth-1)
 			}
 		case 7<<4 | wire.Struct:
-			if v.DictionaryPageHeader, p = d.ofDictionaryPageHeader.GrowOne(d.Reader, b, p); p >= 0 {
+			v.DictionaryPageHeader, p = d.ofDictionaryPageHeader.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.DictionaryPageHeader.decode(d, d.Base(), p, depth-1)
 			}
 		case 8<<4 | wire.Struct:
-			if v.DataPageHeaderV2, p = d.ofDataPageHeaderV2.GrowOne(d.Reader, b, p); p >= 0 {
+			v.DataPageHeaderV2, p = d.ofDataPageHeaderV2.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.DataPageHeaderV2.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -7597,7 +7717,8 @@ func (v *KeyValue) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = KeyValue{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = KeyValue{}
 	}
 	return p
@@ -7641,7 +7762,8 @@ func (v *KeyValue) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutKeyValue.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.Key, p = wire.ReadString(b, p)
 			has[0] |= 1 << 0
@@ -7691,7 +7813,8 @@ func (v *SortingColumn) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int
 	if d.Fresh {
 		*v = SortingColumn{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = SortingColumn{}
 	}
 	return p
@@ -7746,7 +7869,8 @@ func (v *SortingColumn) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutSortingColumn.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.ColumnIdx, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -7797,7 +7921,8 @@ func (v *PageEncodingStats) DecodeThrift(r *wire.Reader, b []byte, p, depth int)
 	if d.Fresh {
 		*v = PageEncodingStats{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = PageEncodingStats{}
 	}
 	return p
@@ -7852,7 +7977,8 @@ func (v *PageEncodingStats) decodeRest(d *_decoder_parquet, t, p, depth int) int
 	var has [1]uint64
 	_layoutPageEncodingStats.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			*(*int32)(&v.PageType), p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -7919,7 +8045,8 @@ func (v *ColumnMetaData) DecodeThrift(r *wire.Reader, b []byte, p, depth int) in
 	if d.Fresh {
 		*v = ColumnMetaData{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = ColumnMetaData{}
 	}
 	return p
@@ -8129,7 +8256,8 @@ func (v *ColumnMetaData) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutColumnMetaData.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			*(*int32)(&v.Type), p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -8163,7 +8291,8 @@ func (v *ColumnMetaData) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 			v.DictionaryPageOffset.Value, p = wire.ReadI64(b, p)
 			v.DictionaryPageOffset.Valid = true
 		case 12<<4 | wire.Struct:
-			if v.Statistics, p = d.ofStatistics.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Statistics, p = d.ofStatistics.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Statistics.decode(d, d.Base(), p, depth-1)
 			}
 		case 13<<4 | wire.List:
@@ -8175,11 +8304,13 @@ func (v *ColumnMetaData) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 			v.BloomFilterLength.Value, p = wire.ReadI32(b, p)
 			v.BloomFilterLength.Valid = true
 		case 16<<4 | wire.Struct:
-			if v.SizeStatistics, p = d.ofSizeStatistics.GrowOne(d.Reader, b, p); p >= 0 {
+			v.SizeStatistics, p = d.ofSizeStatistics.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.SizeStatistics.decode(d, d.Base(), p, depth-1)
 			}
 		case 17<<4 | wire.Struct:
-			if v.GeospatialStatistics, p = d.ofGeospatialStatistics.GrowOne(d.Reader, b, p); p >= 0 {
+			v.GeospatialStatistics, p = d.ofGeospatialStatistics.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.GeospatialStatistics.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -8198,8 +8329,11 @@ func (v *ColumnMetaData) readKeyValueMetadata(d *_decoder_parquet, b wire.Base, 
 	var s0 []KeyValue
 	if n := d.ShortList(b, p, wire.Struct); d.ofKeyValue.Has(n) {
 		s0, p = d.ofKeyValue.Take(n), p+1
-	} else if s0, p = d.ofKeyValue.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofKeyValue.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.KeyValueMetadata = s0
 	for i0 := range s0 {
@@ -8215,8 +8349,11 @@ func (v *ColumnMetaData) readEncodingStats(d *_decoder_parquet, b wire.Base, p, 
 	var s0 []PageEncodingStats
 	if n := d.ShortList(b, p, wire.Struct); d.ofPageEncodingStats.Has(n) {
 		s0, p = d.ofPageEncodingStats.Take(n), p+1
-	} else if s0, p = d.ofPageEncodingStats.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofPageEncodingStats.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.EncodingStats = s0
 	for i0 := range s0 {
@@ -8373,7 +8510,8 @@ func (v *EncryptionWithFooterKey) DecodeThrift(r *wire.Reader, b []byte, p, dept
 	if d.Fresh {
 		*v = EncryptionWithFooterKey{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = EncryptionWithFooterKey{}
 	}
 	return p
@@ -8396,7 +8534,8 @@ func (v *EncryptionWithFooterKey) decode(d *_decoder_parquet, b wire.Base, p, de
 func (v *EncryptionWithFooterKey) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -8430,7 +8569,8 @@ func (v *EncryptionWithColumnKey) DecodeThrift(r *wire.Reader, b []byte, p, dept
 	if d.Fresh {
 		*v = EncryptionWithColumnKey{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = EncryptionWithColumnKey{}
 	}
 	return p
@@ -8472,7 +8612,8 @@ func (v *EncryptionWithColumnKey) decodeRest(d *_decoder_parquet, t, p, depth in
 	var has [1]uint64
 	_layoutEncryptionWithColumnKey.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			v.PathInSchema, p = wire.ReadStrings(&d.Input, &d.ofString, p)
 			has[0] |= 1 << 0
@@ -8528,7 +8669,8 @@ func (v *ColumnCryptoMetaData) DecodeThrift(r *wire.Reader, b []byte, p, depth i
 	if d.Fresh {
 		*v = ColumnCryptoMetaData{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = ColumnCryptoMetaData{}
 	}
 	return p
@@ -8580,13 +8722,16 @@ func (v *ColumnCryptoMetaData) decode(d *_decoder_parquet, b wire.Base, p, depth
 func (v *ColumnCryptoMetaData) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.EncryptionWithFooterKey, p = d.ofEncryptionWithFooterKey.GrowOne(d.Reader, b, p); p >= 0 {
+			v.EncryptionWithFooterKey, p = d.ofEncryptionWithFooterKey.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.EncryptionWithFooterKey.decode(d, d.Base(), p, depth-1)
 			}
 		case 2<<4 | wire.Struct:
-			if v.EncryptionWithColumnKey, p = d.ofEncryptionWithColumnKey.GrowOne(d.Reader, b, p); p >= 0 {
+			v.EncryptionWithColumnKey, p = d.ofEncryptionWithColumnKey.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.EncryptionWithColumnKey.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -8657,7 +8802,8 @@ func (v *ColumnChunk) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = ColumnChunk{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = ColumnChunk{}
 	}
 	return p
@@ -8787,7 +8933,8 @@ func (v *ColumnChunk) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutColumnChunk.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.FilePath.Value, p = wire.ReadString(b, p)
 			v.FilePath.Valid = true
@@ -8795,7 +8942,8 @@ func (v *ColumnChunk) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 			v.FileOffset, p = wire.ReadI64(b, p)
 			has[0] |= 1 << 1
 		case 3<<4 | wire.Struct:
-			if v.MetaData, p = d.ofColumnMetaData.GrowOne(d.Reader, b, p); p >= 0 {
+			v.MetaData, p = d.ofColumnMetaData.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.MetaData.decode(d, d.Base(), p, depth-1)
 			}
 		case 4<<4 | wire.I64:
@@ -8811,7 +8959,8 @@ func (v *ColumnChunk) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 			v.ColumnIndexLength.Value, p = wire.ReadI32(b, p)
 			v.ColumnIndexLength.Valid = true
 		case 8<<4 | wire.Struct:
-			if v.CryptoMetadata, p = d.ofColumnCryptoMetaData.GrowOne(d.Reader, b, p); p >= 0 {
+			v.CryptoMetadata, p = d.ofColumnCryptoMetaData.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.CryptoMetadata.decode(d, d.Base(), p, depth-1)
 			}
 		case 9<<4 | wire.Binary:
@@ -8871,7 +9020,8 @@ func (v *ColumnChunk) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	}
 	if v.CryptoMetadata != nil {
 		p = wire.PutByte(b, p, byte(8-last)<<4|wire.Struct)
-		if b, p, err = v.CryptoMetadata.EncodeThrift(b, p, depth-1); err != nil {
+		b, p, err = v.CryptoMetadata.EncodeThrift(b, p, depth-1)
+		if err != nil {
 			return nil, 0, wire.Within("crypto_metadata", err)
 		}
 		b = wire.Reserve(b, p, 22)
@@ -8904,7 +9054,8 @@ func (v *RowGroup) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = RowGroup{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = RowGroup{}
 	}
 	return p
@@ -9001,7 +9152,8 @@ func (v *RowGroup) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutRowGroup.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			p = v.readColumns(d, d.Base(), p, depth)
 			has[0] |= 1 << 0
@@ -9038,8 +9190,11 @@ func (v *RowGroup) readColumns(d *_decoder_parquet, b wire.Base, p, depth int) i
 	var s0 []ColumnChunk
 	if n := d.ShortList(b, p, wire.Struct); d.ofColumnChunk.Has(n) {
 		s0, p = d.ofColumnChunk.Take(n), p+1
-	} else if s0, p = d.ofColumnChunk.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofColumnChunk.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Columns = s0
 	for i0 := range s0 {
@@ -9055,8 +9210,11 @@ func (v *RowGroup) readSortingColumns(d *_decoder_parquet, b wire.Base, p, depth
 	var s0 []SortingColumn
 	if n := d.ShortList(b, p, wire.Struct); d.ofSortingColumn.Has(n) {
 		s0, p = d.ofSortingColumn.Take(n), p+1
-	} else if s0, p = d.ofSortingColumn.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofSortingColumn.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.SortingColumns = s0
 	for i0 := range s0 {
@@ -9080,7 +9238,8 @@ func (v *RowGroup) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 		s0 := v.Columns
 		p = wire.PutList(b, p, len(s0), wire.Struct)
 		for i0 := range s0 {
-			if b, p, err = s0[i0].EncodeThrift(b, p, depth-1); err != nil {
+			b, p, err = s0[i0].EncodeThrift(b, p, depth-1)
+			if err != nil {
 				return nil, 0, wire.Within("columns", err)
 			}
 		}
@@ -9130,7 +9289,8 @@ func (v *TypeDefinedOrder) DecodeThrift(r *wire.Reader, b []byte, p, depth int) 
 	if d.Fresh {
 		*v = TypeDefinedOrder{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = TypeDefinedOrder{}
 	}
 	return p
@@ -9153,7 +9313,8 @@ func (v *TypeDefinedOrder) decode(d *_decoder_parquet, b wire.Base, p, depth int
 func (v *TypeDefinedOrder) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -9184,7 +9345,8 @@ func (v *IEEE754TotalOrder) DecodeThrift(r *wire.Reader, b []byte, p, depth int)
 	if d.Fresh {
 		*v = IEEE754TotalOrder{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = IEEE754TotalOrder{}
 	}
 	return p
@@ -9207,7 +9369,8 @@ func (v *IEEE754TotalOrder) decode(d *_decoder_parquet, b wire.Base, p, depth in
 func (v *IEEE754TotalOrder) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -9238,7 +9401,8 @@ func (v *Int96TimestampOrder) DecodeThrift(r *wire.Reader, b []byte, p, depth in
 	if d.Fresh {
 		*v = Int96TimestampOrder{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Int96TimestampOrder{}
 	}
 	return p
@@ -9261,7 +9425,8 @@ func (v *Int96TimestampOrder) decode(d *_decoder_parquet, b wire.Base, p, depth 
 func (v *Int96TimestampOrder) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -9296,7 +9461,8 @@ func (v *ColumnOrder) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = ColumnOrder{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = ColumnOrder{}
 	}
 	return p
@@ -9364,17 +9530,21 @@ func (v *ColumnOrder) decode(d *_decoder_parquet, b wire.Base, p, depth int) int
 func (v *ColumnOrder) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.TypeOrder, p = d.ofTypeDefinedOrder.GrowOne(d.Reader, b, p); p >= 0 {
+			v.TypeOrder, p = d.ofTypeDefinedOrder.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.TypeOrder.decode(d, d.Base(), p, depth-1)
 			}
 		case 2<<4 | wire.Struct:
-			if v.IEEE754TotalOrder, p = d.ofIEEE754TotalOrder.GrowOne(d.Reader, b, p); p >= 0 {
+			v.IEEE754TotalOrder, p = d.ofIEEE754TotalOrder.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.IEEE754TotalOrder.decode(d, d.Base(), p, depth-1)
 			}
 		case 3<<4 | wire.Struct:
-			if v.Int96TimestampOrder, p = d.ofInt96TimestampOrder.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Int96TimestampOrder, p = d.ofInt96TimestampOrder.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Int96TimestampOrder.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -9447,7 +9617,8 @@ func (v *PageLocation) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int 
 	if d.Fresh {
 		*v = PageLocation{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = PageLocation{}
 	}
 	return p
@@ -9502,7 +9673,8 @@ func (v *PageLocation) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutPageLocation.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I64:
 			v.Offset, p = wire.ReadI64(b, p)
 			has[0] |= 1 << 0
@@ -9554,7 +9726,8 @@ func (v *OffsetIndex) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = OffsetIndex{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = OffsetIndex{}
 	}
 	return p
@@ -9595,7 +9768,8 @@ func (v *OffsetIndex) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutOffsetIndex.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			p = v.readPageLocations(d, d.Base(), p, depth)
 			has[0] |= 1 << 0
@@ -9617,8 +9791,11 @@ func (v *OffsetIndex) readPageLocations(d *_decoder_parquet, b wire.Base, p, dep
 	var s0 []PageLocation
 	if n := d.ShortList(b, p, wire.Struct); d.ofPageLocation.Has(n) {
 		s0, p = d.ofPageLocation.Take(n), p+1
-	} else if s0, p = d.ofPageLocation.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofPageLocation.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.PageLocations = s0
 	for i0 := range s0 {
@@ -9711,7 +9888,8 @@ func (v *ColumnIndex) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = ColumnIndex{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = ColumnIndex{}
 	}
 	return p
@@ -9813,7 +9991,8 @@ func (v *ColumnIndex) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutColumnIndex.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			v.NullPages, p = wire.ReadBools(&d.Input, &d.ofBool, p)
 			has[0] |= 1 << 0
@@ -9963,7 +10142,8 @@ func (v *AesGcmV1) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = AesGcmV1{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = AesGcmV1{}
 	}
 	return p
@@ -10014,7 +10194,8 @@ func (v *AesGcmV1) decode(d *_decoder_parquet, b wire.Base, p, depth int) int {
 func (v *AesGcmV1) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.AadPrefix, p = wire.ReadBinary(b, p)
 		case 2<<4 | wire.Binary:
@@ -10070,7 +10251,8 @@ func (v *AesGcmCtrV1) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = AesGcmCtrV1{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = AesGcmCtrV1{}
 	}
 	return p
@@ -10121,7 +10303,8 @@ func (v *AesGcmCtrV1) decode(d *_decoder_parquet, b wire.Base, p, depth int) int
 func (v *AesGcmCtrV1) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.AadPrefix, p = wire.ReadBinary(b, p)
 		case 2<<4 | wire.Binary:
@@ -10176,7 +10359,8 @@ func (v *EncryptionAlgorithm) DecodeThrift(r *wire.Reader, b []byte, p, depth in
 	if d.Fresh {
 		*v = EncryptionAlgorithm{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = EncryptionAlgorithm{}
 	}
 	return p
@@ -10228,13 +10412,16 @@ func (v *EncryptionAlgorithm) decode(d *_decoder_parquet, b wire.Base, p, depth 
 func (v *EncryptionAlgorithm) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.AesGcmV1, p = d.ofAesGcmV1.GrowOne(d.Reader, b, p); p >= 0 {
+			v.AesGcmV1, p = d.ofAesGcmV1.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.AesGcmV1.decode(d, d.Base(), p, depth-1)
 			}
 		case 2<<4 | wire.Struct:
-			if v.AesGcmCtrV1, p = d.ofAesGcmCtrV1.GrowOne(d.Reader, b, p); p >= 0 {
+			v.AesGcmCtrV1, p = d.ofAesGcmCtrV1.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.AesGcmCtrV1.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -10305,7 +10492,8 @@ func (v *FileMetaData) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int 
 	if d.Fresh {
 		*v = FileMetaData{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = FileMetaData{}
 	}
 	return p
@@ -10423,7 +10611,8 @@ func (v *FileMetaData) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 	var has [1]uint64
 	_layoutFileMetaData.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.Version, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -10444,7 +10633,8 @@ func (v *FileMetaData) decodeRest(d *_decoder_parquet, t, p, depth int) int {
 		case 7<<4 | wire.List:
 			p = v.readColumnOrders(d, d.Base(), p, depth)
 		case 8<<4 | wire.Struct:
-			if v.EncryptionAlgorithm, p = d.ofEncryptionAlgorithm.GrowOne(d.Reader, b, p); p >= 0 {
+			v.EncryptionAlgorithm, p = d.ofEncryptionAlgorithm.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.EncryptionAlgorithm.decode(d, d.Base(), p, depth-1)
 			}
 		case 9<<4 | wire.Binary:
@@ -10465,8 +10655,11 @@ func (v *FileMetaData) readSchema(d *_decoder_parquet, b wire.Base, p, depth int
 	var s0 []SchemaElement
 	if n := d.ShortList(b, p, wire.Struct); d.ofSchemaElement.Has(n) {
 		s0, p = d.ofSchemaElement.Take(n), p+1
-	} else if s0, p = d.ofSchemaElement.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofSchemaElement.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Schema = s0
 	for i0 := range s0 {
@@ -10482,8 +10675,11 @@ func (v *FileMetaData) readRowGroups(d *_decoder_parquet, b wire.Base, p, depth 
 	var s0 []RowGroup
 	if n := d.ShortList(b, p, wire.Struct); d.ofRowGroup.Has(n) {
 		s0, p = d.ofRowGroup.Take(n), p+1
-	} else if s0, p = d.ofRowGroup.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofRowGroup.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.RowGroups = s0
 	for i0 := range s0 {
@@ -10499,8 +10695,11 @@ func (v *FileMetaData) readKeyValueMetadata(d *_decoder_parquet, b wire.Base, p,
 	var s0 []KeyValue
 	if n := d.ShortList(b, p, wire.Struct); d.ofKeyValue.Has(n) {
 		s0, p = d.ofKeyValue.Take(n), p+1
-	} else if s0, p = d.ofKeyValue.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofKeyValue.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.KeyValueMetadata = s0
 	for i0 := range s0 {
@@ -10516,8 +10715,11 @@ func (v *FileMetaData) readColumnOrders(d *_decoder_parquet, b wire.Base, p, dep
 	var s0 []ColumnOrder
 	if n := d.ShortList(b, p, wire.Struct); d.ofColumnOrder.Has(n) {
 		s0, p = d.ofColumnOrder.Take(n), p+1
-	} else if s0, p = d.ofColumnOrder.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofColumnOrder.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.ColumnOrders = s0
 	for i0 := range s0 {
@@ -10543,7 +10745,8 @@ func (v *FileMetaData) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 		s0 := v.Schema
 		p = wire.PutList(b, p, len(s0), wire.Struct)
 		for i0 := range s0 {
-			if b, p, err = s0[i0].EncodeThrift(b, p, depth-1); err != nil {
+			b, p, err = s0[i0].EncodeThrift(b, p, depth-1)
+			if err != nil {
 				return nil, 0, wire.Within("schema", err)
 			}
 		}
@@ -10556,7 +10759,8 @@ func (v *FileMetaData) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 		s0 := v.RowGroups
 		p = wire.PutList(b, p, len(s0), wire.Struct)
 		for i0 := range s0 {
-			if b, p, err = s0[i0].EncodeThrift(b, p, depth-1); err != nil {
+			b, p, err = s0[i0].EncodeThrift(b, p, depth-1)
+			if err != nil {
 				return nil, 0, wire.Within("row_groups", err)
 			}
 		}
@@ -10583,7 +10787,8 @@ func (v *FileMetaData) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 		s0 := v.ColumnOrders
 		p = wire.PutList(b, p, len(s0), wire.Struct)
 		for i0 := range s0 {
-			if b, p, err = s0[i0].EncodeThrift(b, p, depth-1); err != nil {
+			b, p, err = s0[i0].EncodeThrift(b, p, depth-1)
+			if err != nil {
 				return nil, 0, wire.Within("column_orders", err)
 			}
 		}
@@ -10592,7 +10797,8 @@ func (v *FileMetaData) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 	}
 	if v.EncryptionAlgorithm != nil {
 		p = wire.PutByte(b, p, byte(8-last)<<4|wire.Struct)
-		if b, p, err = v.EncryptionAlgorithm.EncodeThrift(b, p, depth-1); err != nil {
+		b, p, err = v.EncryptionAlgorithm.EncodeThrift(b, p, depth-1)
+		if err != nil {
 			return nil, 0, wire.Within("encryption_algorithm", err)
 		}
 		b = wire.Reserve(b, p, 22)
@@ -10620,7 +10826,8 @@ func (v *FileCryptoMetaData) DecodeThrift(r *wire.Reader, b []byte, p, depth int
 	if d.Fresh {
 		*v = FileCryptoMetaData{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = FileCryptoMetaData{}
 	}
 	return p
@@ -10662,7 +10869,8 @@ func (v *FileCryptoMetaData) decodeRest(d *_decoder_parquet, t, p, depth int) in
 	var has [1]uint64
 	_layoutFileCryptoMetaData.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
 			v.EncryptionAlgorithm = EncryptionAlgorithm{} // the field may come twice
 			p = v.EncryptionAlgorithm.decode(d, d.Base(), p, depth-1)
@@ -10688,7 +10896,8 @@ func (v *FileCryptoMetaData) EncodeThrift(b []byte, p, depth int) (_ []byte, _ i
 	}
 	b = wire.Reserve(b, p, 26)
 	p = wire.PutByte(b, p, 1<<4|wire.Struct)
-	if b, p, err = v.EncryptionAlgorithm.EncodeThrift(b, p, depth-1); err != nil {
+	b, p, err = v.EncryptionAlgorithm.EncodeThrift(b, p, depth-1)
+	if err != nil {
 		return nil, 0, wire.Within("encryption_algorithm", err)
 	}
 	b = wire.Reserve(b, p, 22)

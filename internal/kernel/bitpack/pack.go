@@ -47,7 +47,9 @@ func packGroups[T uint8 | uint32 | uint64](dst []byte, src []T, width uint) {
 // shift counts, and these need several.
 
 func packNarrow[T uint8 | uint32 | uint64](dst []byte, src []T, width uint) {
-	one, two, four := uint64(1)<<width, uint64(1)<<(2*width), uint64(1)<<(4*width)
+	one := uint64(1) << width
+	two := uint64(1) << (2 * width)
+	four := uint64(1) << (4 * width)
 	for p := 0; len(src) >= 8; src, p = src[8:], p+int(width) {
 		low := uint64(src[0]) + uint64(src[1])*one + (uint64(src[2])+uint64(src[3])*one)*two
 		high := uint64(src[4]) + uint64(src[5])*one + (uint64(src[6])+uint64(src[7])*one)*two
@@ -56,7 +58,9 @@ func packNarrow[T uint8 | uint32 | uint64](dst []byte, src []T, width uint) {
 }
 
 func packMedium[T uint8 | uint32 | uint64](dst []byte, src []T, width uint) {
-	one, two, four := uint64(1)<<width, uint64(1)<<(2*width), uint64(1)<<(4*width)
+	one := uint64(1) << width
+	two := uint64(1) << (2 * width)
+	four := uint64(1) << (4 * width)
 	spill := (64 - 4*width) & 63
 	for p := 0; len(src) >= 8; src, p = src[8:], p+int(width) {
 		low := uint64(src[0]) + uint64(src[1])*one + (uint64(src[2])+uint64(src[3])*one)*two
@@ -83,7 +87,8 @@ func packWide[T uint8 | uint32 | uint64](dst []byte, src []T, width uint) {
 	p, n := 0, uint(0)
 	for _, v := range src {
 		held |= uint64(v) << (n & 63)
-		if n += width; n >= 64 {
+		n += width
+		if n >= 64 {
 			le.Store64(dst, p, held)
 			p, n = p+8, n-64
 			held = uint64(v) >> (width - n)

@@ -59,7 +59,9 @@ func At(src []byte, i, width int) uint64 {
 func Unpack8(dst, src []byte, width int) {
 	_ = src[: (len(dst)*width+7)/8 : len(src)]
 	w := uint(width)
-	four, two, one := uint64(1)<<(4*w)-1, (uint64(1)<<(2*w)-1)*(1<<32+1), (uint64(1)<<w-1)*0x0001000100010001
+	four := uint64(1)<<(4*w) - 1
+	two := (uint64(1)<<(2*w) - 1) * (1<<32 + 1)
+	one := (uint64(1)<<w - 1) * 0x0001000100010001
 	i, p := 0, 0
 	for ; i+8 <= len(dst) && p+8 <= cap(src); i, p = i+8, p+width {
 		x := le.Load64(src, p)

@@ -15,7 +15,9 @@ func TestUnpackEqualsABitByBitReading(t *testing.T) {
 					src[i] = byte(r.Uint32())
 				}
 				src = src[:len(src)-spare]
-				got8, got32, got64 := make([]byte, n), make([]uint32, n), make([]uint64, n)
+				got8 := make([]byte, n)
+				got32 := make([]uint32, n)
+				got64 := make([]uint64, n)
 				var largest, wantLargest uint32
 				Unpack64(got64, src, width)
 				if width <= 32 {

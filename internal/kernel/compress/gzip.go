@@ -80,7 +80,8 @@ func decodeAllGzip(buf, src []byte, limit int) ([]byte, error) {
 		for ; len(buf) < limit; step = min(len(buf), limit-len(buf)) {
 			buf = slices.Grow(buf, step)
 			n, end, err := r.fill(buf[len(buf) : len(buf)+step])
-			if buf = buf[:len(buf)+n]; end || err != nil {
+			buf = buf[:len(buf)+n]
+			if end || err != nil {
 				return err
 			}
 		}

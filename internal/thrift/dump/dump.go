@@ -33,7 +33,8 @@ func Struct(w io.Writer, data []byte, offset int, root *idl.Type) (next int, err
 	out := bufio.NewWriter(w)
 	stack := []frame{{item: compact.Item{Type: "struct"}, typ: root}}
 	for it, fault := range compact.Walk(data[offset:]) {
-		if err = fault; err != nil {
+		if fault != nil {
+			err = fault
 			err.(*compact.Error).Offset += offset
 			break
 		}
@@ -41,7 +42,9 @@ func Struct(w io.Writer, data []byte, offset int, root *idl.Type) (next int, err
 		label, typ := stack[it.Depth].next(it)
 		stack = append(stack, frame{item: it, typ: typ})
 		next = offset + it.Offset + len(it.Raw)
-		if err = printItem(out, offset+it.Offset, it.Raw, strings.Repeat("  ", it.Depth)+label+describe(it, typ)); err != nil {
+		text := strings.Repeat("  ", it.Depth) + label + describe(it, typ)
+		err = printItem(out, offset+it.Offset, it.Raw, text)
+		if err != nil {
 			break
 		}
 	}

@@ -60,7 +60,8 @@ func (v *%s) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = %[1]s{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = %[1]s{}
 	}
 	return p
@@ -86,7 +87,7 @@ func (p *printer) printRest(s *idl.Struct) {
 	if slices.ContainsFunc(fields, isTracked) {
 		p.line("var has [%d]uint64\n_layout%s.Passed(t, has[:])", (len(fields)+63)/64, name)
 	}
-	p.line("for p >= 0 && depth > 0 {\nswitch t, p = d.Next(b, p, t); t {")
+	p.line("for p >= 0 && depth > 0 {\nt, p = d.Next(b, p, t)\nswitch t {")
 	for i, f := range fields {
 		p.decodeField(f)
 		if isOptional(f) {
@@ -119,7 +120,7 @@ func (p *printer) decodeAbsent(s *idl.Struct, fields []*idl.Field) {
 		} else if isInitialized(f) {
 			p.line("if has[%d]&(1<<%d) == 0 {", i/64, i%64)
 			if !isScalar(f.Type) {
-				p.line("if p = d.Charge(b, p, %d); p < 0 {\nreturn d.Fail(%s, %s, p)\n}", p.weight(f.Default, f.Type), layout, tag(f))
+				p.line("p = d.Charge(b, p, %d)\nif p < 0 {\nreturn d.Fail(%s, %s, p)\n}", p.weight(f.Default, f.Type), layout, tag(f))
 			}
 			p.line("%s = %s\n}", p.value("v", f), p.fieldLiteral(f.Default, f))
 		}
@@ -143,7 +144,7 @@ func (p *printer) decodeField(f *idl.Field) {
 	case hasReader(f):
 		p.line("p = v.read%s(d, d.Base(), p, depth)", p.name(&f.Decl))
 	case p.pointer[f]:
-		p.line("if %s, p = %s.GrowOne(d.Reader, b, p); p >= 0 {", x, p.slab(p.plainType(f.Type)))
+		p.line("%s, p = %s.GrowOne(d.Reader, b, p)\nif p >= 0 {", x, p.slab(p.plainType(f.Type)))
 		p.line("p = %s\n}", p.decodeCall(f.Type, x, "d.Base()", "p", 1))
 	case f.Type.Kind == idl.StructKind:
 		p.line("%s = %s{} // the field may come twice", x, p.goType(f.Type))
@@ -214,15 +215,17 @@ func (p *printer) decodePart(t *idl.Type, x string, level int, failure string) {
 }
 
 func (p *printer) decodeContainer(t *idl.Type, x string, level int, failure string) {
-	s, i, slab := fmt.Sprintf("s%d", level), index(level), p.slabOf(t)
+	s := fmt.Sprintf("s%d", level)
+	i := index(level)
+	slab := p.slabOf(t)
 	p.line("var %s %s", s, p.plainType(t))
 	if t.Kind == idl.Map {
-		p.line("if %s, p = %s.GrowMap(d.Reader, d.Bytes, p, %s, %s); p < 0 {", s, slab, wireType(t.Key), wireType(t.Elem))
+		p.line("%s, p = %s.GrowMap(d.Reader, d.Bytes, p, %s, %s)\nif p < 0 {\nreturn %s\n}", s, slab, wireType(t.Key), wireType(t.Elem), failure)
 	} else {
 		p.line("if n := d.ShortList(b, p, %s); %s.Has(n) {\n%s, p = %[2]s.Take(n), p+1", wireType(t.Elem), slab, s)
-		p.line("} else if %s, p = %s.GrowList(d.Reader, d.Bytes, p, %s); p < 0 {", s, slab, wireType(t.Elem))
+		p.line("} else {\n%s, p = %s.GrowList(d.Reader, d.Bytes, p, %s)\nif p < 0 {\nreturn %s\n}\n}", s, slab, wireType(t.Elem), failure)
 	}
-	p.line("return %s\n}\n%s = %s\nfor %s := range %[3]s {", failure, x, s, i)
+	p.line("%s = %s\nfor %s := range %[2]s {", x, s, i)
 	if t.Kind != idl.Map && t.Elem.Struct != nil && p.isFlat(t.Elem.Struct) {
 		p.quickFlat(t.Elem.Struct, s+"["+i+"]", level)
 	}

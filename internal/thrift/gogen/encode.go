@@ -51,7 +51,8 @@ func (p *printer) printEncode(s *idl.Struct) {
 			break
 		}
 	}
-	last, lowest, highest := "0", 0, 0
+	last := "0"
+	lowest, highest := 0, 0 // the bounds of last
 	for i, f := range fields {
 		id := int(f.ID)
 		room -= maxFieldHeader + fixedSize[f.Type.Kind]
@@ -62,9 +63,11 @@ func (p *printer) printEncode(s *idl.Struct) {
 			}
 		})
 		if uncertain(i) {
-			last, lowest, highest = "last", min(lowest, id), max(highest, id)
+			last = "last"
+			lowest, highest = min(lowest, id), max(highest, id)
 		} else if !s.Union {
-			last, lowest, highest = strconv.Itoa(id), id, id
+			last = strconv.Itoa(id)
+			lowest, highest = id, id
 		}
 	}
 	if p.keepsUnknown(s) {
@@ -129,7 +132,7 @@ func (p *printer) encodeValue(f *idl.Field, t *idl.Type, x string, level, room i
 		p.line("b, p = wire.PutBinary(b, p, %s, %d)", x, room)
 	case idl.StructKind:
 		if p.fallible[t.Struct] {
-			p.line("if b, p, err = %s.EncodeThrift(b, p, depth-1); err != nil {\nreturn nil, 0, wire.Within(%q, err)\n}", x, f.Name)
+			p.line("b, p, err = %s.EncodeThrift(b, p, depth-1)\nif err != nil {\nreturn nil, 0, wire.Within(%q, err)\n}", x, f.Name)
 		} else {
 			p.line("b, p, _ = %s.EncodeThrift(b, p, 0)", x)
 		}

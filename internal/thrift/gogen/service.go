@@ -23,7 +23,8 @@ func (p *printer) printService(s *idl.Service) {
 	p.printClient(s)
 	p.printProcessor(s)
 	for _, m := range s.Methods {
-		if p.printFields(m.Args, false); !m.Oneway {
+		p.printFields(m.Args, false)
+		if !m.Oneway {
 			p.printFields(m.Result, false)
 		}
 	}
@@ -93,7 +94,7 @@ func (p *printer) printCall(m *idl.Method) {
 		p.line("return %snil)", call)
 		return
 	}
-	p.line("var result %s\nswitch err = %s&result); {\ncase err != nil:", p.name(&m.Result.Decl), call)
+	p.line("var result %s\nerr = %s&result)\nswitch {\ncase err != nil:", p.name(&m.Result.Decl), call)
 	for _, f := range m.Throws {
 		p.line("case %s:\nerr = %s", p.present("result", f), p.value("result", f))
 	}

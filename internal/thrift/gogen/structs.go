@@ -206,7 +206,8 @@ func (p *printer) show(t *idl.Type, to, x string, level int) {
 	case t.IsContainer():
 		i := index(level)
 		p.line("%s.Open('[')\nfor %s := range %s {", to, i, x)
-		if x += "[" + i + "]"; t.Kind == idl.Map {
+		x += "[" + i + "]"
+		if t.Kind == idl.Map {
 			p.line("p.Item().Open('{')")
 			p.show(t.Key, `p.Field("key")`, x+".Key", level+1)
 			p.show(t.Elem, `p.Field("value")`, x+".Value", level+1)

@@ -79,7 +79,8 @@ func (l *loader) load(path string, from *Include) (*File, error) {
 		if err != nil {
 			return nil, err
 		}
-		if inc.File, err = l.load(found, inc); err != nil {
+		inc.File, err = l.load(found, inc)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -71,7 +71,8 @@ func (p *parser) separator() { _ = p.accept(",") || p.accept(";") }
 
 // nest enters one more level of a recursive rule; the caller runs the result to leave it.
 func (p *parser) nest() func() {
-	if p.nesting++; p.nesting > MaxNesting {
+	p.nesting++
+	if p.nesting > MaxNesting {
 		p.failf(p.tok.pos, "nested more than %d deep", MaxNesting)
 	}
 	return func() { p.nesting-- }
@@ -169,7 +170,8 @@ func (p *parser) enum(doc string) *Enum {
 		if p.accept("=") {
 			n = p.integer(p.expectKind(tokenNumber, "an integer"))
 		}
-		if v.Value = int32(n); int64(v.Value) != n {
+		v.Value = int32(n)
+		if int64(v.Value) != n {
 			p.failf(v.Pos, "%s is %d, which does not fit in an i32", v.Name, n)
 		}
 		p.annotations()
@@ -355,7 +357,8 @@ func (p *parser) value() *Value {
 	default:
 		var err error
 		v.form = floatForm
-		if v.Float, err = strconv.ParseFloat(p.next().text, 64); err != nil {
+		v.Float, err = strconv.ParseFloat(p.next().text, 64)
+		if err != nil {
 			p.failf(t.pos, "%s does not fit in a double", t.text)
 		}
 	}

@@ -28,7 +28,8 @@ func (r *resolver) failf(pos Pos, format string, args ...any) {
 func resolve(f *File) error {
 	r := resolver{file: f}
 	for _, step := range []func(){r.declare, r.types, r.services, r.values} {
-		if step(); r.err != nil {
+		step()
+		if r.err != nil {
 			break
 		}
 	}
@@ -167,14 +168,17 @@ func (r *resolver) typ(t *Type, depth int) {
 			r.typ(def.Type, depth+1)
 			name, pos := t.name, t.pos
 			*t = *def.Type
-			t.Typedef, t.name, t.pos, size = def, name, pos, t.size
+			t.name, t.pos = name, pos
+			t.Typedef = def
+			size = t.size
 		case *Service:
 			r.failf(t.pos, "%s is a service, not a type", t.name)
 		default:
 			r.failf(t.pos, "unknown type %s%s", t.name, r.hint(t.name))
 		}
 	}
-	if t.size = size; size > MaxTypeSize {
+	t.size = size
+	if size > MaxTypeSize {
 		r.failf(t.pos, "this type has more than %d parts once its typedefs are expanded", MaxTypeSize)
 	}
 }

@@ -62,7 +62,8 @@ func (s *scanner) take(n int) string {
 	text := s.rest[:n]
 	s.rest = s.rest[n:]
 	for _, r := range text {
-		if s.pos.Col++; r == '\n' {
+		s.pos.Col++
+		if r == '\n' {
 			s.pos.Line, s.pos.Col = s.pos.Line+1, 1
 		}
 	}

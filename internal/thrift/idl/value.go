@@ -40,7 +40,8 @@ var intBits = map[Kind]int{I8: 8, I16: 16, I32: 32, I64: 64, EnumKind: 32}
 // can be given to value again, as happens when one constant refers to another.
 func (r *resolver) value(v *Value, t *Type, depth int) *Value {
 	out := &Value{form: v.form, pos: v.pos, Int: v.Int, Float: v.Float, Text: v.Text}
-	if r.parts++; r.parts > MaxValueSize || depth > MaxNesting {
+	r.parts++
+	if r.parts > MaxValueSize || depth > MaxNesting {
 		r.failf(v.pos, "this constant has more than %d parts or %d levels once its references are expanded", MaxValueSize, MaxNesting)
 	}
 	switch bits := intBits[t.Kind]; {
@@ -118,7 +119,8 @@ func (r *resolver) structValue(v, out *Value, s *Struct, depth int) {
 // reference resolves the name of a constant or of an enum's value.
 func (r *resolver) reference(v *Value, t *Type, depth int) *Value {
 	if c := lookup(r.file, v.Text, func(f *File, name string) *Const { return f.consts[name] }); c != nil {
-		if r.constant(c, depth+1); r.err != nil {
+		r.constant(c, depth+1)
+		if r.err != nil {
 			return v
 		}
 		here := *c.Value

@@ -66,7 +66,8 @@ func (v *Application) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Application{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Application{}
 	}
 	return p
@@ -105,7 +106,8 @@ func (v *Application) decode(d *_decoder_exception, b wire.Base, p, depth int) i
 func (v *Application) decodeRest(d *_decoder_exception, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.Message, p = wire.ReadString(b, p)
 		case 2<<4 | wire.I32:

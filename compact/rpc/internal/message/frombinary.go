@@ -39,7 +39,8 @@ func (r *parser) translateStruct(out []byte, p, depth int) ([]byte, int) {
 		return out, r.fail(errDepth)
 	}
 	for last := 0; p >= 0; {
-		if out, p, last = scalarsFromBinary(out, r.b, p, last); !r.has(p, 1) {
+		out, p, last = scalarsFromBinary(out, r.b, p, last)
+		if !r.has(p, 1) {
 			break
 		}
 		code := r.b[p]
@@ -54,8 +55,10 @@ func (r *parser) translateStruct(out []byte, p, depth int) ([]byte, int) {
 			break
 		}
 		id := int(int16(binary.BigEndian.Uint16(r.b[p+1:])))
-		if p += 3; typ == wire.Bool {
-			if typ, p = r.boolean(p); p < 0 {
+		p += 3
+		if typ == wire.Bool {
+			typ, p = r.boolean(p)
+			if p < 0 {
 				break
 			}
 		}
@@ -64,7 +67,8 @@ func (r *parser) translateStruct(out []byte, p, depth int) ([]byte, int) {
 		} else {
 			out = binary.AppendVarint(append(out, typ), int64(id))
 		}
-		if last = id; typ > wire.False {
+		last = id
+		if typ > wire.False {
 			out, p = r.translate(out, p, typ, depth)
 		}
 	}
@@ -140,7 +144,8 @@ func (r *parser) translateList(out []byte, p, depth int) ([]byte, int) {
 	case n > 0 && elem == 0:
 		return out, r.fail(badType(code))
 	}
-	if out = append(out, byte(min(n, 15))<<4|elem); n >= 15 {
+	out = append(out, byte(min(n, 15))<<4|elem)
+	if n >= 15 {
 		out = binary.AppendUvarint(out, uint64(n))
 	}
 	for ; n > 0 && p >= 0; n-- {
@@ -171,7 +176,8 @@ func (r *parser) translateMap(out []byte, p, depth int) ([]byte, int) {
 	}
 	out = append(binary.AppendUvarint(out, uint64(n)), key<<4|elem)
 	for ; n > 0 && p >= 0; n-- {
-		if out, p = r.translate(out, p, key, depth); p >= 0 {
+		out, p = r.translate(out, p, key, depth)
+		if p >= 0 {
 			out, p = r.translate(out, p, elem, depth)
 		}
 	}

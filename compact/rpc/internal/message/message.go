@@ -84,7 +84,8 @@ func (s *Stream) Encode(h Header, name string, body compact.Struct) (err error) 
 	}
 	start := len(out)
 	if h.Binary {
-		if s.scratch, err = compact.Append(s.scratch[:0], body); err != nil {
+		s.scratch, err = compact.Append(s.scratch[:0], body)
+		if err != nil {
 			return err
 		}
 		out = binary.BigEndian.AppendUint32(out, binaryVersion<<16|uint32(h.Type))
@@ -93,7 +94,8 @@ func (s *Stream) Encode(h Header, name string, body compact.Struct) (err error) 
 	} else {
 		out = binary.AppendUvarint(append(out, compactMark, h.Type<<5|compactVersion), uint64(uint32(h.Seq)))
 		out = append(binary.AppendUvarint(out, uint64(len(name))), name...)
-		if out, err = compact.Append(out, body); err != nil {
+		out, err = compact.Append(out, body)
+		if err != nil {
 			return err
 		}
 	}
@@ -126,7 +128,8 @@ func (s *Stream) Read(m *Message) error {
 	}
 	r := &s.parser
 	*r = parser{b: s.window(), more: s}
-	if m.Unframed = s.in[0] >= binaryMark; !m.Unframed {
+	m.Unframed = s.in[0] >= binaryMark
+	if !m.Unframed {
 		s.readFrame(m)
 	}
 	if r.err != nil {
@@ -142,7 +145,8 @@ func (s *Stream) Read(m *Message) error {
 		s.scratch, end = r.translateStruct(s.scratch[:0], start, maxDepth)
 		m.body = s.scratch
 	case m.Unframed:
-		if end = r.skipStruct(start, maxDepth); end < 0 {
+		end = r.skipStruct(start, maxDepth)
+		if end < 0 {
 			break
 		}
 		fallthrough
@@ -150,7 +154,8 @@ func (s *Stream) Read(m *Message) error {
 		m.body = r.b[start:end]
 	}
 	if m.Unframed {
-		if m.Size = end; end < 0 {
+		m.Size = end
+		if end < 0 {
 			return r.err
 		}
 	}
@@ -177,7 +182,8 @@ func (s *Stream) readFrame(m *Message) {
 		m.Unframed = true
 	default:
 		m.Size = frameSize + size
-		if r.err = s.need(m.Size); r.err == nil {
+		r.err = s.need(m.Size)
+		if r.err == nil {
 			*r = parser{b: s.in[frameSize:m.Size]}
 		}
 	}

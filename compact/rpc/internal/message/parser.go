@@ -64,9 +64,10 @@ func (r *parser) header(h *Header) (name, nameEnd, next int) {
 		h.Type = r.b[1] >> 5
 		// Some peers extend a negative sequence number to 64 bits.
 		seq, p := r.uvarint(2, math.MaxUint64)
-		if h.Seq = int32(seq); p < 0 {
+		if p < 0 {
 			return 0, 0, failed
 		}
+		h.Seq = int32(seq)
 		size, p := r.uvarint(p, math.MaxInt32)
 		if p < 0 || !r.hasName(p, int64(size), 0) {
 			return 0, 0, failed
@@ -81,14 +82,18 @@ func (r *parser) header(h *Header) (name, nameEnd, next int) {
 			return 0, 0, failed
 		}
 		end := 8 + int(size)
-		h.Binary, h.Type, h.Seq = true, byte(first), int32(binary.BigEndian.Uint32(r.b[end:]))
+		h.Binary = true
+		h.Type = byte(first)
+		h.Seq = int32(binary.BigEndian.Uint32(r.b[end:]))
 		return 8, end, end + 4
 	case first <= MaxName: // the old form, which has no version
 		if !r.hasName(4, int64(first), 5) {
 			return 0, 0, failed
 		}
 		end := 4 + int(first)
-		h.Binary, h.Type, h.Seq = true, r.b[end], int32(binary.BigEndian.Uint32(r.b[end+1:]))
+		h.Binary = true
+		h.Type = r.b[end]
+		h.Seq = int32(binary.BigEndian.Uint32(r.b[end+1:]))
 		return 4, end, end + 5
 	}
 	return 0, 0, r.fail(fmt.Errorf("a message that starts %q is in neither the compact nor the binary protocol", r.b[:4]))
@@ -128,11 +133,13 @@ func badType(code byte) error { return fmt.Errorf("invalid type code %d", code) 
 // skipStruct finds the end of a compact struct that may still be arriving.
 func (r *parser) skipStruct(p, depth int) int {
 	for p >= 0 {
-		if p = skipScalars(r.b, p); !r.has(p, 1) {
+		p = skipScalars(r.b, p)
+		if !r.has(p, 1) {
 			break
 		}
 		head := r.b[p]
-		if p++; head&15 == wire.Stop {
+		p++
+		if head&15 == wire.Stop {
 			return p
 		}
 		if head < 16 {
@@ -165,7 +172,8 @@ func (r *parser) skip(p int, typ byte, depth int) int {
 		if !r.has(p, 1) {
 			return failed
 		}
-		n, elem, p := uint64(r.b[p]>>4), r.b[p]&15, p+1
+		n, elem := uint64(r.b[p]>>4), r.b[p]&15
+		p++
 		if n == 15 {
 			n, p = r.uvarint(p, math.MaxInt32)
 		}
@@ -197,7 +205,8 @@ func (r *parser) skipElements(p int, n uint64, depth int, types ...byte) int {
 	}
 	for range n {
 		for _, typ := range types {
-			if p = r.skip(p, typ, depth-1); p < 0 {
+			p = r.skip(p, typ, depth-1)
+			if p < 0 {
 				return failed
 			}
 		}

@@ -35,9 +35,13 @@ func scalarsFromBinary(out, b []byte, p, last int) (_ []byte, next, id int) {
 		var v int64
 		switch code := from[0]; {
 		case code == binaryI32:
-			to[0], v, p = head|wire.I32, int64(x)>>32, p+7
+			to[0] = head | wire.I32
+			v = int64(x) >> 32
+			p += 7
 		case code == binaryI64 && (x+1<<55)>>56 == 0:
-			to[0], v, p = head|wire.I64, int64(x), p+11
+			to[0] = head | wire.I64
+			v = int64(x)
+			p += 11
 		case code == binaryString && x>>32 <= shortString:
 			n := int(x >> 32)
 			to[0], to[1] = head|wire.Binary, byte(n)
@@ -93,7 +97,8 @@ func scalarsToBinary(out, b []byte, p, last int) (_ []byte, next, id int) {
 				x = x&0x00003fff00003fff | x&0x3fff00003fff0000>>2
 				x = x&0x000000000fffffff | x&0x0fffffff00000000>>4
 			}
-			if x = unzigzag(x); typ == wire.I32 {
+			x = unzigzag(x)
+			if typ == wire.I32 {
 				x, q = x<<32, q-4
 			}
 			binary.BigEndian.PutUint64(to[3:], x)

@@ -145,8 +145,9 @@ func (s *Stream) consume(n int) {
 
 // fill reads once, towards an input of want bytes. The buffer grows with what
 // has arrived, never with what is claimed.
-func (s *Stream) fill(want int) (err error) {
-	if err, s.readErr = s.readErr, nil; err != nil {
+func (s *Stream) fill(want int) error {
+	if err := s.readErr; err != nil {
+		s.readErr = nil
 		return err
 	}
 	if held := len(s.in); held == 0 || held == cap(s.in) {

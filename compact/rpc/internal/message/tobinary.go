@@ -18,15 +18,18 @@ func binaryStruct(out, b []byte, p int) ([]byte, int) {
 		out, p, id = scalarsToBinary(out, b, p, id)
 		head := b[p]
 		typ := head & 15
-		if p++; typ == wire.Stop {
+		p++
+		if typ == wire.Stop {
 			return append(out, wire.Stop), p
 		}
-		if id += int(head >> 4); head < 16 {
+		id += int(head >> 4)
+		if head < 16 {
 			var x uint64
 			x, p = uvarint(b, p)
 			id = int(unzigzag(x))
 		}
-		if out = append(out, binaryCode[typ], byte(id>>8), byte(id)); typ <= wire.False {
+		out = append(out, binaryCode[typ], byte(id>>8), byte(id))
+		if typ <= wire.False {
 			out = append(out, typ&1)
 		} else {
 			out, p = binaryValue(out, b, p, typ)
@@ -61,7 +64,8 @@ func binaryValue(out, b []byte, p int, typ byte) ([]byte, int) {
 	case wire.Map:
 		return binaryMap(out, b, p)
 	}
-	n, elem, p := uint64(b[p]>>4), b[p]&15, p+1
+	n, elem := uint64(b[p]>>4), b[p]&15
+	p++
 	if n == 15 {
 		n, p = uvarint(b, p)
 	}
@@ -77,7 +81,8 @@ func binaryMap(out, b []byte, p int) ([]byte, int) {
 	key, elem := byte(wire.Binary), byte(wire.Binary)
 	n, p := uvarint(b, p)
 	if n > 0 {
-		key, elem, p = b[p]>>4, b[p]&15, p+1
+		key, elem = b[p]>>4, b[p]&15
+		p++
 	}
 	out = binary.BigEndian.AppendUint32(append(out, binaryCode[key], binaryCode[elem]), uint32(n))
 	for range n {
@@ -91,7 +96,8 @@ func uvarint(b []byte, p int) (x uint64, next int) {
 	for shift := uint(0); ; shift += 7 {
 		c := b[p]
 		p++
-		if x |= uint64(c&0x7f) << (shift & 63); c < 0x80 {
+		x |= uint64(c&0x7f) << (shift & 63)
+		if c < 0x80 {
 			return x, p
 		}
 	}

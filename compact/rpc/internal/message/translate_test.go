@@ -58,7 +58,8 @@ func (w *twins) fields(depth int) {
 		} else {
 			w.compact = binary.AppendVarint(append(w.compact, typ), int64(id))
 		}
-		if last = id; typ > wire.False {
+		last = id
+		if typ > wire.False {
 			w.value(typ, depth-1)
 		}
 	}
@@ -92,7 +93,8 @@ func (w *twins) value(typ byte, depth int) {
 	case wire.Map:
 		key, keyCode := w.pick(depth)
 		elem, elemCode := w.pick(depth)
-		if w.compact = append(w.compact, byte(n)); n == 0 {
+		w.compact = append(w.compact, byte(n))
+		if n == 0 {
 			keyCode, elemCode = binaryString, binaryString
 		} else {
 			w.compact = append(w.compact, key<<4+elem)
@@ -104,7 +106,8 @@ func (w *twins) value(typ byte, depth int) {
 		}
 	default:
 		elem, code := w.pick(depth)
-		if w.compact = append(w.compact, byte(min(n, 15))<<4+elem); n >= 15 {
+		w.compact = append(w.compact, byte(min(n, 15))<<4+elem)
+		if n >= 15 {
 			w.compact = append(w.compact, byte(n))
 		}
 		w.binary = append(w.binary, code, 0, 0, 0, byte(n))

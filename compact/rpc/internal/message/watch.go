@@ -62,7 +62,8 @@ func (s *Stream) tick() {
 	w := &s.watcher
 	w.mu.Lock()
 	gone := w.gone
-	if w.ticking = w.fresh; w.fresh {
+	w.ticking = w.fresh
+	if w.fresh {
 		w.fresh = false
 		w.timer.Reset(watchDelay)
 	}
@@ -82,7 +83,8 @@ func (s *Stream) tick() {
 	if Interrupted(err) {
 		err = nil
 	}
-	if s.readErr = err; err != nil {
+	s.readErr = err
+	if err != nil {
 		gone()
 	}
 	done <- err

@@ -59,16 +59,19 @@ func Decode(dst, src []byte) error {
 }
 
 func (d *decoder) stream(dst []byte) (err error) {
-	if d.window, err = d.readWindow(); err != nil {
+	d.window, err = d.readWindow()
+	if err != nil {
 		return err
 	}
 	d.distances = [4]int{4, 11, 15, 16}
 	at := 0
 	for last := false; !last; {
-		if last = d.read(1) == 1; last && d.read(1) == 1 {
+		last = d.read(1) == 1
+		if last && d.read(1) == 1 {
 			break
 		}
-		if at, err = d.metaBlock(dst, at, last); err != nil {
+		at, err = d.metaBlock(dst, at, last)
+		if err != nil {
 			return err
 		}
 	}
@@ -87,7 +90,8 @@ func (d *decoder) stream(dst []byte) (err error) {
 func (d *decoder) readWindow() (int, error) {
 	log := 16
 	if d.read(1) == 1 {
-		if log = 17 + d.read(3); log == 17 {
+		log = 17 + d.read(3)
+		if log == 17 {
 			if n := d.read(3); n == 1 {
 				return 0, errWindow
 			} else if n > 1 {
@@ -108,7 +112,8 @@ func (d *decoder) metaBlock(dst []byte, at int, last bool) (end int, err error) 
 	if nibbles > 4 && size>>(4*nibbles-4) == 0 {
 		return 0, errHeader
 	}
-	if size++; size > len(dst)-at {
+	size++
+	if size > len(dst)-at {
 		return 0, errTooLong
 	}
 	if !last && d.read(1) == 1 {

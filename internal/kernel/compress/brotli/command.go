@@ -21,7 +21,8 @@ func (d *decoder) commands(dst []byte, at int) (err error) {
 			return errCommand
 		}
 		d.literals(dst[:at+insert], at)
-		if at += insert; at == len(dst) {
+		at += insert
+		if at == len(dst) {
 			break
 		}
 		distance, remember := d.distances[0], false
@@ -32,7 +33,8 @@ func (d *decoder) commands(dst []byte, at int) (err error) {
 		case distance <= 0:
 			return errDistance
 		case distance > reach:
-			if n, err = d.dictionaryWord(dst[at:], n, distance-reach-1); err != nil {
+			n, err = d.dictionaryWord(dst[at:], n, distance-reach-1)
+			if err != nil {
 				return err
 			}
 			remember = false

@@ -69,7 +69,8 @@ func textClasses(c uint8) (last, beforeLast uint8) {
 func (d *decoder) readContextMap(m *[]uint8, size int) (trees int, err error) {
 	*m = slices.Grow((*m)[:0], size)[:size]
 	clear(*m)
-	if trees = d.count(); trees == 1 {
+	trees = d.count()
+	if trees == 1 {
 		return 1, nil
 	}
 	runCodes := 0
@@ -80,10 +81,14 @@ func (d *decoder) readContextMap(m *[]uint8, size int) (trees int, err error) {
 		return 0, err
 	}
 	for i := 0; i < size; {
-		if symbol := d.readSymbol(d.mapCode); symbol > runCodes {
+		symbol := d.readSymbol(d.mapCode)
+		if symbol > runCodes {
 			(*m)[i] = uint8(symbol - runCodes)
 			i++
-		} else if i += 1<<symbol + d.take(uint(symbol)); i > size {
+			continue
+		}
+		i += 1<<symbol + d.take(uint(symbol)) // a run of zeros
+		if i > size {
 			return 0, errContextMap
 		}
 	}
@@ -114,7 +119,9 @@ type blocks struct {
 }
 
 func (d *decoder) readBlocks(b *blocks) error {
-	b.types, b.current, b.previous, b.left = d.count(), 0, 1, 1<<30
+	b.types = d.count()
+	b.current, b.previous = 0, 1
+	b.left = 1 << 30
 	if b.types == 1 {
 		return nil
 	}

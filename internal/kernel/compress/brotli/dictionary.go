@@ -42,7 +42,8 @@ func (d *decoder) dictionaryWord(dst []byte, n, id int) (int, error) {
 	for t.kind == fermentAll && len(rest) > 0 {
 		rest = ferment(rest)
 	}
-	if d.word = append(d.word, t.suffix...); len(d.word) > len(dst) {
+	d.word = append(d.word, t.suffix...)
+	if len(d.word) > len(dst) {
 		return 0, errCommand
 	}
 	return copy(dst, d.word), nil

@@ -91,8 +91,8 @@ func (d *decoder) readCode(c *code, alphabet int) (err error) {
 	clear(lengths)
 	if skip := d.read(2); skip == 1 {
 		err = d.readSimpleLengths(lengths)
-	} else if err = d.readLengthCode(skip); err == nil {
-		err = d.readComplexLengths(lengths)
+	} else {
+		err = d.readComplexLengths(lengths, skip)
 	}
 	if err == nil {
 		c.build(lengths)
@@ -155,7 +155,11 @@ func (d *decoder) readLengthCode(skip int) error {
 	return nil
 }
 
-func (d *decoder) readComplexLengths(lengths []uint8) error {
+// readComplexLengths reads a code whose lengths are themselves coded (3.5).
+func (d *decoder) readComplexLengths(lengths []uint8, skip int) error {
+	if err := d.readLengthCode(skip); err != nil {
+		return err
+	}
 	const repeatLast, repeatZero, whole = 16, 17, 1 << maxCodeLength
 	space, last := whole, 8
 	previous, run := 0, 0 // the symbol before, and how many lengths its run has made
@@ -163,11 +167,13 @@ func (d *decoder) readComplexLengths(lengths []uint8) error {
 		symbol := d.readSymbol(d.lengthCode)
 		length, n := symbol, 1
 		if symbol >= repeatLast {
+			length = 0
 			extra := uint(3)
-			if length = 0; symbol != repeatZero {
+			if symbol == repeatLast {
 				length, extra = last, 2
 			}
-			if n = 3 + d.take(extra); symbol == previous {
+			n = 3 + d.take(extra)
+			if symbol == previous {
 				n += (run-2)<<extra - run
 			} else {
 				run = 0

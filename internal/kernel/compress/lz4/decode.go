@@ -94,7 +94,8 @@ func decode(dst, src []byte) (d int, err error) {
 		}
 		token := src[s]
 		var n int64
-		if n, s = length(src, s+1, token>>4); s < 0 || n > int64(len(src)-s) {
+		n, s = length(src, s+1, token>>4)
+		if s < 0 || n > int64(len(src)-s) {
 			return d, errTruncated
 		}
 		if copy(dst[d:], src[s:s+int(n)]) < int(n) {
@@ -104,7 +105,8 @@ func decode(dst, src []byte) (d int, err error) {
 		if s == len(src) {
 			return d, nil
 		}
-		if n, err = match(dst, src, d, &s, token); err != nil {
+		n, err = match(dst, src, d, &s, token)
+		if err != nil {
 			return d, err
 		}
 		d += int(n)
@@ -120,10 +122,12 @@ func match(dst, src []byte, d int, s *int, token byte) (n int64, err error) {
 	if offset == 0 || offset > d {
 		return 0, errOffset
 	}
-	if n, *s = length(src, *s+2, token&15); *s < 0 {
+	n, *s = length(src, *s+2, token&15)
+	if *s < 0 {
 		return 0, errTruncated
 	}
-	if n += minMatch; n > int64(len(dst)-d) {
+	n += minMatch
+	if n > int64(len(dst)-d) {
 		n, err = int64(len(dst)-d), errTooLong
 	}
 	lz77.Repeat(dst, d, d+int(n), offset)

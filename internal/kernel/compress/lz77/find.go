@@ -82,7 +82,9 @@ func Find(src []byte, o Options, emit func([]Match)) {
 	}
 	f := finders.Get().(*finder)
 	f.reset(src, o)
-	covered, fruitful, size := 0, 0, chunkSize
+	covered := 0 // the end of the last match
+	lastHit := 0 // the end of the last chunk that had enough matches
+	size := chunkSize
 	for start := behind + 1; start < stop; {
 		end := start + min(size, stop-start)
 		f.search(src, start, end)
@@ -98,11 +100,11 @@ func Find(src []byte, o Options, emit func([]Match)) {
 			}
 		}
 		if found > (end-start)>>11 || covered > end-group {
-			fruitful, size = end, chunkSize
+			lastHit, size = end, chunkSize
 		} else {
 			size = max(size/2, probeSize)
 		}
-		skip := min(max(end-fruitful-2*chunkSize, 0)/2, maxSkip, stop-end)
+		skip := min(max(end-lastHit-2*chunkSize, 0)/2, maxSkip, stop-end)
 		start = max(end+skip, covered)
 	}
 	finders.Put(f)
@@ -114,7 +116,9 @@ func (f *finder) reset(src []byte, o Options) {
 		hashed = o.TextMatch
 	}
 	tableBits := min(bits.Len(uint(len(src)))+1, maxTableBits)
-	f.mask, f.shift, f.maxOffset = ^uint32(0)>>(64-8*hashed), uint32(32-tableBits), o.MaxOffset
+	f.mask = ^uint32(0) >> (64 - 8*hashed)
+	f.shift = uint32(32 - tableBits)
+	f.maxOffset = o.MaxOffset
 	clear(f.table[:1<<tableBits])
 }
 
@@ -123,7 +127,8 @@ func (f *finder) reset(src []byte, o Options) {
 func isText(src []byte) bool {
 	printable, all := 0, 0
 	for i, step := 0, len(src)/64|1; i < len(src)-step; i += step {
-		if all++; src[i]-' ' <= '~'-' ' {
+		all++
+		if src[i]-' ' <= '~'-' ' {
 			printable++
 		}
 	}
@@ -140,14 +145,18 @@ func (f *finder) search(src []byte, start, end int) {
 	}
 	for i := range f.lanes {
 		l := &f.lanes[i]
-		l.pos, l.limit, l.count = min(start+i*n/lanes, end), min(start+(i+1)*n/lanes, end), 0
+		l.pos = min(start+i*n/lanes, end)
+		l.limit = min(start+(i+1)*n/lanes, end)
+		l.count = 0
 	}
 	f.parse(src, start)
 }
 
 // indexGeneric finds the candidates of the n positions from start.
 func (f *finder) indexGeneric(src []byte, start, n int) {
-	mask, shift, maxOffset := f.mask, f.shift&31, f.maxOffset
+	mask := f.mask
+	shift := f.shift & 31
+	maxOffset := f.maxOffset
 	offsets, likely := f.offsets[:n], f.likely[:n]
 	for i := range offsets {
 		pos := uint32(start + i)
@@ -168,7 +177,8 @@ func (f *finder) parseGeneric(src []byte, start int) {
 		for pos < l.limit {
 			for far := pos + group; pos < far; {
 				n := bits.TrailingZeros64(le.Load64(f.likely[:], pos-start)) >> 3
-				if pos += n; n < 8 {
+				pos += n
+				if n < 8 {
 					break
 				}
 			}

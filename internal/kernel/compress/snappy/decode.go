@@ -146,7 +146,9 @@ func decodeGeneric(dst, src []byte, d, s int) (int, int) {
 			d, s = d+n, s+1+n
 			continue
 		case tagCopy1:
-			n, offset, next = int(v>>2&7)+4, int(v&0xe0<<3|v>>8&0xff), s+2
+			n = int(v>>2&7) + 4
+			offset = int(v&0xe0<<3 | v>>8&0xff)
+			next = s + 2
 		case tagCopy2:
 			offset, next = int(v>>8&0xffff), s+3
 		default:

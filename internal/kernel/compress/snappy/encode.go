@@ -22,7 +22,8 @@ func Encode(dst, src []byte) []byte {
 	lz77.Find(src, lz77.Options{MaxOffset: 1<<16 - 1, TextMatch: 6}, func(matches []lz77.Match) {
 		for {
 			var n int
-			if d, s, n = emitFast(dst, src, matches, d, s); n == len(matches) {
+			d, s, n = emitFast(dst, src, matches, d, s)
+			if n == len(matches) {
 				return
 			}
 			m := matches[n]

@@ -36,7 +36,8 @@ func DecodePrefix(dst, src []byte, enough int) (int, error) {
 		used := h.length
 		if !h.skippable {
 			var size int
-			if size, used, err = d.frame(dst[n:], src, h, enough-n); err != nil {
+			size, used, err = d.frame(dst[n:], src, h, enough-n)
+			if err != nil {
 				return 0, err
 			}
 			n += size
@@ -64,7 +65,9 @@ func DecodedLen(src []byte) (n int64, stated bool, err error) {
 			if b.kind == typeCompressed {
 				b.size = maxBlock
 			}
-			at, last, most = b.end, b.last, most+uint64(b.size)
+			at = b.end
+			last = b.last
+			most += uint64(b.size)
 		}
 		if h.checksum {
 			at += 4
@@ -77,7 +80,9 @@ func DecodedLen(src []byte) (n int64, stated bool, err error) {
 		case h.sized:
 			most = h.size
 		}
-		n, stated, src = n+int64(most), stated && (h.sized || h.skippable), src[at:]
+		n += int64(most)
+		stated = stated && (h.sized || h.skippable)
+		src = src[at:]
 	}
 	return n, stated, nil
 }
@@ -110,7 +115,9 @@ func parseHeader(src []byte) (header, error) {
 	if flags&flagReserved != 0 {
 		return header{}, errHeader
 	}
-	at, idBytes, sizeBytes := 5, 1<<(flags&3)>>1, 1<<(flags>>6)
+	at := 5
+	idBytes := 1 << (flags & 3) >> 1
+	sizeBytes := 1 << (flags >> 6)
 	if flags&flagSingleSegment == 0 {
 		at++ // the window descriptor
 		sizeBytes &^= 1
@@ -122,7 +129,8 @@ func parseHeader(src []byte) (header, error) {
 	if littleEndian(src[at:at+idBytes]) != 0 {
 		return header{}, errDictionary
 	}
-	if h.size = littleEndian(src[at+idBytes : h.length]); sizeBytes == 2 {
+	h.size = littleEndian(src[at+idBytes : h.length])
+	if sizeBytes == 2 {
 		h.size += 256
 	}
 	return h, nil
@@ -175,7 +183,8 @@ func (d *decoder) frame(dst, src []byte, h header, enough int) (n, at int, err e
 		}
 		switch {
 		case b.kind == typeCompressed:
-			if n, err = d.block(dst[:n+min(len(dst)-n, maxBlock)], n, src[b.start-lead:b.end]); err != nil {
+			n, err = d.block(dst[:n+min(len(dst)-n, maxBlock)], n, src[b.start-lead:b.end])
+			if err != nil {
 				return 0, 0, err
 			}
 		case b.size > len(dst)-n:
@@ -227,7 +236,8 @@ func (d *decoder) block(dst []byte, n int, b []byte) (int, error) {
 	if err := d.readLiterals(literals, b, h); err != nil {
 		return 0, err
 	}
-	if at, err = d.seq.readTables(b, at); err != nil {
+	at, err = d.seq.readTables(b, at)
+	if err != nil {
 		return 0, err
 	}
 	return d.seq.run(dst, n, literals, b, at, count)
@@ -262,7 +272,8 @@ func parseLiteralsHeader(b []byte) (literalsHeader, error) {
 			stored = h.size
 		}
 	}
-	if h.end = h.start + stored; h.end >= len(b) {
+	h.end = h.start + stored
+	if h.end >= len(b) {
 		return literalsHeader{}, errLiterals
 	}
 	return h, nil
@@ -279,7 +290,8 @@ func (d *decoder) readLiterals(dst, b []byte, h literalsHeader) error {
 		return nil
 	case typeCompressed:
 		var err error
-		if h.start, err = d.huffman.readTable(b, h.start); err != nil {
+		h.start, err = d.huffman.readTable(b, h.start)
+		if err != nil {
 			return err
 		}
 	}

@@ -52,7 +52,9 @@ func Encode(dst, src []byte) []byte {
 
 func newEncoder(dst, src []byte) *encoder {
 	e := encoders.Get().(*encoder)
-	e.dst, e.src, e.recent = appendHeader(dst, len(src)), src, initialOffsets
+	e.dst = appendHeader(dst, len(src))
+	e.src = src
+	e.recent = initialOffsets
 	e.forgetTables()
 	e.startBlock(0)
 	return e
@@ -93,18 +95,23 @@ func (e *encoder) forgetTables() {
 }
 
 func (e *encoder) startBlock(start int) {
-	e.start, e.pos, e.end = start, start, start+min(len(e.src)-start, maxBlock)
-	e.count, e.used, e.counts = 0, 0, [fields]histogram{}
+	e.start = start
+	e.pos = start
+	e.end = start + min(len(e.src)-start, maxBlock)
+	e.count, e.used = 0, 0
+	e.counts = [fields]histogram{}
 }
 
 func (e *encoder) addMatches(matches []lz77.Match) {
 	for len(matches) > 0 {
-		if matches = matches[e.addShort(matches):]; len(matches) > 0 {
-			m := matches[0]
-			e.recent[1], e.recent[2] = 0, 0 // not known
-			e.add(int(m.Start), int(m.End), m.Offset)
-			matches = matches[1:]
+		matches = matches[e.addShort(matches):]
+		if len(matches) == 0 {
+			break
 		}
+		m := matches[0]
+		e.recent[1], e.recent[2] = 0, 0 // addShort does not keep them
+		e.add(int(m.Start), int(m.End), m.Offset)
+		matches = matches[1:]
 	}
 }
 

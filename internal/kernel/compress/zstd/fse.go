@@ -66,7 +66,8 @@ func (d *distribution) read(b []byte, at, maxLog, maxSymbols int) (int, error) {
 			more = zeros == 3
 		}
 	}
-	if at = (pos + 7) >> 3; at > len(b) {
+	at = (pos + 7) >> 3
+	if at > len(b) {
 		return 0, errFSE
 	}
 	return at, nil

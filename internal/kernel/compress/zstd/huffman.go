@@ -34,7 +34,8 @@ func readWeights(weights *[256]uint8, b []byte, at int) (n, end int, err error) 
 	at++
 	if size >= 128 {
 		n = size - 127
-		if end = at + (n+1)/2; end > len(b) {
+		end = at + (n+1)/2
+		if end > len(b) {
 			return 0, 0, errHuffman
 		}
 		for i := range n {
@@ -42,11 +43,13 @@ func readWeights(weights *[256]uint8, b []byte, at int) (n, end int, err error) 
 		}
 		return n, end, nil
 	}
-	if end = at + size; end > len(b) {
+	end = at + size
+	if end > len(b) {
 		return 0, 0, errHuffman
 	}
 	var d distribution
-	if at, err = d.read(b[:end], at, maxWeightLog, maxCodeBits+1); err != nil {
+	at, err = d.read(b[:end], at, maxWeightLog, maxCodeBits+1)
+	if err != nil {
 		return 0, 0, errHuffman
 	}
 	var table [1 << maxWeightLog]fseEntry
@@ -150,14 +153,16 @@ func (h *huffmanDecoder) decode4(dst, b []byte, at int) error {
 	var pos [4]int
 	start := at + 6
 	for i := range streams {
-		end, ok := len(b), false
+		end := len(b)
 		if i < 3 {
 			end = start + int(b[at+2*i]) + int(b[at+2*i+1])<<8
 		}
-		if streams[i], ok = newBackReader(b, start, end); !ok {
+		r, ok := newBackReader(b, start, end)
+		if !ok {
 			return errLiterals
 		}
-		pos[i], start = streams[i].pos, end
+		streams[i], pos[i] = r, r.pos
+		start = end
 	}
 	// Streams that overrun into each other are harmless until the final check,
 	// so the rounds need only stay inside b.

@@ -46,7 +46,8 @@ func codeLengths(keys []uint32) (perLength [maxCodeBits + 1]int) {
 	// Inner nodes are made in order of weight, so they and the leaves are two queues.
 	var weight [256]uint32
 	var parent, leaves, depth [256]uint8
-	leaf, inner, root := 0, 0, len(keys)-2
+	leaf, inner := 0, 0
+	root := len(keys) - 2
 	for node := 0; node <= root; node++ {
 		for range 2 {
 			if leaf < len(keys) && (inner == node || keys[leaf]>>8 <= weight[inner]) {
@@ -186,7 +187,8 @@ func (h *huffmanEncoder) encode4(b []byte, at int, src []byte) int {
 
 // writeCodesGeneric writes the codes of src, last first. Its length is a multiple of perLoad.
 func writeCodesGeneric(w *bitWriter, h *huffmanEncoder, src []byte) {
-	b, at, top, n := w.b, w.at, w.acc<<(64-w.n), w.n // codes enter top from above
+	b, at := w.b, w.at
+	top, n := w.acc<<(64-w.n), w.n // codes enter top from above
 	add := func(s byte) {
 		top = top>>(h.lengths[s]&63) | h.codes[s]
 		n += uint(h.lengths[s])
@@ -202,7 +204,8 @@ func writeCodesGeneric(w *bitWriter, h *huffmanEncoder, src []byte) {
 		at += int(n >> 3)
 		n &= 7
 	}
-	w.at, w.acc, w.n = at, top>>(64-n), n
+	w.at = at
+	w.acc, w.n = top>>(64-n), n
 }
 
 // looksRandom reports whether a sample of b shows that no code would gain much.

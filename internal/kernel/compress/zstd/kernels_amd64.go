@@ -85,7 +85,9 @@ var lookups = func() (t lookupTables) {
 	} {
 		t.recent[i].order = order
 	}
-	t.recent[7].add[0], t.recent[8].add[0], t.recent[9].add[0] = -1, -3, -3
+	t.recent[7].add[0] = -1
+	t.recent[8].add[0] = -3
+	t.recent[9].add[0] = -3
 	for offset := 1; offset <= 16; offset++ {
 		for i := range 16 {
 			t.pattern[offset][i] = uint8(i % offset)

@@ -26,10 +26,14 @@ func (e *encoder) writeLiterals(b []byte, at int, literals []byte) int {
 	start := at + (4+2*width)/8
 	var fresh huffmanEncoder
 	fresh.build(&counts)
-	kind, streams, size := typeTreeless, start, e.huffman.cost(&counts)/8
+	kind := typeTreeless
+	streams := start
+	size := e.huffman.cost(&counts) / 8
 	if end, ok := fresh.writeTable(b, start); ok {
 		if freshSize := end - start + fresh.cost(&counts)/8; freshSize < size {
-			kind, streams, size = typeCompressed, end, freshSize
+			kind = typeCompressed
+			streams = end
+			size = freshSize
 		}
 	}
 	// Beyond the jump table and padding, the gain must be worth the decoder's time.

@@ -66,7 +66,8 @@ func (s *seqDecoder) readTables(b []byte, at int) (int, error) {
 		case modeFSE:
 			var d distribution
 			var err error
-			if at, err = d.read(b, at, a.maxLog, len(a.extraBits)); err != nil {
+			at, err = d.read(b, at, a.maxLog, len(a.extraBits))
+			if err != nil {
 				return 0, err
 			}
 			d.decodingTable(table, &a.entries)
@@ -83,13 +84,16 @@ func (s *seqDecoder) readTables(b []byte, at int) (int, error) {
 // run executes the count sequences in b[at:] at dst[n:] and returns the new n.
 func (s *seqDecoder) run(dst []byte, n int, literals, b []byte, at, count int) (int, error) {
 	var ok bool
-	if s.r, ok = newBackReader(b, at, len(b)); !ok {
+	s.r, ok = newBackReader(b, at, len(b))
+	if !ok {
 		return 0, errSequences
 	}
 	for f, log := range s.logs {
 		s.state[f] = s.r.read(uint8(log))
 	}
-	s.dst, s.n, s.literals, s.used, s.left = dst, n, literals, 0, count
+	s.dst, s.n = dst, n
+	s.literals, s.used = literals, 0
+	s.left = count
 	err := s.loop()
 	s.dst, s.r.b = nil, nil
 	return s.n, err
@@ -127,7 +131,8 @@ func (s *seqDecoder) step() {
 		entry[f] = s.tables[f][s.state[f]]
 		value[f] = alphabets[f].base[entry[f].symbol()] + s.r.read(entry[f].extraBits())
 	}
-	if s.left--; s.left > 0 {
+	s.left--
+	if s.left > 0 {
 		for _, f := range [...]int{literalLength, matchLength, offset} {
 			s.state[f] = entry[f].next() + s.r.read(entry[f].stateBits())
 		}

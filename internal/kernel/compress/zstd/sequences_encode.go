@@ -37,7 +37,8 @@ func literalsCode(n uint32) uint8 {
 }
 
 func matchCode(n uint32) uint8 {
-	if n -= minMatch; n < 128 {
+	n -= minMatch
+	if n < 128 {
 		return smallCodes[matchLength][n]
 	}
 	return uint8(highBit(n) + 36)
@@ -45,7 +46,9 @@ func matchCode(n uint32) uint8 {
 
 // code returns the sequence of the two lengths and an offset value.
 func code(literals, match, value uint32) coded {
-	l, o, m := literalsCode(literals), uint8(highBit(value)), matchCode(match)
+	l := literalsCode(literals)
+	o := uint8(highBit(value))
+	m := matchCode(match)
 	lBits, mBits := alphabets[literalLength].extraBits[l], alphabets[matchLength].extraBits[m]
 	extra := uint64(value&^(1<<o))<<mBits | uint64(match-alphabets[matchLength].base[m])
 	extra = extra<<lBits | uint64(literals-alphabets[literalLength].base[l])
@@ -106,7 +109,10 @@ func (e *encoder) addShortGeneric(matches []lz77.Match) int {
 		e.counts[literalLength][sum>>8%maxCodes]++
 		e.counts[offset][o]++
 		e.counts[matchLength][sum>>24%maxCodes]++
-		e.pos, e.used, e.count, e.recent[0] = int(m.End), e.used+int(literals), e.count+1, m.Offset
+		e.pos = int(m.End)
+		e.used += int(literals)
+		e.count++
+		e.recent[0] = m.Offset
 	}
 	return len(matches)
 }
@@ -151,7 +157,9 @@ func (e *encoder) writeSequences(b []byte, at int) int {
 // chooseTable gives field f its cheapest table. It writes the description, if
 // the mode has one, at b[at:], and returns the offset after it.
 func (e *encoder) chooseTable(b []byte, at, f int) (mode, end int) {
-	a, counts, table := alphabets[f], &e.counts[f], &e.tables[f]
+	a := alphabets[f]
+	counts := &e.counts[f]
+	table := &e.tables[f]
 	var d distribution
 	if first := e.sequences[0].code[f]; int(counts[first]) == e.count {
 		d.share[first], d.symbols = 1, int(first)+1
@@ -165,7 +173,9 @@ func (e *encoder) chooseTable(b []byte, at, f int) (mode, end int) {
 	}
 	d.fit(counts, e.count, log)
 	end = d.write(b, at)
-	fresh, predefined, repeat := d.cost(counts)+8*(end-at), a.predefined.cost(counts), table.distribution.cost(counts)
+	fresh := d.cost(counts) + 8*(end-at)
+	predefined := a.predefined.cost(counts)
+	repeat := table.distribution.cost(counts)
 	switch min(fresh, predefined, repeat) {
 	case repeat:
 		return modeRepeat, at
@@ -179,7 +189,10 @@ func (e *encoder) chooseTable(b []byte, at, f int) (mode, end int) {
 
 // writeCodedGeneric writes seqs, last first, and updates the states.
 func writeCodedGeneric(out *bitWriter, tables *[fields]fseEncoder, state *[fields]uint32, seqs []coded) {
-	w, l, o, m := *out, state[literalLength], state[offset], state[matchLength]
+	w := *out
+	l := state[literalLength]
+	o := state[offset]
+	m := state[matchLength]
 	for _, q := range slices.Backward(seqs) {
 		o = tables[offset].encode(&w, o, q.code[offset])
 		m = tables[matchLength].encode(&w, m, q.code[matchLength])

@@ -36,7 +36,9 @@ type candidate struct{ start, end, offset, gain int }
 func EncodeTight(dst, src []byte) []byte {
 	e, s := newEncoder(dst, src), searchers.Get().(*searcher)
 	tableBits := min(bits.Len(uint(len(src)/4|1)), maxSearchBits)
-	s.src, s.shift, s.indexed = src, uint(64-tableBits), 0
+	s.src = src
+	s.shift = uint(64 - tableBits)
+	s.indexed = 0
 	clear(s.long[:1<<tableBits])
 	clear(s.short[:1<<tableBits])
 	stop := len(src) - searchMargin
@@ -73,7 +75,8 @@ func (s *searcher) buckets(pos int) (long, short *[2]uint32) {
 func (s *searcher) best(pos, covered int, recent *recentOffsets) (c candidate) {
 	for i := s.indexed; i < pos; i++ {
 		long, short := s.buckets(i)
-		long[0], long[1], short[0], short[1] = uint32(i), long[0], uint32(i), short[0]
+		long[0], long[1] = uint32(i), long[0]
+		short[0], short[1] = uint32(i), short[0]
 	}
 	s.indexed = pos
 	src := s.src

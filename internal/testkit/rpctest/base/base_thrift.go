@@ -83,7 +83,8 @@ func NewHealthClient(caller rpc.Caller) *HealthClient {
 // Ping calls ping.
 func (c *HealthClient) Ping(ctx context.Context) (err error) {
 	var result _resultHealth_Ping
-	switch err = c.caller.Call(ctx, "ping", &_argsHealth_Ping{}, &result); {
+	err = c.caller.Call(ctx, "ping", &_argsHealth_Ping{}, &result)
+	switch {
 	case err != nil:
 	}
 	return err
@@ -99,7 +100,8 @@ func (c *HealthClient) Note(ctx context.Context, text string) (err error) {
 // Returns what note was given, and forgets it.
 func (c *HealthClient) Notes(ctx context.Context) (_ []string, err error) {
 	var result _resultHealth_Notes
-	switch err = c.caller.Call(ctx, "notes", &_argsHealth_Notes{}, &result); {
+	err = c.caller.Call(ctx, "notes", &_argsHealth_Notes{}, &result)
+	switch {
 	case err != nil:
 	case result.Success != nil:
 		return result.Success, nil
@@ -169,7 +171,8 @@ func (v *Refused) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Refused{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Refused{}
 	}
 	return p
@@ -208,7 +211,8 @@ func (v *Refused) decode(d *_decoder_base, b wire.Base, p, depth int) int {
 func (v *Refused) decodeRest(d *_decoder_base, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.Reason, p = wire.ReadString(b, p)
 		case 2<<4 | wire.I32:
@@ -247,7 +251,8 @@ func (v *_argsHealth_Ping) DecodeThrift(r *wire.Reader, b []byte, p, depth int) 
 	if d.Fresh {
 		*v = _argsHealth_Ping{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _argsHealth_Ping{}
 	}
 	return p
@@ -270,7 +275,8 @@ func (v *_argsHealth_Ping) decode(d *_decoder_base, b wire.Base, p, depth int) i
 func (v *_argsHealth_Ping) decodeRest(d *_decoder_base, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -301,7 +307,8 @@ func (v *_resultHealth_Ping) DecodeThrift(r *wire.Reader, b []byte, p, depth int
 	if d.Fresh {
 		*v = _resultHealth_Ping{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _resultHealth_Ping{}
 	}
 	return p
@@ -324,7 +331,8 @@ func (v *_resultHealth_Ping) decode(d *_decoder_base, b wire.Base, p, depth int)
 func (v *_resultHealth_Ping) decodeRest(d *_decoder_base, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -357,7 +365,8 @@ func (v *_argsHealth_Note) DecodeThrift(r *wire.Reader, b []byte, p, depth int) 
 	if d.Fresh {
 		*v = _argsHealth_Note{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _argsHealth_Note{}
 	}
 	return p
@@ -388,7 +397,8 @@ func (v *_argsHealth_Note) decode(d *_decoder_base, b wire.Base, p, depth int) i
 func (v *_argsHealth_Note) decodeRest(d *_decoder_base, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.Text, p = wire.ReadString(b, p)
 		case wire.Stop:
@@ -423,7 +433,8 @@ func (v *_argsHealth_Notes) DecodeThrift(r *wire.Reader, b []byte, p, depth int)
 	if d.Fresh {
 		*v = _argsHealth_Notes{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _argsHealth_Notes{}
 	}
 	return p
@@ -446,7 +457,8 @@ func (v *_argsHealth_Notes) decode(d *_decoder_base, b wire.Base, p, depth int) 
 func (v *_argsHealth_Notes) decodeRest(d *_decoder_base, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case wire.Stop:
 			return p
 		default:
@@ -479,7 +491,8 @@ func (v *_resultHealth_Notes) DecodeThrift(r *wire.Reader, b []byte, p, depth in
 	if d.Fresh {
 		*v = _resultHealth_Notes{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _resultHealth_Notes{}
 	}
 	return p
@@ -495,7 +508,8 @@ func (v *_resultHealth_Notes) decode(d *_decoder_base, b wire.Base, p, depth int
 func (v *_resultHealth_Notes) decodeRest(d *_decoder_base, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 0<<4 | wire.List:
 			v.Success, p = wire.ReadStrings(&d.Input, &d.ofString, p)
 		case wire.Stop:

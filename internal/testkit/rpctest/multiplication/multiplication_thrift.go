@@ -38,7 +38,8 @@ func NewMultiplierClient(caller rpc.Caller) *MultiplierClient {
 // Multiply calls multiply.
 func (c *MultiplierClient) Multiply(ctx context.Context, a Int, b Int) (_ Int, err error) {
 	var result _resultMultiplier_Multiply
-	switch err = c.caller.Call(ctx, "multiply", &_argsMultiplier_Multiply{a, b}, &result); {
+	err = c.caller.Call(ctx, "multiply", &_argsMultiplier_Multiply{a, b}, &result)
+	switch {
 	case err != nil:
 	case result.Success.Valid:
 		return result.Success.Value, nil
@@ -86,7 +87,8 @@ func (v *_argsMultiplier_Multiply) DecodeThrift(r *wire.Reader, b []byte, p, dep
 	if d.Fresh {
 		*v = _argsMultiplier_Multiply{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _argsMultiplier_Multiply{}
 	}
 	return p
@@ -125,7 +127,8 @@ func (v *_argsMultiplier_Multiply) decode(d *_decoder_multiplication, b wire.Bas
 func (v *_argsMultiplier_Multiply) decodeRest(d *_decoder_multiplication, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.A, p = wire.ReadI32(b, p)
 		case 2<<4 | wire.I32:
@@ -166,7 +169,8 @@ func (v *_resultMultiplier_Multiply) DecodeThrift(r *wire.Reader, b []byte, p, d
 	if d.Fresh {
 		*v = _resultMultiplier_Multiply{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _resultMultiplier_Multiply{}
 	}
 	return p
@@ -182,7 +186,8 @@ func (v *_resultMultiplier_Multiply) decode(d *_decoder_multiplication, b wire.B
 func (v *_resultMultiplier_Multiply) decodeRest(d *_decoder_multiplication, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 0<<4 | wire.I32:
 			v.Success.Value, p = wire.ReadI32(b, p)
 			v.Success.Valid = true

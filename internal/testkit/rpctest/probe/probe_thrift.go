@@ -407,7 +407,8 @@ func NewProbeClient(caller rpc.Caller) *ProbeClient {
 // Its declared errors are *Overflow.
 func (c *ProbeClient) Multiply(ctx context.Context, a Int, b Int) (_ Int, err error) {
 	var result _resultProbe_Multiply
-	switch err = c.caller.Call(ctx, "multiply", &_argsProbe_Multiply{a, b}, &result); {
+	err = c.caller.Call(ctx, "multiply", &_argsProbe_Multiply{a, b}, &result)
+	switch {
 	case err != nil:
 	case result.Overflow != nil:
 		err = result.Overflow
@@ -422,7 +423,8 @@ func (c *ProbeClient) Multiply(ctx context.Context, a Int, b Int) (_ Int, err er
 // Echo calls echo.
 func (c *ProbeClient) Echo(ctx context.Context, value *Everything) (_ *Everything, err error) {
 	var result _resultProbe_Echo
-	switch err = c.caller.Call(ctx, "echo", &_argsProbe_Echo{value}, &result); {
+	err = c.caller.Call(ctx, "echo", &_argsProbe_Echo{value}, &result)
+	switch {
 	case err != nil:
 	case result.Success != nil:
 		return result.Success, nil
@@ -435,7 +437,8 @@ func (c *ProbeClient) Echo(ctx context.Context, value *Everything) (_ *Everythin
 // Relay calls relay.
 func (c *ProbeClient) Relay(ctx context.Context, orders []Order) (_ []Order, err error) {
 	var result _resultProbe_Relay
-	switch err = c.caller.Call(ctx, "relay", &_argsProbe_Relay{orders}, &result); {
+	err = c.caller.Call(ctx, "relay", &_argsProbe_Relay{orders}, &result)
+	switch {
 	case err != nil:
 	case result.Success != nil:
 		return result.Success, nil
@@ -450,7 +453,8 @@ func (c *ProbeClient) Relay(ctx context.Context, orders []Order) (_ []Order, err
 // Its declared errors are *base.Refused, *Overflow.
 func (c *ProbeClient) Fail(ctx context.Context, how string) (err error) {
 	var result _resultProbe_Fail
-	switch err = c.caller.Call(ctx, "fail", &_argsProbe_Fail{how}, &result); {
+	err = c.caller.Call(ctx, "fail", &_argsProbe_Fail{how}, &result)
+	switch {
 	case err != nil:
 	case result.Refused != nil:
 		err = result.Refused
@@ -566,7 +570,8 @@ func (v *Order) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Order{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Order{}
 	}
 	return p
@@ -670,7 +675,8 @@ func (v *Order) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	var has [1]uint64
 	_layoutOrder.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I64:
 			v.ID, p = wire.ReadI64(b, p)
 			has[0] |= 1 << 0
@@ -748,7 +754,8 @@ func (v *Choice) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Choice{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Choice{}
 	}
 	return p
@@ -794,7 +801,8 @@ func (v *Choice) decode(d *_decoder_probe, b wire.Base, p, depth int) int {
 func (v *Choice) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I64:
 			v.Number.Value, p = wire.ReadI64(b, p)
 			v.Number.Valid = true
@@ -879,7 +887,8 @@ func (v *Everything) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Everything{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Everything{}
 	}
 	return p
@@ -1130,7 +1139,8 @@ func (v *Everything) decode(d *_decoder_probe, b wire.Base, p, depth int) int {
 func (v *Everything) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Bool, 1<<4 | wire.False:
 			v.Yes = t&1 != 0
 		case 2<<4 | wire.Bool, 2<<4 | wire.False:
@@ -1164,7 +1174,8 @@ func (v *Everything) decodeRest(d *_decoder_probe, t, p, depth int) int {
 		case 16<<4 | wire.List:
 			p = v.readOrders(d, d.Base(), p, depth)
 		case 17<<4 | wire.Struct:
-			if v.Choice, p = d.ofChoice.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Choice, p = d.ofChoice.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Choice.decode(d, d.Base(), p, depth-1)
 			}
 		case 18<<4 | wire.I32:
@@ -1173,7 +1184,8 @@ func (v *Everything) decodeRest(d *_decoder_probe, t, p, depth int) int {
 		case 19<<4 | wire.List:
 			p = v.readNested(d, d.Base(), p, depth)
 		case 20<<4 | wire.Struct:
-			if v.Why, p = d.ofBaseRefused.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Why, p = d.ofBaseRefused.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Why.DecodeThrift(d.Reader, d.Bytes, p, depth-1)
 			}
 		case 300<<4 | wire.List:
@@ -1191,8 +1203,11 @@ func (v *Everything) readMembers(d *_decoder_probe, b wire.Base, p, depth int) i
 	var s0 []int16
 	if n := d.ShortList(b, p, wire.I16); d.ofInt16.Has(n) {
 		s0, p = d.ofInt16.Take(n), p+1
-	} else if s0, p = d.ofInt16.GrowList(d.Reader, d.Bytes, p, wire.I16); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofInt16.GrowList(d.Reader, d.Bytes, p, wire.I16)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Members = s0
 	for i0 := range s0 {
@@ -1206,7 +1221,8 @@ func (v *Everything) readMembers(d *_decoder_probe, b wire.Base, p, depth int) i
 
 func (v *Everything) readSeries(d *_decoder_probe, b wire.Base, p, depth int) int {
 	var s0 []compact.Entry[string, []int64]
-	if s0, p = d.ofCompactEntryStringInt64.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.List); p < 0 {
+	s0, p = d.ofCompactEntryStringInt64.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.List)
+	if p < 0 {
 		return p
 	}
 	v.Series = s0
@@ -1229,7 +1245,8 @@ func (v *Everything) readSeries(d *_decoder_probe, b wire.Base, p, depth int) in
 
 func (v *Everything) readEmpty(d *_decoder_probe, b wire.Base, p, depth int) int {
 	var s0 []compact.Entry[int32, float64]
-	if s0, p = d.ofCompactEntryInt32Float64.GrowMap(d.Reader, d.Bytes, p, wire.I32, wire.Double); p < 0 {
+	s0, p = d.ofCompactEntryInt32Float64.GrowMap(d.Reader, d.Bytes, p, wire.I32, wire.Double)
+	if p < 0 {
 		return p
 	}
 	v.Empty = s0
@@ -1250,8 +1267,11 @@ func (v *Everything) readOrders(d *_decoder_probe, b wire.Base, p, depth int) in
 	var s0 []Order
 	if n := d.ShortList(b, p, wire.Struct); d.ofOrder.Has(n) {
 		s0, p = d.ofOrder.Take(n), p+1
-	} else if s0, p = d.ofOrder.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofOrder.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Orders = s0
 	for i0 := range s0 {
@@ -1267,8 +1287,11 @@ func (v *Everything) readNested(d *_decoder_probe, b wire.Base, p, depth int) in
 	var s0 [][]compact.Entry[bool, []int8]
 	if n := d.ShortList(b, p, wire.Map); d.ofCompactEntryBoolInt8.Has(n) {
 		s0, p = d.ofCompactEntryBoolInt8.Take(n), p+1
-	} else if s0, p = d.ofCompactEntryBoolInt8.GrowList(d.Reader, d.Bytes, p, wire.Map); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofCompactEntryBoolInt8.GrowList(d.Reader, d.Bytes, p, wire.Map)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Nested = s0
 	for i0 := range s0 {
@@ -1278,7 +1301,8 @@ func (v *Everything) readNested(d *_decoder_probe, b wire.Base, p, depth int) in
 		}
 		{
 			var s1 []compact.Entry[bool, []int8]
-			if s1, p = d.ofCompactEntryBoolInt8_.GrowMap(d.Reader, d.Bytes, p, wire.Bool, wire.Set); p < 0 {
+			s1, p = d.ofCompactEntryBoolInt8_.GrowMap(d.Reader, d.Bytes, p, wire.Bool, wire.Set)
+			if p < 0 {
 				return d.In(i0, p)
 			}
 			s0[i0] = s1
@@ -1295,8 +1319,11 @@ func (v *Everything) readNested(d *_decoder_probe, b wire.Base, p, depth int) in
 					var s2 []int8
 					if n := d.ShortList(b, p, wire.I8); d.ofInt8.Has(n) {
 						s2, p = d.ofInt8.Take(n), p+1
-					} else if s2, p = d.ofInt8.GrowList(d.Reader, d.Bytes, p, wire.I8); p < 0 {
-						return d.In(i0, d.In(i1, p))
+					} else {
+						s2, p = d.ofInt8.GrowList(d.Reader, d.Bytes, p, wire.I8)
+						if p < 0 {
+							return d.In(i0, d.In(i1, p))
+						}
 					}
 					s1[i1].Value = s2
 					for i2 := range s2 {
@@ -1316,8 +1343,11 @@ func (v *Everything) readFar(d *_decoder_probe, b wire.Base, p, depth int) int {
 	var s0 []float64
 	if n := d.ShortList(b, p, wire.Double); d.ofFloat64.Has(n) {
 		s0, p = d.ofFloat64.Take(n), p+1
-	} else if s0, p = d.ofFloat64.GrowList(d.Reader, d.Bytes, p, wire.Double); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofFloat64.GrowList(d.Reader, d.Bytes, p, wire.Double)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Far = s0
 	for i0 := range s0 {
@@ -1427,7 +1457,8 @@ func (v *Everything) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	last = 16
 	if v.Choice != nil {
 		p = wire.PutByte(b, p, 1<<4|wire.Struct)
-		if b, p, err = v.Choice.EncodeThrift(b, p, depth-1); err != nil {
+		b, p, err = v.Choice.EncodeThrift(b, p, depth-1)
+		if err != nil {
 			return nil, 0, wire.Within("choice", err)
 		}
 		b = wire.Reserve(b, p, 44)
@@ -1497,7 +1528,8 @@ func (v *Overflow) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Overflow{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Overflow{}
 	}
 	return p
@@ -1528,7 +1560,8 @@ func (v *Overflow) decode(d *_decoder_probe, b wire.Base, p, depth int) int {
 func (v *Overflow) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I64:
 			v.Product, p = wire.ReadI64(b, p)
 		case wire.Stop:
@@ -1566,7 +1599,8 @@ func (v *_argsProbe_Multiply) DecodeThrift(r *wire.Reader, b []byte, p, depth in
 	if d.Fresh {
 		*v = _argsProbe_Multiply{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _argsProbe_Multiply{}
 	}
 	return p
@@ -1605,7 +1639,8 @@ func (v *_argsProbe_Multiply) decode(d *_decoder_probe, b wire.Base, p, depth in
 func (v *_argsProbe_Multiply) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.A, p = wire.ReadI32(b, p)
 		case 2<<4 | wire.I32:
@@ -1647,7 +1682,8 @@ func (v *_resultProbe_Multiply) DecodeThrift(r *wire.Reader, b []byte, p, depth 
 	if d.Fresh {
 		*v = _resultProbe_Multiply{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _resultProbe_Multiply{}
 	}
 	return p
@@ -1663,12 +1699,14 @@ func (v *_resultProbe_Multiply) decode(d *_decoder_probe, b wire.Base, p, depth 
 func (v *_resultProbe_Multiply) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 0<<4 | wire.I32:
 			v.Success.Value, p = wire.ReadI32(b, p)
 			v.Success.Valid = true
 		case 1<<4 | wire.Struct:
-			if v.Overflow, p = d.ofOverflow.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Overflow, p = d.ofOverflow.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Overflow.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -1714,7 +1752,8 @@ func (v *_argsProbe_Echo) DecodeThrift(r *wire.Reader, b []byte, p, depth int) i
 	if d.Fresh {
 		*v = _argsProbe_Echo{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _argsProbe_Echo{}
 	}
 	return p
@@ -1749,9 +1788,11 @@ func (v *_argsProbe_Echo) decode(d *_decoder_probe, b wire.Base, p, depth int) i
 func (v *_argsProbe_Echo) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.Value, p = d.ofEverything.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Value, p = d.ofEverything.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Value.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -1771,7 +1812,8 @@ func (v *_argsProbe_Echo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int,
 	b = wire.Reserve(b, p, 5)
 	if v.Value != nil {
 		p = wire.PutByte(b, p, 1<<4|wire.Struct)
-		if b, p, err = v.Value.EncodeThrift(b, p, depth-1); err != nil {
+		b, p, err = v.Value.EncodeThrift(b, p, depth-1)
+		if err != nil {
 			return nil, 0, wire.Within("value", err)
 		}
 		b = wire.Reserve(b, p, 1)
@@ -1793,7 +1835,8 @@ func (v *_resultProbe_Echo) DecodeThrift(r *wire.Reader, b []byte, p, depth int)
 	if d.Fresh {
 		*v = _resultProbe_Echo{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _resultProbe_Echo{}
 	}
 	return p
@@ -1809,9 +1852,11 @@ func (v *_resultProbe_Echo) decode(d *_decoder_probe, b wire.Base, p, depth int)
 func (v *_resultProbe_Echo) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 0<<4 | wire.Struct:
-			if v.Success, p = d.ofEverything.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Success, p = d.ofEverything.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Success.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -1831,7 +1876,8 @@ func (v *_resultProbe_Echo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ in
 	b = wire.Reserve(b, p, 5)
 	if v.Success != nil {
 		p = wire.PutField(b, p, 0, 0, wire.Struct)
-		if b, p, err = v.Success.EncodeThrift(b, p, depth-1); err != nil {
+		b, p, err = v.Success.EncodeThrift(b, p, depth-1)
+		if err != nil {
 			return nil, 0, wire.Within("success", err)
 		}
 		b = wire.Reserve(b, p, 1)
@@ -1853,7 +1899,8 @@ func (v *_argsProbe_Relay) DecodeThrift(r *wire.Reader, b []byte, p, depth int) 
 	if d.Fresh {
 		*v = _argsProbe_Relay{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _argsProbe_Relay{}
 	}
 	return p
@@ -1883,7 +1930,8 @@ func (v *_argsProbe_Relay) decode(d *_decoder_probe, b wire.Base, p, depth int) 
 func (v *_argsProbe_Relay) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			p = v.readOrders(d, d.Base(), p, depth)
 		case wire.Stop:
@@ -1899,8 +1947,11 @@ func (v *_argsProbe_Relay) readOrders(d *_decoder_probe, b wire.Base, p, depth i
 	var s0 []Order
 	if n := d.ShortList(b, p, wire.Struct); d.ofOrder.Has(n) {
 		s0, p = d.ofOrder.Take(n), p+1
-	} else if s0, p = d.ofOrder.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofOrder.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Orders = s0
 	for i0 := range s0 {
@@ -1944,7 +1995,8 @@ func (v *_resultProbe_Relay) DecodeThrift(r *wire.Reader, b []byte, p, depth int
 	if d.Fresh {
 		*v = _resultProbe_Relay{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _resultProbe_Relay{}
 	}
 	return p
@@ -1960,7 +2012,8 @@ func (v *_resultProbe_Relay) decode(d *_decoder_probe, b wire.Base, p, depth int
 func (v *_resultProbe_Relay) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 0<<4 | wire.List:
 			p = v.readSuccess(d, d.Base(), p, depth)
 		case wire.Stop:
@@ -1976,8 +2029,11 @@ func (v *_resultProbe_Relay) readSuccess(d *_decoder_probe, b wire.Base, p, dept
 	var s0 []Order
 	if n := d.ShortList(b, p, wire.Struct); d.ofOrder.Has(n) {
 		s0, p = d.ofOrder.Take(n), p+1
-	} else if s0, p = d.ofOrder.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofOrder.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Success = s0
 	for i0 := range s0 {
@@ -2021,7 +2077,8 @@ func (v *_argsProbe_Fail) DecodeThrift(r *wire.Reader, b []byte, p, depth int) i
 	if d.Fresh {
 		*v = _argsProbe_Fail{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _argsProbe_Fail{}
 	}
 	return p
@@ -2052,7 +2109,8 @@ func (v *_argsProbe_Fail) decode(d *_decoder_probe, b wire.Base, p, depth int) i
 func (v *_argsProbe_Fail) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Binary:
 			v.How, p = wire.ReadString(b, p)
 		case wire.Stop:
@@ -2090,7 +2148,8 @@ func (v *_resultProbe_Fail) DecodeThrift(r *wire.Reader, b []byte, p, depth int)
 	if d.Fresh {
 		*v = _resultProbe_Fail{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = _resultProbe_Fail{}
 	}
 	return p
@@ -2137,13 +2196,16 @@ func (v *_resultProbe_Fail) decode(d *_decoder_probe, b wire.Base, p, depth int)
 func (v *_resultProbe_Fail) decodeRest(d *_decoder_probe, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.Refused, p = d.ofBaseRefused.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Refused, p = d.ofBaseRefused.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Refused.DecodeThrift(d.Reader, d.Bytes, p, depth-1)
 			}
 		case 2<<4 | wire.Struct:
-			if v.Overflow, p = d.ofOverflow.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Overflow, p = d.ofOverflow.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Overflow.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:

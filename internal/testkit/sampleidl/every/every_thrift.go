@@ -776,7 +776,8 @@ func (v *Point) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Point{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Point{}
 	}
 	return p
@@ -829,7 +830,8 @@ func (v *Point) decodeRest(d *_decoder_every, t, p, depth int) int {
 	var has [1]uint64
 	_layoutPoint.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.X, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
@@ -882,7 +884,8 @@ func (v *Choice) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Choice{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Choice{}
 	}
 	return p
@@ -954,14 +957,16 @@ func (v *Choice) decode(d *_decoder_every, b wire.Base, p, depth int) int {
 func (v *Choice) decodeRest(d *_decoder_every, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Bool, 1<<4 | wire.False:
 			v.Flag.Value = t&1 != 0
 			v.Flag.Valid = true
 		case 2<<4 | wire.Binary:
 			v.Raw, p = wire.ReadBinary(b, p)
 		case 3<<4 | wire.Struct:
-			if v.Point, p = d.ofPoint.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Point, p = d.ofPoint.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Point.decode(d, d.Base(), p, depth-1)
 			}
 		case 40<<4 | wire.List:
@@ -1056,7 +1061,8 @@ func (v *Scalars) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Scalars{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Scalars{}
 	}
 	return p
@@ -1181,7 +1187,8 @@ func (v *Scalars) decodeRest(d *_decoder_every, t, p, depth int) int {
 	var has [1]uint64
 	_layoutScalars.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Bool, 1<<4 | wire.False:
 			v.Flag = t&1 != 0
 			has[0] |= 1 << 0
@@ -1276,7 +1283,8 @@ func (v *Optionals) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Optionals{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Optionals{}
 	}
 	return p
@@ -1427,7 +1435,8 @@ func (v *Optionals) decode(d *_decoder_every, b wire.Base, p, depth int) int {
 func (v *Optionals) decodeRest(d *_decoder_every, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Bool, 1<<4 | wire.False:
 			v.Flag.Value = t&1 != 0
 			v.Flag.Valid = true
@@ -1458,7 +1467,8 @@ func (v *Optionals) decodeRest(d *_decoder_every, t, p, depth int) int {
 			*(*int32)(&v.Color.Value), p = wire.ReadI32(b, p)
 			v.Color.Valid = true
 		case 32767<<4 | wire.Struct:
-			if v.Point, p = d.ofPoint.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Point, p = d.ofPoint.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Point.decode(d, d.Base(), p, depth-1)
 			}
 		case wire.Stop:
@@ -1562,7 +1572,8 @@ func (v *Containers) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Containers{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Containers{}
 	}
 	return p
@@ -1731,7 +1742,8 @@ func (v *Containers) decode(d *_decoder_every, b wire.Base, p, depth int) int {
 func (v *Containers) decodeRest(d *_decoder_every, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.List:
 			v.Flags, p = wire.ReadBools(&d.Input, &d.ofBool, p)
 		case 2<<4 | wire.List:
@@ -1775,8 +1787,11 @@ func (v *Containers) readTinies(d *_decoder_every, b wire.Base, p, depth int) in
 	var s0 []int8
 	if n := d.ShortList(b, p, wire.I8); d.ofInt8.Has(n) {
 		s0, p = d.ofInt8.Take(n), p+1
-	} else if s0, p = d.ofInt8.GrowList(d.Reader, d.Bytes, p, wire.I8); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofInt8.GrowList(d.Reader, d.Bytes, p, wire.I8)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Tinies = s0
 	for i0 := range s0 {
@@ -1792,8 +1807,11 @@ func (v *Containers) readSmalls(d *_decoder_every, b wire.Base, p, depth int) in
 	var s0 []int16
 	if n := d.ShortList(b, p, wire.I16); d.ofInt16.Has(n) {
 		s0, p = d.ofInt16.Take(n), p+1
-	} else if s0, p = d.ofInt16.GrowList(d.Reader, d.Bytes, p, wire.I16); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofInt16.GrowList(d.Reader, d.Bytes, p, wire.I16)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Smalls = s0
 	for i0 := range s0 {
@@ -1809,8 +1827,11 @@ func (v *Containers) readReals(d *_decoder_every, b wire.Base, p, depth int) int
 	var s0 []float64
 	if n := d.ShortList(b, p, wire.Double); d.ofFloat64.Has(n) {
 		s0, p = d.ofFloat64.Take(n), p+1
-	} else if s0, p = d.ofFloat64.GrowList(d.Reader, d.Bytes, p, wire.Double); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofFloat64.GrowList(d.Reader, d.Bytes, p, wire.Double)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Reals = s0
 	for i0 := range s0 {
@@ -1826,8 +1847,11 @@ func (v *Containers) readIDs(d *_decoder_every, b wire.Base, p, depth int) int {
 	var s0 []compact.UUID
 	if n := d.ShortList(b, p, wire.UUID); d.ofCompactUUID.Has(n) {
 		s0, p = d.ofCompactUUID.Take(n), p+1
-	} else if s0, p = d.ofCompactUUID.GrowList(d.Reader, d.Bytes, p, wire.UUID); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofCompactUUID.GrowList(d.Reader, d.Bytes, p, wire.UUID)
+		if p < 0 {
+			return p
+		}
 	}
 	v.IDs = s0
 	for i0 := range s0 {
@@ -1843,8 +1867,11 @@ func (v *Containers) readPoints(d *_decoder_every, b wire.Base, p, depth int) in
 	var s0 []Point
 	if n := d.ShortList(b, p, wire.Struct); d.ofPoint.Has(n) {
 		s0, p = d.ofPoint.Take(n), p+1
-	} else if s0, p = d.ofPoint.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofPoint.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Points = s0
 	for i0 := range s0 {
@@ -1880,7 +1907,8 @@ func (v *Containers) readPoints(d *_decoder_every, b wire.Base, p, depth int) in
 
 func (v *Containers) readSwitches(d *_decoder_every, b wire.Base, p, depth int) int {
 	var s0 []compact.Entry[string, bool]
-	if s0, p = d.ofCompactEntryStringBool.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.Bool); p < 0 {
+	s0, p = d.ofCompactEntryStringBool.GrowMap(d.Reader, d.Bytes, p, wire.Binary, wire.Bool)
+	if p < 0 {
 		return p
 	}
 	v.Switches = s0
@@ -1899,7 +1927,8 @@ func (v *Containers) readSwitches(d *_decoder_every, b wire.Base, p, depth int) 
 
 func (v *Containers) readByPoint(d *_decoder_every, b wire.Base, p, depth int) int {
 	var s0 []compact.Entry[Point, [][]byte]
-	if s0, p = d.ofCompactEntryPointByte.GrowMap(d.Reader, d.Bytes, p, wire.Struct, wire.Set); p < 0 {
+	s0, p = d.ofCompactEntryPointByte.GrowMap(d.Reader, d.Bytes, p, wire.Struct, wire.Set)
+	if p < 0 {
 		return p
 	}
 	v.ByPoint = s0
@@ -1922,7 +1951,8 @@ func (v *Containers) readByPoint(d *_decoder_every, b wire.Base, p, depth int) i
 
 func (v *Containers) readByList(d *_decoder_every, b wire.Base, p, depth int) int {
 	var s0 []compact.Entry[[]int64, []compact.Entry[int8, float64]]
-	if s0, p = d.ofCompactEntryInt64CompactEntryInt8Float64.GrowMap(d.Reader, d.Bytes, p, wire.List, wire.Map); p < 0 {
+	s0, p = d.ofCompactEntryInt64CompactEntryInt8Float64.GrowMap(d.Reader, d.Bytes, p, wire.List, wire.Map)
+	if p < 0 {
 		return p
 	}
 	v.ByList = s0
@@ -1941,7 +1971,8 @@ func (v *Containers) readByList(d *_decoder_every, b wire.Base, p, depth int) in
 		}
 		{
 			var s1 []compact.Entry[int8, float64]
-			if s1, p = d.ofCompactEntryInt8Float64.GrowMap(d.Reader, d.Bytes, p, wire.I8, wire.Double); p < 0 {
+			s1, p = d.ofCompactEntryInt8Float64.GrowMap(d.Reader, d.Bytes, p, wire.I8, wire.Double)
+			if p < 0 {
 				return d.In(i0, p)
 			}
 			s0[i0].Value = s1
@@ -1964,8 +1995,11 @@ func (v *Containers) readGrid(d *_decoder_every, b wire.Base, p, depth int) int 
 	var s0 [][]Choice
 	if n := d.ShortList(b, p, wire.List); d.ofChoice.Has(n) {
 		s0, p = d.ofChoice.Take(n), p+1
-	} else if s0, p = d.ofChoice.GrowList(d.Reader, d.Bytes, p, wire.List); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofChoice.GrowList(d.Reader, d.Bytes, p, wire.List)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Grid = s0
 	for i0 := range s0 {
@@ -1977,8 +2011,11 @@ func (v *Containers) readGrid(d *_decoder_every, b wire.Base, p, depth int) int 
 			var s1 []Choice
 			if n := d.ShortList(b, p, wire.Struct); d.ofChoice_.Has(n) {
 				s1, p = d.ofChoice_.Take(n), p+1
-			} else if s1, p = d.ofChoice_.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-				return d.In(i0, p)
+			} else {
+				s1, p = d.ofChoice_.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+				if p < 0 {
+					return d.In(i0, p)
+				}
 			}
 			s0[i0] = s1
 			for i1 := range s1 {
@@ -2212,7 +2249,8 @@ func (v *Containers) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 				s1 := s0[i0]
 				p = wire.PutList(b, p, len(s1), wire.Struct)
 				for i1 := range s1 {
-					if b, p, err = s1[i1].EncodeThrift(b, p, depth-1); err != nil {
+					b, p, err = s1[i1].EncodeThrift(b, p, depth-1)
+					if err != nil {
 						return nil, 0, wire.Within("grid", err)
 					}
 				}
@@ -2244,7 +2282,8 @@ func (v *Every) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Every{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Every{}
 	}
 	return p
@@ -2262,7 +2301,8 @@ func (v *Every) decodeRest(d *_decoder_every, t, p, depth int) int {
 	var has [1]uint64
 	_layoutEvery.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case -2<<4 | wire.Bool, -2<<4 | wire.False:
 			v.SecondImplicit = t&1 != 0
 		case -1<<4 | wire.Binary:
@@ -2272,14 +2312,16 @@ func (v *Every) decodeRest(d *_decoder_every, t, p, depth int) int {
 			p = v.Scalars.decode(d, d.Base(), p, depth-1)
 			has[0] |= 1 << 2
 		case 2<<4 | wire.Struct:
-			if v.Optionals, p = d.ofOptionals.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Optionals, p = d.ofOptionals.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Optionals.decode(d, d.Base(), p, depth-1)
 			}
 		case 3<<4 | wire.Struct:
 			v.Containers = Containers{} // the field may come twice
 			p = v.Containers.decode(d, d.Base(), p, depth-1)
 		case 4<<4 | wire.Struct:
-			if v.Choice, p = d.ofChoice_.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Choice, p = d.ofChoice_.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Choice.decode(d, d.Base(), p, depth-1)
 			}
 		case 5<<4 | wire.List:
@@ -2306,8 +2348,11 @@ func (v *Every) readChildren(d *_decoder_every, b wire.Base, p, depth int) int {
 	var s0 []Every
 	if n := d.ShortList(b, p, wire.Struct); d.ofEvery.Has(n) {
 		s0, p = d.ofEvery.Take(n), p+1
-	} else if s0, p = d.ofEvery.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofEvery.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Children = s0
 	for i0 := range s0 {
@@ -2343,14 +2388,16 @@ func (v *Every) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error
 		last = 2
 	}
 	p = wire.PutByte(b, p, byte(3-last)<<4|wire.Struct)
-	if b, p, err = v.Containers.EncodeThrift(b, p, depth-1); err != nil {
+	b, p, err = v.Containers.EncodeThrift(b, p, depth-1)
+	if err != nil {
 		return nil, 0, wire.Within("containers", err)
 	}
 	b = wire.Reserve(b, p, 29)
 	last = 3
 	if v.Choice != nil {
 		p = wire.PutByte(b, p, 1<<4|wire.Struct)
-		if b, p, err = v.Choice.EncodeThrift(b, p, depth-1); err != nil {
+		b, p, err = v.Choice.EncodeThrift(b, p, depth-1)
+		if err != nil {
 			return nil, 0, wire.Within("choice", err)
 		}
 		b = wire.Reserve(b, p, 25)
@@ -2361,7 +2408,8 @@ func (v *Every) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error
 		s0 := v.Children
 		p = wire.PutList(b, p, len(s0), wire.Struct)
 		for i0 := range s0 {
-			if b, p, err = s0[i0].EncodeThrift(b, p, depth-1); err != nil {
+			b, p, err = s0[i0].EncodeThrift(b, p, depth-1)
+			if err != nil {
 				return nil, 0, wire.Within("children", err)
 			}
 		}
@@ -2387,7 +2435,8 @@ func (v *Key) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Key{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Key{}
 	}
 	return p
@@ -2419,7 +2468,8 @@ func (v *Key) decode(d *_decoder_every, b wire.Base, p, depth int) int {
 func (v *Key) decodeRest(d *_decoder_every, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.Key.Value, p = wire.ReadI32(b, p)
 			v.Key.Valid = true
@@ -2459,7 +2509,8 @@ func (v *Second) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Second{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Second{}
 	}
 	return p
@@ -2491,7 +2542,8 @@ func (v *Second) decode(d *_decoder_every, b wire.Base, p, depth int) int {
 func (v *Second) decodeRest(d *_decoder_every, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 2<<4 | wire.I32:
 			v.N.Value, p = wire.ReadI32(b, p)
 			v.N.Valid = true
@@ -2532,7 +2584,8 @@ func (v *Tree) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Tree{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Tree{}
 	}
 	return p
@@ -2574,9 +2627,11 @@ func (v *Tree) decode(d *_decoder_every, b wire.Base, p, depth int) int {
 func (v *Tree) decodeRest(d *_decoder_every, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.Struct:
-			if v.Left, p = d.ofTree.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Left, p = d.ofTree.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Left.decode(d, d.Base(), p, depth-1)
 			}
 		case 2<<4 | wire.List:
@@ -2594,8 +2649,11 @@ func (v *Tree) readRest(d *_decoder_every, b wire.Base, p, depth int) int {
 	var s0 []Tree
 	if n := d.ShortList(b, p, wire.Struct); d.ofTree.Has(n) {
 		s0, p = d.ofTree.Take(n), p+1
-	} else if s0, p = d.ofTree.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofTree.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Rest = s0
 	for i0 := range s0 {
@@ -2619,7 +2677,8 @@ func (v *Tree) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error)
 	last := 0
 	if v.Left != nil {
 		p = wire.PutByte(b, p, 1<<4|wire.Struct)
-		if b, p, err = v.Left.EncodeThrift(b, p, depth-1); err != nil {
+		b, p, err = v.Left.EncodeThrift(b, p, depth-1)
+		if err != nil {
 			return nil, 0, wire.Within("left", err)
 		}
 		b = wire.Reserve(b, p, 16)
@@ -2630,7 +2689,8 @@ func (v *Tree) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error)
 		s0 := v.Rest
 		p = wire.PutList(b, p, len(s0), wire.Struct)
 		for i0 := range s0 {
-			if b, p, err = s0[i0].EncodeThrift(b, p, depth-1); err != nil {
+			b, p, err = s0[i0].EncodeThrift(b, p, depth-1)
+			if err != nil {
 				return nil, 0, wire.Within("rest", err)
 			}
 		}

@@ -167,7 +167,8 @@ func (v *Every) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Every{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Every{}
 	}
 	return p
@@ -211,9 +212,11 @@ func (v *Every) decode(d *_decoder_older, b wire.Base, p, depth int) int {
 func (v *Every) decodeRest(d *_decoder_older, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 3<<4 | wire.Struct:
-			if v.Containers, p = d.ofContainers.GrowOne(d.Reader, b, p); p >= 0 {
+			v.Containers, p = d.ofContainers.GrowOne(d.Reader, b, p)
+			if p >= 0 {
 				p = v.Containers.decode(d, d.Base(), p, depth-1)
 			}
 		case 6<<4 | wire.I32:
@@ -264,7 +267,8 @@ func (v *Containers) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Containers{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Containers{}
 	}
 	return p
@@ -294,7 +298,8 @@ func (v *Containers) decode(d *_decoder_older, b wire.Base, p, depth int) int {
 func (v *Containers) decodeRest(d *_decoder_older, t, p, depth int) int {
 	b := d.Bytes
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 11<<4 | wire.List:
 			p = v.readPoints(d, d.Base(), p, depth)
 		case wire.Stop:
@@ -310,8 +315,11 @@ func (v *Containers) readPoints(d *_decoder_older, b wire.Base, p, depth int) in
 	var s0 []Point
 	if n := d.ShortList(b, p, wire.Struct); d.ofPoint.Has(n) {
 		s0, p = d.ofPoint.Take(n), p+1
-	} else if s0, p = d.ofPoint.GrowList(d.Reader, d.Bytes, p, wire.Struct); p < 0 {
-		return p
+	} else {
+		s0, p = d.ofPoint.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
 	}
 	v.Points = s0
 	for i0 := range s0 {
@@ -359,7 +367,8 @@ func (v *Point) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if d.Fresh {
 		*v = Point{}
 	}
-	if p = v.decode(d, base, p, depth); p < 0 {
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
 		*v = Point{}
 	}
 	return p
@@ -404,7 +413,8 @@ func (v *Point) decodeRest(d *_decoder_older, t, p, depth int) int {
 	var has [1]uint64
 	_layoutPoint.Passed(t, has[:])
 	for p >= 0 && depth > 0 {
-		switch t, p = d.Next(b, p, t); t {
+		t, p = d.Next(b, p, t)
+		switch t {
 		case 1<<4 | wire.I32:
 			v.X, p = wire.ReadI32(b, p)
 			has[0] |= 1 << 0
