@@ -29,7 +29,7 @@ var ErrLimit = wire.ErrLimit
 type Error struct {
 	Offset int    // of the fault, in bytes from the start of the input
 	Path   string // to the field, such as FileMetaData.row_groups[2].num_rows
-	// Err is the cause. It matches io.ErrUnexpectedEOF if more input could mend
+	// Err is the cause. It matches io.ErrUnexpectedEOF if more input could fix
 	// the fault, and ErrLimit if a higher limit could.
 	Err error
 }

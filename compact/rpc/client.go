@@ -35,25 +35,35 @@ const defaultMaxConns = 64
 // A Client sends calls to one server. It is safe for concurrent use: each call
 // has a connection to itself until its reply has come. No call is sent twice.
 type Client struct {
+	// Invariants:
+	//   - A call holds a slot from acquire to release, and in that time is the only
+	//     user of its connection. It dials only if none is idle, so there are no
+	//     more connections than slots.
+	//   - conns has every open connection. Whoever removes one closes it.
+	//   - idle has those that no call holds. It may also have one that its watcher
+	//     has dropped, which acquire discards.
+	//   - Once closed is done, no connection is added to conns.
+	//   - mu guards the fields below it, and is not held during a dial or a call.
+
 	format message.Format
 	limit  int
 	dial   func(context.Context) (net.Conn, error) // nil if there is just the one connection
-	turns  chan struct{}                           // holds a token for each call in progress
+	slots  chan struct{}                           // a semaphore for the calls in progress
 	closed context.Context
 	close  context.CancelFunc
 
 	mu    sync.Mutex
-	links map[*link]bool
-	idle  []*link // the last is the one that was used last
-	lost  error   // why the last connection was dropped
+	conns map[*clientConn]bool
+	idle  []*clientConn // the last is the one that was used last
+	lost  error         // why the last connection was dropped
 }
 
-func newClient(o *Options, conns int) *Client {
+func newClient(o *Options, maxConns int) *Client {
 	c := &Client{
 		format: message.Format{Binary: o.Binary, Unframed: o.Unframed},
 		limit:  o.MaxFrame,
-		turns:  make(chan struct{}, conns),
-		links:  map[*link]bool{},
+		slots:  make(chan struct{}, maxConns),
+		conns:  map[*clientConn]bool{},
 	}
 	c.closed, c.close = context.WithCancel(context.Background())
 	return c
@@ -66,20 +76,20 @@ func Dial(ctx context.Context, network, address string, o *Options) (*Client, er
 	if o == nil {
 		o = new(Options)
 	}
-	conns, dial := o.MaxConns, o.DialContext
-	if conns <= 0 {
-		conns = defaultMaxConns
+	maxConns, dial := o.MaxConns, o.DialContext
+	if maxConns <= 0 {
+		maxConns = defaultMaxConns
 	}
 	if dial == nil {
 		dial = new(net.Dialer).DialContext
 	}
-	c := newClient(o, conns)
+	c := newClient(o, maxConns)
 	c.dial = func(ctx context.Context) (net.Conn, error) { return dial(ctx, network, address) }
-	l, err := c.take(ctx)
+	cc, err := c.acquire(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("rpc: %w", err)
 	}
-	c.give(l)
+	c.release(cc)
 	return c, nil
 }
 
@@ -95,18 +105,18 @@ func NewClient(rw io.ReadWriter, o *Options) *Client {
 		o = new(Options)
 	}
 	c := newClient(o, 1)
-	l := c.newLink(rw)
-	c.links[l], c.idle = true, []*link{l}
+	cc := c.newConn(rw)
+	c.conns[cc], c.idle = true, []*clientConn{cc}
 	return c
 }
 
 // Call implements [Caller]. When ctx ends first, the error matches ctx.Err(),
 // and the method may or may not have run.
 func (c *Client) Call(ctx context.Context, method string, args, result compact.Struct) error {
-	l, err := c.take(ctx)
+	cc, err := c.acquire(ctx)
 	if err == nil {
-		defer c.give(l)
-		err = l.call(ctx, method, args, result)
+		defer c.release(cc)
+		err = cc.call(ctx, method, args, result)
 	}
 	if _, fromServer := err.(*ApplicationError); err == nil || fromServer {
 		return err
@@ -133,59 +143,59 @@ var errClientClosed = fmt.Errorf("the client is closed: %w", net.ErrClosed)
 func (c *Client) Close() (err error) {
 	c.close()
 	c.mu.Lock()
-	links := c.links
-	c.links, c.idle = nil, nil
+	conns := c.conns
+	c.conns, c.idle = nil, nil
 	c.mu.Unlock()
-	for l := range links {
-		if closeErr := l.Close(); closeErr != nil {
+	for cc := range conns {
+		if closeErr := cc.Close(); closeErr != nil {
 			err = closeErr
 		}
 	}
 	return err
 }
 
-// take waits for a turn, and returns a connection that give must get back.
-func (c *Client) take(ctx context.Context) (*link, error) {
+// acquire waits for a slot, and returns a connection that release must get back.
+func (c *Client) acquire(ctx context.Context) (*clientConn, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	select {
-	case c.turns <- struct{}{}:
+	case c.slots <- struct{}{}:
 	default:
 		select {
-		case c.turns <- struct{}{}:
+		case c.slots <- struct{}{}:
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-c.closed.Done():
 			return nil, errClientClosed
 		}
 	}
-	for l := c.pop(); l != nil; l = c.pop() {
-		if l.Unwatch() {
-			return l, nil
+	for cc := c.pop(); cc != nil; cc = c.pop() {
+		if cc.Unwatch() {
+			return cc, nil
 		}
 	}
-	l, err := c.connect(ctx)
+	cc, err := c.connect(ctx)
 	if err != nil {
-		<-c.turns
+		<-c.slots
 	}
-	return l, err
+	return cc, err
 }
 
-func (c *Client) pop() *link {
+func (c *Client) pop() *clientConn {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	last := len(c.idle) - 1
 	if last < 0 {
 		return nil
 	}
-	l := c.idle[last]
+	cc := c.idle[last]
 	c.idle[last] = nil
 	c.idle = c.idle[:last]
-	return l
+	return cc
 }
 
-func (c *Client) connect(ctx context.Context) (*link, error) {
+func (c *Client) connect(ctx context.Context) (*clientConn, error) {
 	if c.closed.Err() != nil {
 		return nil, errClientClosed
 	}
@@ -213,35 +223,35 @@ func (c *Client) connect(ctx context.Context) (*link, error) {
 		}
 		return nil, err
 	}
-	l := c.newLink(conn)
-	c.links[l] = true
-	return l, nil
+	cc := c.newConn(conn)
+	c.conns[cc] = true
+	return cc, nil
 }
 
-// give ends a turn.
-func (c *Client) give(l *link) {
-	if l.broken != nil {
-		c.drop(l)
+// release frees a call's slot, and keeps its connection unless that is broken.
+func (c *Client) release(cc *clientConn) {
+	if cc.broken != nil {
+		c.drop(cc)
 	} else {
 		if c.dial != nil {
-			l.Watch(l.drop)
+			cc.Watch(cc.drop)
 		}
 		c.mu.Lock()
-		if c.links[l] {
-			c.idle = append(c.idle, l)
+		if c.conns[cc] {
+			c.idle = append(c.idle, cc)
 		}
 		c.mu.Unlock()
 	}
-	<-c.turns
+	<-c.slots
 }
 
-func (c *Client) drop(l *link) {
+func (c *Client) drop(cc *clientConn) {
 	c.mu.Lock()
-	open := c.links[l]
-	delete(c.links, l)
-	c.lost = l.broken
+	open := c.conns[cc]
+	delete(c.conns, cc)
+	c.lost = cc.broken
 	c.mu.Unlock()
 	if open {
-		l.Close()
+		cc.Close()
 	}
 }

@@ -41,6 +41,12 @@ type Server struct {
 	// stacks, failed oneway calls and dropped connections. Nil means [log.Default].
 	ErrorLog *log.Logger
 
+	// Invariants:
+	//   - mu guards listeners, sessions and drained.
+	//   - closing is set once, under mu, and from then on nothing is registered. So
+	//     sessions only shrinks, and drained is closed exactly once.
+	//   - drained is nil until closing is set.
+	//   - No connection is closed under mu, since that can block.
 	closing   atomic.Bool
 	mu        sync.Mutex
 	listeners map[*net.Listener]bool
@@ -52,7 +58,7 @@ type Server struct {
 // soon as [Server.Shutdown] has begun, and otherwise the listener's error.
 func (s *Server) Serve(l net.Listener) error {
 	defer l.Close()
-	if !admit(s, &s.listeners, &l) {
+	if !register(s, &s.listeners, &l) {
 		return nil
 	}
 	defer func() {
@@ -93,11 +99,11 @@ func (s *Server) Serve(l net.Listener) error {
 // server is shut down. The timeouts apply if rw has deadlines as a [net.Conn] has.
 func (s *Server) ServeConn(ctx context.Context, rw io.ReadWriter) error {
 	c := newSession(ctx, s, rw)
-	if !admit(s, &s.sessions, c) {
+	if !register(s, &s.sessions, c) {
 		c.close()
 		return nil
 	}
-	defer s.dismiss(c)
+	defer s.unregister(c)
 	defer context.AfterFunc(ctx, c.close)()
 	if err := c.serve(); c.ctx.Err() == nil && err != nil {
 		return fmt.Errorf("rpc: %w", err)
@@ -105,8 +111,8 @@ func (s *Server) ServeConn(ctx context.Context, rw io.ReadWriter) error {
 	return ctx.Err()
 }
 
-// admit adds a member to one of the server's sets, unless it is shutting down.
-func admit[T comparable](s *Server, set *map[T]bool, member T) bool {
+// register adds a member to one of the server's sets, unless it is shutting down.
+func register[T comparable](s *Server, set *map[T]bool, member T) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closing.Load() {
@@ -119,7 +125,7 @@ func admit[T comparable](s *Server, set *map[T]bool, member T) bool {
 	return true
 }
 
-func (s *Server) dismiss(c *session) {
+func (s *Server) unregister(c *session) {
 	c.close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -144,7 +150,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	for l := range s.listeners {
 		(*l).Close()
 	}
-	// Closing a connection can block, as TLS does to say goodbye.
+	// Closing a connection can block, as TLS does to send its closing alert.
 	for c := range s.sessions {
 		if c.idle.CompareAndSwap(true, false) {
 			go c.close()

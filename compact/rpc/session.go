@@ -17,7 +17,17 @@ import (
 	"github.com/colophon/colophon/compact/rpc/internal/message"
 )
 
-// A session is a server's side of one connection.
+// A session is a server's side of one connection. It alternates between idle,
+// in await, and busy, from a call's first byte until its reply is written.
+//
+// Invariants:
+//   - Other goroutines use only idle, close and the cancel functions. The stream's
+//     watcher runs only during a handler, and is stopped before the reply is encoded.
+//   - call borrows from the stream, so its name is copied and its arguments are
+//     decoded before the handler runs.
+//   - await sets idle before it reads the server's closing, and Shutdown sets closing
+//     before it reads idle, so at least one of them sees the other.
+//   - close may be called any number of times, and ends ctx.
 type session struct {
 	server *Server
 	stream *message.Stream
@@ -61,10 +71,11 @@ func (c *session) serve() error {
 		left -= int64(c.call.Size)
 		if c.answer() {
 			c.stream.WriteWithin(timeout)
-			if _, err := c.stream.Flush(); err != nil && c.callCtx.Err() == nil {
+			if _, err := c.stream.Flush(); err != nil {
+				if c.callCtx.Err() != nil {
+					break // the client had given up
+				}
 				return fmt.Errorf("writing the reply of %q: %w", c.name, err)
-			} else if err != nil {
-				break // the client had given up
 			}
 		}
 		if c.server.closing.Load() {

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 )
 
-// An Input is the message in hand, as generated code holds it.
+// An Input is the current message, as generated code holds it.
 type Input struct {
 	*Reader
 	Bytes []byte

@@ -6,7 +6,8 @@ import (
 	"math"
 )
 
-// uvarint reads a varint of at most ten bytes whose value is at most limit.
+// uvarint reads a varint of at most ten bytes whose value is at most limit
+// ("Integer encoding").
 func uvarint(b []byte, p int, limit uint64) (uint64, int) {
 	var x uint64
 	for q, shift := p, uint(0); uint(q) < uint(len(b)); shift += 7 {
@@ -25,7 +26,8 @@ func uvarint(b []byte, p int, limit uint64) (uint64, int) {
 
 func unzigzag(x uint64) int64 { return int64(x>>1) ^ -int64(x&1) }
 
-// ReadBool reads a bool that is an element of a container.
+// ReadBool reads a bool that is an element of a container ("Boolean encoding").
+// Writers differ on whether false is 0 or 2, so it accepts both.
 func ReadBool(b []byte, p int) (bool, int) {
 	if uint(p) < uint(len(b)) && b[p] <= False {
 		return b[p] == Bool, p + 1
@@ -62,7 +64,7 @@ func ReadI32(b []byte, p int) (int32, int) {
 // ReadI64 reads an i64.
 func ReadI64(b []byte, p int) (int64, int) { return readInt(b, p, math.MaxUint64) }
 
-// ReadDouble reads a double.
+// ReadDouble reads a double, which is little-endian ("Double encoding").
 func ReadDouble(b []byte, p int) (float64, int) {
 	if len(b)-p < 8 {
 		return 0, ^len(b)
@@ -70,7 +72,7 @@ func ReadDouble(b []byte, p int) (float64, int) {
 	return math.Float64frombits(binary.LittleEndian.Uint64(b[p:])), p + 8
 }
 
-// ReadUUID reads a uuid.
+// ReadUUID reads a uuid ("Universal unique identifier encoding").
 func ReadUUID(b []byte, p int) ([16]byte, int) {
 	if len(b)-p < 16 {
 		return [16]byte{}, ^len(b)
@@ -78,7 +80,7 @@ func ReadUUID(b []byte, p int) ([16]byte, int) {
 	return [16]byte(b[p:]), p + 16
 }
 
-// ReadBinary reads a binary, which aliases b.
+// ReadBinary reads a binary ("Binary encoding"), which aliases b.
 func ReadBinary(b []byte, p int) ([]byte, int) {
 	n, p := uvarint(b, p, math.MaxInt32)
 	if p < 0 {
@@ -103,6 +105,11 @@ func fault(b []byte, p int) (int, error) { return ^p, Cause(b, p) }
 // ReadField reads the header of the field that follows the one numbered last,
 // which is 0 at the start of a struct. At the struct's end typ is [Stop].
 // With an error, next is the offset of the fault.
+//
+// By "Struct encoding", with T the type and D the distance from the last id:
+//
+//	DDDDTTTT                         for D from 1 to 15
+//	0000TTTT id as a zigzag varint   otherwise
 func ReadField(b []byte, p int, last int16) (id int16, typ byte, next int, err error) {
 	if p >= len(b) {
 		return 0, 0, len(b), io.ErrUnexpectedEOF
@@ -127,6 +134,11 @@ func ReadField(b []byte, p int, last int16) (id int16, typ byte, next int, err e
 
 // ReadList reads the header of a list or set, and checks that n elements can
 // fit in the rest of b. With an error, next is the offset of the fault.
+//
+// By "List and Set", with T the elements' type:
+//
+//	NNNNTTTT                 for N up to 14
+//	1111TTTT n as a varint   otherwise
 func ReadList(b []byte, p int) (elem byte, n, next int, err error) {
 	if p >= len(b) {
 		return 0, 0, len(b), io.ErrUnexpectedEOF
@@ -153,6 +165,10 @@ func ReadList(b []byte, p int) (elem byte, n, next int, err error) {
 // ReadMap reads the header of a map, and checks that n entries can fit in the
 // rest of b. An empty map has no types. With an error, next is the offset of
 // the fault.
+//
+// By "Map", with K and V the types of keys and values:
+//
+//	n as a varint, then KKKKVVVV unless n is 0
 func ReadMap(b []byte, p int) (key, elem byte, n, next int, err error) {
 	count, next := uvarint(b, p, math.MaxInt32)
 	switch {

@@ -94,12 +94,12 @@ func (r *Reader) fail(p int, cause error) int {
 	return ^p
 }
 
-// TooDeep fails at p for want of depth.
+// TooDeep fails at p because the limit on nesting is reached.
 //
 //go:noinline
 func (r *Reader) TooDeep(p int) int { return r.fail(p, ErrDepth) }
 
-// Nil fails at p for want of a struct to decode into.
+// Nil fails at p because there is no struct to decode into.
 func (r *Reader) Nil(p int) int { return r.fail(p, ErrNil) }
 
 // badHeader is the tag of a field whose header is at fault.

@@ -7,6 +7,9 @@ import (
 // A Slab lends values of one type from a few large chunks. What it lends is not
 // zeroed, and has no spare capacity. Has and Take serve the common case and
 // inline; the Grow methods serve every case.
+//
+// chunk[:used] is lent and the rest is free. A slab that has a chunk is among its
+// Reader's cursors, which is how Start takes the memory back.
 type Slab[T any] struct {
 	chunk []T // the one in use: chunks[begun-1]
 	cursor
@@ -32,19 +35,19 @@ func (s *Slab[T]) rewind() {
 
 func (s *Slab[T]) release() { *s = Slab[T]{} }
 
-// Has reports whether n values are at hand, where n is 1 or from [Input.ShortList].
+// Has reports whether n values are left in the chunk, where n is 1 or from [Input.ShortList].
 func (s *Slab[T]) Has(n int) bool { return n < 15 && s.used+n < len(s.chunk) }
 
-// Take lends n values that are at hand.
+// Take lends n values that are left in the chunk.
 func (s *Slab[T]) Take(n int) []T {
 	s.used += n
 	return window(s.chunk, s.used-n, n)
 }
 
-// HasOne reports whether a value is at hand.
+// HasOne reports whether a value is left in the chunk.
 func (s *Slab[T]) HasOne() bool { return s.used < len(s.chunk) }
 
-// TakeOne lends a value that is at hand.
+// TakeOne lends a value that is left in the chunk.
 func (s *Slab[T]) TakeOne() *T {
 	s.used++
 	return element(s.chunk, s.used-1)
@@ -59,7 +62,7 @@ func (s *Slab[T]) GrowOne(r *Reader, b []byte, p int) (*T, int) {
 	return &one[0], p
 }
 
-// list is GrowList, with a short cut for a list of up to 127 values that are at hand.
+// list is GrowList, with a short cut for a list of up to 127 values that are left in the chunk.
 func (s *Slab[T]) list(in *Input, p int, elem byte) ([]T, int) {
 	if uint(p) < in.End {
 		b := in.Base()

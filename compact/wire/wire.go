@@ -7,6 +7,9 @@
 // Failure is a negative offset, the complement of where the fault lies, which
 // the caller's next bounds check catches. Writing functions do not check their
 // bounds: the caller must [Reserve] room first.
+//
+// Quoted titles in comments are sections of Thrift's compact protocol
+// specification, doc/specs/thrift-compact-protocol.md in apache/thrift.
 package wire
 
 import (
@@ -15,7 +18,7 @@ import (
 	"io"
 )
 
-// The compact protocol's type codes.
+// The compact protocol's type codes ("Struct encoding").
 const (
 	Stop   = 0
 	Bool   = 1 // in a field's header, also the value true
@@ -40,7 +43,7 @@ const MaxDepth = 64
 // ErrLimit is matched by errors that a limit on depth, memory or size caused.
 var ErrLimit = errors.New("limit exceeded")
 
-// ErrDepth is the cause of a failure for want of depth.
+// ErrDepth is the cause of a failure at the limit on nesting.
 var ErrDepth = fmt.Errorf("nesting is too deep: %w", ErrLimit)
 
 // ErrNil is the cause of a failure to decode into, or to encode, a nil pointer.

@@ -177,7 +177,7 @@ func PutBools(b []byte, p int, s []bool) int {
 }
 
 // PutField writes the header of the field after the one numbered last, in at
-// most 4 bytes.
+// most 4 bytes ("Struct encoding").
 func PutField(b []byte, p, last, id int, typ byte) int {
 	if delta := id - last; 0 < delta && delta <= 15 {
 		return PutByte(b, p, byte(delta)<<4|typ)
@@ -185,7 +185,7 @@ func PutField(b []byte, p, last, id int, typ byte) int {
 	return PutEnum(b, PutByte(b, p, typ), int32(id))
 }
 
-// PutList writes the header of a list or set, in at most 11 bytes.
+// PutList writes the header of a list or set, in at most 11 bytes ("List and Set").
 func PutList(b []byte, p, n int, elem byte) int {
 	return inlinePut(func() int {
 		if n < 15 {
@@ -195,7 +195,7 @@ func PutList(b []byte, p, n int, elem byte) int {
 	})
 }
 
-// PutMap writes the header of a map, in at most 11 bytes.
+// PutMap writes the header of a map, in at most 11 bytes ("Map").
 func PutMap(b []byte, p, n int, key, elem byte) int {
 	p = putUvarint(b, p, uint64(n))
 	if n == 0 {

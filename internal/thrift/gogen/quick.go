@@ -10,7 +10,7 @@ import (
 // The quick decoder expects what encoders write: known fields in order of id,
 // under one-byte headers. It is a straight line of tests, one for each field.
 // Nothing rare rejoins that line, so the compiler keeps its variables in
-// registers. At anything else it hands over to decodeRest, for good.
+// registers. At anything else it hands the rest of the struct to decodeRest.
 //
 // Before each field p is at its header and below d.End, which lets package wire's
 // Quick functions read without bounds checks. The tag t is the header's byte plus
@@ -52,7 +52,7 @@ func (p *printer) printQuick(s *idl.Struct) {
 	p.line(handOver + "\n}\n")
 }
 
-// handOver leaves the field in hand, and all after it, to decodeRest.
+// handOver leaves the current field, and all after it, to decodeRest.
 const handOver = "return v.decodeRest(d, t-b.Peek(p), p, depth)"
 
 // quickField prints the code that reads f's value and moves p past it.

@@ -16,7 +16,7 @@ const (
 type resolver struct {
 	file  *File
 	err   error
-	parts int // of the constant in hand
+	parts int // of the current constant
 }
 
 func (r *resolver) failf(pos Pos, format string, args ...any) {

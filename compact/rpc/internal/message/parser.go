@@ -54,7 +54,8 @@ func (r *parser) pull(p int, n int64) bool {
 	return r.err == nil
 }
 
-// header reads a message's header, in which b[name:nameEnd] is the name.
+// header reads a message's header, in which b[name:nameEnd] is the name. The
+// compact form is under "Message" in Thrift's compact protocol specification.
 func (r *parser) header(h *Header) (name, nameEnd, next int) {
 	if !r.has(0, 4) {
 		return 0, 0, failed

@@ -32,11 +32,11 @@ type Stream struct {
 	deadlines deadliner // nil if rw has none
 	limit     int
 
-	buf      []byte
-	in       []byte        // the end of what has been read into buf, not yet consumed
-	readErr  error         // came with the last bytes of in
-	patience time.Duration // becomes the deadline at the next read; negative for none
-	parser   parser
+	buf         []byte
+	in          []byte        // the end of what has been read into buf, not yet consumed
+	readErr     error         // came with the last bytes of in
+	readTimeout time.Duration // becomes the deadline at the next read; negative for none
+	parser      parser
 
 	out     []byte // the message to send
 	scratch []byte // the compact form of a binary body
@@ -82,7 +82,7 @@ func (s *Stream) Resume() bool {
 }
 
 // ReadWithin gives the reads that follow d in all, or for ever if d is negative.
-func (s *Stream) ReadWithin(d time.Duration) { s.patience = d }
+func (s *Stream) ReadWithin(d time.Duration) { s.readTimeout = d }
 
 // WriteWithin is ReadWithin for writes.
 func (s *Stream) WriteWithin(d time.Duration) {
@@ -156,9 +156,9 @@ func (s *Stream) fill(want int) error {
 		}
 		s.in = s.buf[:copy(s.buf, s.in)]
 	}
-	if s.patience != 0 && s.deadlines != nil {
-		s.deadlines.SetReadDeadline(deadline(s.patience))
-		s.patience = 0
+	if s.readTimeout != 0 && s.deadlines != nil {
+		s.deadlines.SetReadDeadline(deadline(s.readTimeout))
+		s.readTimeout = 0
 	}
 	for range maxEmptyReads {
 		n, err := s.rw.Read(s.in[len(s.in):cap(s.in)])

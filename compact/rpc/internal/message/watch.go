@@ -15,6 +15,14 @@ const (
 
 // A watcher reads ahead while the stream's owner is not reading, which is the
 // only way to learn that the peer has gone.
+//
+// A watch is off while gone is nil, waiting while only gone is set, and reading
+// while done is set too. Invariants:
+//   - mu guards the other fields.
+//   - While it is reading, the timer's goroutine owns the stream's input. Unwatch
+//     takes that back by interrupting the read and receiving from done.
+//   - ticking says that a tick is still to come. The timer is left running between
+//     watches, so that most calls need not reset it.
 type watcher struct {
 	mu      sync.Mutex
 	gone    func() // nil unless a watch is on
@@ -63,7 +71,7 @@ func (s *Stream) tick() {
 	w.mu.Lock()
 	gone := w.gone
 	w.ticking = w.fresh
-	if w.fresh {
+	if w.ticking {
 		w.fresh = false
 		w.timer.Reset(watchDelay)
 	}
@@ -72,7 +80,7 @@ func (s *Stream) tick() {
 		return
 	}
 	done := make(chan error, 1)
-	w.done, s.patience = done, 0
+	w.done, s.readTimeout = done, 0
 	s.deadlines.SetReadDeadline(time.Time{})
 	w.mu.Unlock()
 

@@ -139,7 +139,7 @@ func (d *decoder) skipMetadata() error {
 	return err
 }
 
-// readHeader reads the codes of a compressed meta-block.
+// readHeader reads the codes of a compressed meta-block (9.2).
 func (d *decoder) readHeader() error {
 	for _, b := range [...]*blocks{&d.literalBlocks, &d.commandBlocks, &d.distanceBlocks} {
 		if err := d.readBlocks(b); err != nil {

@@ -62,7 +62,7 @@ func (d *decoder) blockType(b *blocks) int {
 	return b.current
 }
 
-// literals fills dst[at:].
+// literals fills dst[at:]. The two bytes before a literal choose its code (7.1).
 func (d *decoder) literals(dst []byte, at int) {
 	var last, beforeLast byte
 	if at > 0 {
@@ -98,7 +98,7 @@ func (d *decoder) literals(dst []byte, at int) {
 const recentCodes = 16
 
 // readDistance reads the distance of a copy of n bytes, and says whether it
-// joins the recent ones (4).
+// joins the recent ones (4). The length n chooses its code (7.2).
 func (d *decoder) readDistance(n int) (distance int, remember bool) {
 	context := distanceContexts*d.blockType(&d.distanceBlocks) + min(n-2, 3)
 	symbol := d.readSymbol(d.distanceCodes[d.distanceMap[context]])

@@ -21,7 +21,7 @@ var wordStart = func() (start [len(wordBits) + 1]int) {
 }()
 
 // dictionaryWord writes a word of n bytes, transformed as id says, to the front
-// of dst, and returns its new length.
+// of dst, and returns its new length (8).
 func (d *decoder) dictionaryWord(dst []byte, n, id int) (int, error) {
 	if n < minWord || n >= len(wordBits) || id>>wordBits[n] >= len(transforms) {
 		return 0, errDistance

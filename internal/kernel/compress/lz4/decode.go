@@ -5,6 +5,8 @@
 // L is the literal's length and M+4 the match's. When either is 15, bytes are
 // added to it up to the first that is not 255. The last sequence ends after its
 // literal. The frame format is not supported; Hadoop's framing is, for reading.
+//
+// The layout is under "Compressed block format" in doc/lz4_Block_format.md of lz4/lz4.
 package lz4
 
 import (

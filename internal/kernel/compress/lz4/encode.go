@@ -8,8 +8,8 @@ import (
 )
 
 // Encode appends the block for src, of less than 4 GiB, to dst. It may
-// overwrite dst's spare capacity. The finder's margin keeps the format's rules
-// for the end of a block.
+// overwrite dst's spare capacity. The finder's margin meets the format's "End of
+// block conditions": the last 5 bytes are literals, and no match starts in the last 12.
 func Encode(dst, src []byte) []byte {
 	d := len(dst)
 	dst = slices.Grow(dst, len(src)+len(src)/255+margin)

@@ -7,7 +7,8 @@
 //	LLLLLL10 offset in 2 bytes                           copy of L+1 bytes
 //	LLLLLL11 offset in 4 bytes                           copy of L+1 bytes
 //
-// The framing format is not supported.
+// The framing format is not supported. Section numbers in comments are those of
+// format_description.txt in google/snappy.
 package snappy
 
 import (
@@ -20,6 +21,7 @@ import (
 	"github.com/colophon/colophon/internal/kernel/le"
 )
 
+// The kinds of element (2).
 const (
 	tagLiteral = iota
 	tagCopy1
@@ -47,7 +49,7 @@ func DecodedLen(src []byte) (n int64, ok bool) {
 	return n, size > 0
 }
 
-// header returns the stated length and its own size, which is 0 if it is invalid.
+// header returns the stated length (1) and its own size, which is 0 if it is invalid.
 func header(src []byte) (n int64, size int) {
 	v, size := binary.Uvarint(src)
 	if size <= 0 || size > binary.MaxVarintLen32 || v > math.MaxUint32 {
@@ -102,8 +104,8 @@ func decode(dst, src []byte, prefix bool) error {
 	return nil
 }
 
-// element parses the tag at the front of b and the number that follows it.
-// Their size is 0 if b ends first.
+// element parses the tag at the front of b and the number that follows it
+// (2.1, 2.2). Their size is 0 if b ends first.
 func element(b []byte) (length, offset int64, size int) {
 	if len(b) == 0 {
 		return 0, 0, 0

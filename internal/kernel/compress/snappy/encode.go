@@ -54,6 +54,7 @@ func emitGeneric(dst, src []byte, matches []lz77.Match, d, s int) (_, _, n int) 
 	return d, s, len(matches)
 }
 
+// putLiteral writes a literal (2.1), or nothing for an empty one, which has no tag.
 func putLiteral(dst []byte, d int, literal []byte) int {
 	n := uint32(len(literal) - 1)
 	switch {
@@ -70,6 +71,7 @@ func putLiteral(dst []byte, d int, literal []byte) int {
 	return d + 1 + copy(dst[d+1:], literal)
 }
 
+// putCopy splits a match into copies of at most maxCopy bytes (2.2.2).
 func putCopy(dst []byte, d, n int, offset uint32) int {
 	for ; n > maxCopy; n -= maxCopy {
 		le.Store32(dst, d, offset<<8|(maxCopy-1)<<2|tagCopy2)
@@ -78,6 +80,7 @@ func putCopy(dst []byte, d, n int, offset uint32) int {
 	return putShortCopy(dst, d, n, offset)
 }
 
+// putShortCopy uses the two-byte form for 4 to 11 bytes at an offset below 2048 (2.2.1).
 func putShortCopy(dst []byte, d, n int, offset uint32) int {
 	tag, size := uint32(n-1)<<2|tagCopy2, 3
 	if uint32(n-4)>>3|offset>>11 == 0 {

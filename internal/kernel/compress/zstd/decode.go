@@ -18,7 +18,7 @@ type decoder struct {
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
 // Decode decompresses all the frames of src into dst and returns the length of
-// their content, or [ErrTooLong] if dst is too short. It may scribble on the rest
+// their content, or [ErrTooLong] if dst is too short. It may overwrite the rest
 // of dst, but not beyond len(dst).
 func Decode(dst, src []byte) (int, error) { return DecodePrefix(dst, src, math.MaxInt) }
 
@@ -99,7 +99,7 @@ func parseHeader(src []byte) (header, error) {
 		return header{}, errMagic
 	}
 	magic := binary.LittleEndian.Uint32(src)
-	if magic&^15 == skippableMagic {
+	if magic&^15 == skippableMagic { // 3.1.2
 		if len(src) < 8 || littleEndian(src[4:8]) > uint64(len(src)-8) {
 			return header{}, errTruncated
 		}
@@ -131,7 +131,7 @@ func parseHeader(src []byte) (header, error) {
 	}
 	h.size = littleEndian(src[at+idBytes : h.length])
 	if sizeBytes == 2 {
-		h.size += 256
+		h.size += 256 // 3.1.1.1.4
 	}
 	return h, nil
 }
@@ -164,7 +164,7 @@ func parseBlockHeader(src []byte, at int) (blockHeader, error) {
 	return b, nil
 }
 
-// frame decodes the frame at the front of src. It returns the lengths of the
+// frame decodes the frame at the front of src (3.1.1). It returns the lengths of the
 // content and of the frame, or of as much of them as is enough.
 func (d *decoder) frame(dst, src []byte, h header, enough int) (n, at int, err error) {
 	if h.size > uint64(len(dst)) {

@@ -60,8 +60,8 @@ func newEncoder(dst, src []byte) *encoder {
 	return e
 }
 
-// appendHeader appends the header of a frame of n bytes. Parquet has checksums
-// of its own, so the frame has none.
+// appendHeader appends the header of a frame of n bytes (3.1.1.1). Parquet has
+// checksums of its own, so the frame has none.
 func appendHeader(dst []byte, n int) []byte {
 	dst = binary.LittleEndian.AppendUint32(slices.Grow(dst, n+n/1024+16), frameMagic)
 	switch {

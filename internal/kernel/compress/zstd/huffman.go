@@ -58,7 +58,7 @@ func readWeights(weights *[256]uint8, b []byte, at int) (n, end int, err error) 
 	if !ok {
 		return 0, 0, errHuffman
 	}
-	// Two states take turns until one asks for more bits than are left.
+	// Two states take turns until one asks for more bits than are left (4.2.1.2).
 	this, other := table[r.read(uint8(d.log))], table[r.read(uint8(d.log))]
 	for ; n < 254 && !r.overrun(); n++ {
 		weights[n] = this.symbol()
@@ -98,7 +98,7 @@ func (h *huffmanDecoder) readTable(b []byte, at int) (int, error) {
 		return 0, errHuffman
 	}
 
-	// Codes go by weight, lowest first, and then by symbol.
+	// Codes go by weight, lowest first, and then by symbol (4.2.1.3).
 	var start [16]int
 	for w := 1; w < len(start); w++ {
 		start[w] = start[w-1] + count[w-1]

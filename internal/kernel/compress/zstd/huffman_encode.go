@@ -128,7 +128,7 @@ func (h *huffmanEncoder) writeTable(b []byte, at int) (end int, ok bool) {
 	return at + 1 + (n+1)/2, true
 }
 
-// writeWeights writes them in FSE's form, and returns the offset after that.
+// writeWeights writes them in FSE's form (4.2.1.2), and returns the offset after that.
 func writeWeights(b []byte, at int, weights []uint8) int {
 	var counts histogram
 	for _, w := range weights {

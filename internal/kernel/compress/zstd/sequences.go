@@ -31,7 +31,7 @@ func (s *seqDecoder) reset() {
 }
 
 // parseSequenceCount reads the count at b[at:], which is not empty, and returns
-// the offset after it.
+// the offset after it (3.1.1.3.2.1).
 func parseSequenceCount(b []byte, at int) (count, end int, err error) {
 	switch first := int(b[at]); {
 	case first < 128:
