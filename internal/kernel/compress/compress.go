@@ -90,30 +90,19 @@ func DecodePrefix(c Codec, dst, src []byte, n int) (int, error) {
 	return len(dst), Decode(c, dst, src)
 }
 
-// DecodeAll returns the data of src, whose size the caller does not know, in
+// DecodeAll returns the data of src, which must state its decoded size, in
 // buf's memory if that has room. More than limit bytes give [fault.ErrLimit].
-// It does not take LZ4 or Brotli.
 func DecodeAll(c Codec, buf, src []byte, limit int) ([]byte, error) {
-	switch c {
-	case Gzip:
-		return decodeAllGzip(buf, src, limit)
-	case Zstd:
-		return decodeAllZstd(buf, src, limit)
-	}
 	n, ok := DecodedLen(c, src)
 	switch {
 	case !ok || n > MaxDecodedLen(c, len(src)):
 		return nil, fault.Corrupt("%v: no credible decoded size", c)
 	case n > int64(limit):
-		return nil, tooLarge(c, limit)
+		return nil, fault.Limit("%v: data decodes to more than %d bytes", c, limit)
 	case n > int64(cap(buf)):
 		buf = make([]byte, n)
 	}
 	return buf[:n], Decode(c, buf[:n], src)
-}
-
-func tooLarge(c Codec, limit int) error {
-	return fault.Limit("%v: data decodes to more than %d bytes", c, limit)
 }
 
 // DecodedLen returns the decoded size that src states, unchecked. Under Gzip it

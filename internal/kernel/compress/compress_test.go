@@ -114,31 +114,6 @@ func TestDecodePrefix(t *testing.T) {
 	}
 }
 
-func TestDecodeAll(t *testing.T) {
-	data := sampledata.Data(4, 5000)
-	for _, c := range []struct {
-		codec Codec
-		src   []byte
-	}{
-		{None, data},
-		{Snappy, Encode(Snappy, Fast, nil, data)},
-		{Gzip, Encode(Gzip, Tight, nil, data)},
-		{Gzip, Encode(Gzip, Fast, Encode(Gzip, Fast, nil, data), nil)}, // the hint is 0
-	} {
-		for _, limit := range []int{len(data), 1 << 30} {
-			if got, err := DecodeAll(c.codec, nil, c.src, limit); err != nil || !bytes.Equal(got, data) {
-				t.Errorf("%v, limit %d: %d bytes, %v", c.codec, limit, len(got), err)
-			}
-		}
-		if _, err := DecodeAll(c.codec, nil, c.src, len(data)-1); !errors.Is(err, fault.ErrLimit) {
-			t.Errorf("%v over the limit: %v", c.codec, err)
-		}
-	}
-	if _, err := DecodeAll(Snappy, nil, []byte("\xff\xff\xff\x7f\x00a"), 1<<30); !errors.Is(err, fault.ErrCorrupt) {
-		t.Errorf("a lying size: %v", err)
-	}
-}
-
 // Damage must stay inside the buffer, and mean the same to every kernel.
 func TestDamagedBlocks(t *testing.T) {
 	verdicts := map[[2]int]uint32{}

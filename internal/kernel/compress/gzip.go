@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -39,21 +38,21 @@ func readGzip(src []byte, read func(*gzipReader) error) error {
 }
 
 // fill reads until dst is full or the data ends, with its checksum verified.
-func (r *gzipReader) fill(dst []byte) (n int, end bool, err error) {
+func (r *gzipReader) fill(dst []byte) (n int, err error) {
 	for n < len(dst) && err == nil {
 		var more int
 		more, err = r.Read(dst[n:])
 		n += more
 	}
 	if err == io.EOF {
-		return n, true, nil
+		return n, nil
 	}
-	return n, false, err
+	return n, err
 }
 
 // atEnd fails if there is more data.
 func (r *gzipReader) atEnd() error {
-	n, _, err := r.fill(r.one[:])
+	n, err := r.fill(r.one[:])
 	if n > 0 {
 		return errGzipSize
 	}
@@ -62,7 +61,7 @@ func (r *gzipReader) atEnd() error {
 
 func decodeGzip(dst, src []byte) error {
 	return readGzip(src, func(r *gzipReader) error {
-		switch n, _, err := r.fill(dst); {
+		switch n, err := r.fill(dst); {
 		case err != nil:
 			return err
 		case n < len(dst):
@@ -70,27 +69,6 @@ func decodeGzip(dst, src []byte) error {
 		}
 		return r.atEnd()
 	})
-}
-
-func decodeAllGzip(buf, src []byte, limit int) ([]byte, error) {
-	hint, _ := gzipLen(src)
-	step := int(min(hint+1, MaxDecodedLen(Gzip, len(src)), int64(limit)))
-	buf = buf[:0]
-	err := readGzip(src, func(r *gzipReader) error {
-		for ; len(buf) < limit; step = min(len(buf), limit-len(buf)) {
-			buf = slices.Grow(buf, step)
-			n, end, err := r.fill(buf[len(buf) : len(buf)+step])
-			buf = buf[:len(buf)+n]
-			if end || err != nil {
-				return err
-			}
-		}
-		return r.atEnd()
-	})
-	if err == errGzipSize {
-		return nil, tooLarge(Gzip, limit)
-	}
-	return buf, classify(err)
 }
 
 func gzipLen(src []byte) (int64, bool) {

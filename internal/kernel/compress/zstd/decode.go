@@ -2,7 +2,6 @@ package zstd
 
 import (
 	"encoding/binary"
-	"math"
 	"sync"
 
 	"github.com/colophon/colophon/internal/kernel/xxhash"
@@ -17,13 +16,10 @@ type decoder struct {
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
-// Decode decompresses all the frames of src into dst and returns the length of
-// their content, or [ErrTooLong] if dst is too short. It may overwrite the rest
-// of dst, but not beyond len(dst).
-func Decode(dst, src []byte) (int, error) { return DecodePrefix(dst, src, math.MaxInt) }
-
-// DecodePrefix is [Decode], but may stop after the block that brings the content
-// to enough bytes.
+// DecodePrefix decompresses the frames of src into dst and returns the length of
+// their content, or [ErrTooLong] if dst is too short. It may stop after the block
+// that brings the content to enough bytes. It may overwrite the rest of dst, but
+// nothing beyond len(dst).
 func DecodePrefix(dst, src []byte, enough int) (int, error) {
 	d := decoders.Get().(*decoder)
 	defer decoders.Put(d)
