@@ -81,8 +81,9 @@ func takeApart(t testing.TB, dir string) *storedFile {
 			}
 			for k := range c.header.DataChunkList {
 				h, rest := &c.header.DataChunkList[k], data[offset+length+int64(c.header.PageOffset[k]):][:c.header.PageLength[k]]
-				values, err := compress.DecodeAll(compress.Snappy, nil, rest[:h.DataPageLength], 1<<30)
-				must.Succeed(t, err)
+				size, _ := compress.DecodedLen(compress.Snappy, rest[:h.DataPageLength])
+				values := make([]byte, size)
+				must.Succeed(t, compress.Decode(compress.Snappy, values, rest[:h.DataPageLength]))
 				rest = rest[h.DataPageLength:]
 				c.pages = append(c.pages, storedPage{h, values, rest[:h.RowidPageLength.Value], rest[h.RowidPageLength.Value:]})
 			}

@@ -90,21 +90,6 @@ func DecodePrefix(c Codec, dst, src []byte, n int) (int, error) {
 	return len(dst), Decode(c, dst, src)
 }
 
-// DecodeAll returns the data of src, which must state its decoded size, in
-// buf's memory if that has room. More than limit bytes give [fault.ErrLimit].
-func DecodeAll(c Codec, buf, src []byte, limit int) ([]byte, error) {
-	n, ok := DecodedLen(c, src)
-	switch {
-	case !ok || n > MaxDecodedLen(c, len(src)):
-		return nil, fault.Corrupt("%v: no credible decoded size", c)
-	case n > int64(limit):
-		return nil, fault.Limit("%v: data decodes to more than %d bytes", c, limit)
-	case n > int64(cap(buf)):
-		buf = make([]byte, n)
-	}
-	return buf[:n], Decode(c, buf[:n], src)
-}
-
 // DecodedLen returns the decoded size that src states, unchecked. Under Gzip it
 // is only a hint: the size of the last member, modulo 4 GiB.
 func DecodedLen(c Codec, src []byte) (n int64, ok bool) {
