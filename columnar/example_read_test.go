@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log"
+	"os"
 	"strings"
 
 	"github.com/colophon/colophon/columnar"
@@ -55,6 +56,17 @@ func ExampleTable_Batches() {
 	}
 	fmt.Println(tips)
 	// Output: map[Kyoto:0 Lisbon:2 Oslo:20]
+}
+
+func ExampleOpenFS() {
+	// An embed.FS or a zip.Reader serves as well.
+	table, err := columnar.OpenFS(context.Background(), os.DirFS("../testdata"), "*.parquet", nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer table.Close()
+	fmt.Println(table.Splits()[0].File)
+	// Output: trips.parquet
 }
 
 func ExampleError() {

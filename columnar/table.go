@@ -11,11 +11,12 @@ package columnar
 import (
 	"context"
 	"io"
+	"io/fs"
 	"runtime"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/fetch"
-	"github.com/colophon/colophon/internal/parquet/crypt"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/table"
 )
 
@@ -65,6 +66,15 @@ func Open(ctx context.Context, path string, o *Options) (*Table, error) {
 	return open(o, func(o table.Options) (*table.Dataset, error) { return table.Open(ctx, o, path) })
 }
 
+// OpenFS is [Open] in a file system, such as an embed.FS, a zip.Reader or a store's
+// adapter. The pattern is separated by slashes, and "." is the root.
+//
+// Files are read through ReadAtContext (see [Source]), ReadAt or Seek. One that has none
+// of them, as in a zip archive, is first copied to an encrypted temporary file.
+func OpenFS(ctx context.Context, fsys fs.FS, pattern string, o *Options) (*Table, error) {
+	return open(o, func(o table.Options) (*table.Dataset, error) { return table.OpenFS(ctx, o, fsys, pattern) })
+}
+
 // OpenSources is [Open] for files that the caller provides, and closes.
 func OpenSources(ctx context.Context, o *Options, src ...Source) (*Table, error) {
 	sources := make([]fetch.Source, len(src))
@@ -78,7 +88,7 @@ func open(o *Options, how func(table.Options) (*table.Dataset, error)) (*Table, 
 	if o == nil {
 		o = new(Options)
 	}
-	inner := table.Options{MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums, Keys: (*crypt.Keys)(o.Keys), AllowPlain: o.AllowPlain, Counters: new(fetch.Counters)}
+	inner := table.Options{MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums, Keys: (*format.Keys)(o.Keys), AllowPlain: o.AllowPlain, Counters: new(fetch.Counters)}
 	if inner.Concurrency <= 0 {
 		inner.Concurrency = runtime.GOMAXPROCS(0)
 	}
@@ -115,5 +125,5 @@ func (t *Table) Encrypted() bool { return t.data().Encrypted() }
 // the footer key.
 func (t *Table) Verify(ctx context.Context) error { return t.data().Verify(ctx) }
 
-// Close closes the files that [Open] opened.
+// Close closes the files that [Open] or [OpenFS] opened.
 func (t *Table) Close() error { return t.data().Close() }

@@ -7,9 +7,7 @@ import (
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/parquet/read"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/vec/colpath"
@@ -47,6 +45,9 @@ func (w *Writer) writeTable(ctx context.Context, t *Table) error {
 		}
 	}
 	pending := &splitWriter{w: w, ctx: ctx, table: (*Table)(data.Handle())}
+	if w.sorter == nil {
+		pending.out, _ = w.out.(format.Rewriter)
+	}
 	for _, f := range data.Files {
 		if err := pending.addFile(f); err != nil {
 			return err
@@ -72,43 +73,41 @@ func (w *Writer) checkColumns(t *Table) error {
 
 // admit takes in what a file says about its rows.
 func (w *Writer) admit(ctx context.Context, data *table.Dataset, f *table.File) error {
-	if f.Encrypted() && !w.decrypt {
-		if err := w.checkStaysEncrypted(f.Parquet()); err != nil {
+	if f.Protected() != nil && !w.decrypt {
+		if err := w.checkStaysEncrypted(f.Protected()); err != nil {
 			return err
 		}
 	}
 	categoricals, err := w.metadata.Add(f.Stored)
-	if err != nil || w.parquet == nil || len(categoricals) == 0 {
+	out, rewrites := w.out.(format.Rewriter)
+	if err != nil || !rewrites || len(categoricals) == 0 {
 		return err
 	}
 	return data.WithEnv(ctx, f, func(env *format.Env) error {
 		for _, c := range categoricals {
-			var entries *column.Vector
-			if p := f.Parquet(); p != nil {
-				entries = p.SharedDictionary(c.From, env)
-			}
-			w.parquet.ExpectCategories(c.To, entries)
+			out.ExpectCategories(c.To, f.Stored, c.From, env)
 		}
 		return nil
 	})
 }
 
 // checkStaysEncrypted refuses a file whose secrets the output would show.
-func (w *Writer) checkStaysEncrypted(f *read.File) error {
+func (w *Writer) checkStaysEncrypted(f format.Protected) error {
 	refusal := func(what string) error {
 		return fault.New(fs.ErrPermission, "%s encrypted, and would be plain in the output; Decrypt (--decrypt) allows that", what)
 	}
+	out, canEncrypt := w.out.(format.Encrypter)
 	switch {
-	case w.parquet == nil:
+	case !canEncrypt:
 		return refusal("the file is")
-	case w.parquet.EncryptsFooter():
+	case out.EncryptsFooter():
 		return nil // and so is every column
 	case f.FooterEncrypted():
 		return refusal("the footer, with the schema and the key-value metadata, is")
 	}
 	ours := colpath.Index(w.schema)
 	for n := range colpath.Walk(f.Schema()) {
-		if n.Leaf < 0 || n.Type.Kind == column.Null || w.parquet.Encrypts(ours[n.Key].Leaf) {
+		if n.Leaf < 0 || n.Type.Kind == column.Null || out.Encrypts(ours[n.Key].Leaf) {
 			continue
 		}
 		if encrypted, err := f.LeafEncrypted(n.Leaf); encrypted {
@@ -121,24 +120,20 @@ func (w *Writer) checkStaysEncrypted(f *read.File) error {
 // A splitWriter decodes and writes a table's splits, in as few scans as it can.
 type splitWriter struct {
 	w      *Writer
+	out    format.Rewriter // w.out, if it is one and no sort stands before it
 	ctx    context.Context
 	table  *Table
 	splits []Split // that are yet to be written
 }
 
 func (s *splitWriter) addFile(f *table.File) error {
-	w := s.w
-	// Row groups stay as they are only from Parquet to Parquet, with no sort between.
-	direct := w.parquet != nil && w.sorter == nil && f.Parquet() != nil
-	if direct && w.parquet.MayCopy(f.Parquet()) {
+	var orders [][]format.SortKey
+	if s.out != nil {
 		if copied, err := s.copyFile(f); copied || err != nil {
 			return err
 		}
-	}
-	var orders [][]parquet.SortingColumn
-	if direct && f.Parquet().ClaimsOrder() {
 		err := s.table.data().WithEnv(s.ctx, f, func(env *format.Env) error {
-			orders = f.Parquet().Orders(w.schema, env)
+			orders = s.out.Orders(f.Stored, env)
 			return nil
 		})
 		if err != nil {
@@ -157,27 +152,30 @@ func (s *splitWriter) addFile(f *table.File) error {
 }
 
 // writeSorted writes a row group so that the output can record its order too.
-func (s *splitWriter) writeSorted(split Split, order []parquet.SortingColumn) error {
+func (s *splitWriter) writeSorted(split Split, order []format.SortKey) error {
 	if err := s.flush(); err != nil {
 		return err
 	}
-	if err := s.w.parquet.StartRun(order); err != nil {
+	if err := s.out.StartRun(order); err != nil {
 		return err
 	}
 	s.splits = []Split{split}
 	if err := s.flush(); err != nil {
 		return err
 	}
-	return s.w.parquet.StartRun(nil)
+	return s.out.StartRun(nil)
 }
 
 // copyFile reports whether it could append f's row groups as they are.
 func (s *splitWriter) copyFile(f *table.File) (copied bool, err error) {
+	if !s.out.MayCopy(f.Stored) {
+		return false, nil
+	}
 	if err := s.flush(); err != nil {
 		return false, err
 	}
 	err = s.table.data().WithEnv(s.ctx, f, func(env *format.Env) (err error) {
-		copied, err = s.w.parquet.CopyGroups(f.Parquet(), env)
+		copied, err = s.out.CopyGroups(f.Stored, env)
 		return err
 	})
 	if err != nil {

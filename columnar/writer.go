@@ -8,13 +8,11 @@ import (
 	"io/fs"
 	"sync/atomic"
 
+	"github.com/colophon/colophon/internal/table"
+
 	"github.com/colophon/colophon/columnar/column"
-	carbonread "github.com/colophon/colophon/internal/carbon/read"
-	carbonwrite "github.com/colophon/colophon/internal/carbon/write"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/parquet/write"
 	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/sys/publish"
 	"github.com/colophon/colophon/internal/table/extsort"
 	"github.com/colophon/colophon/internal/table/metadata"
 	"github.com/colophon/colophon/internal/vec"
@@ -30,22 +28,13 @@ type Writer struct {
 	decrypt  bool
 	checker  *vec.Checker
 	out      format.Writer // nil once the writer has ended
-	parquet  *write.Writer // out, if that is its format
 	metadata *metadata.Merger
 	sorter   *extsort.Sorter // holds the rows until Close; nil without SortBy
-	name     string
-	sink     sink      // unused for a folder
-	place    place     // nil for NewWriter
+	sink     sink
 	values   collector // of the last call of Write
 	taken    atomic.Int64
 	written  int64 // rows given to out or sorter
 	err      error
-}
-
-// A place is a file or a folder that is yet to appear.
-type place interface {
-	Commit() error
-	Discard()
 }
 
 var (
@@ -57,20 +46,14 @@ var (
 // with no index file, to w. It does not close w. If w has a Name method, as an
 // *os.File does, errors give that name.
 func NewWriter(w io.Writer, s column.Schema, o *WriterOptions) (*Writer, error) {
-	out, options, err := newWriter(s, o)
-	if err == nil && options.FileBytes > 0 {
-		err = fault.Unsupported("FileBytes needs Create, since NewWriter makes one file")
+	if o != nil && o.FileBytes > 0 {
+		return nil, fault.Unsupported("FileBytes needs Create, since NewWriter makes one file")
 	}
-	if err != nil {
-		return nil, err
-	}
+	out := sink{stream: w}
 	if named, ok := w.(interface{ Name() string }); ok {
 		out.name = named.Name()
 	}
-	if err := out.start(&options, w, nil); err != nil {
-		return nil, out.fail(err)
-	}
-	return out, nil
+	return newWriter(out, s, o)
 }
 
 // Create returns a writer of a Parquet file, or of a folder of CarbonData files.
@@ -79,93 +62,40 @@ func NewWriter(w io.Writer, s column.Schema, o *WriterOptions) (*Writer, error) 
 // holds nothing but CarbonData files. What is replaced keeps its mode and owner.
 // Symbolic links are followed, and a pipe, a device or /dev/stdout is written through.
 func Create(path string, s column.Schema, o *WriterOptions) (*Writer, error) {
-	w, options, err := newWriter(s, o)
-	if err != nil {
+	return newWriter(sink{name: path, isPath: true, exclusive: o != nil && o.Exclusive}, s, o)
+}
+
+func newWriter(out sink, s column.Schema, o *WriterOptions) (*Writer, error) {
+	if o == nil {
+		o = new(WriterOptions)
+	}
+	if err := cmp.Or(o.check(), vec.CheckSchema(s)); err != nil {
 		return nil, err
 	}
-	w.name = path
-	if options.Format == Parquet {
-		var f *publish.File
-		if f, err = publish.NewFile(path, options.Exclusive); err == nil {
-			w.place, options.TempDir = f, cmp.Or(options.TempDir, f.Dir())
-			err = w.start(&options, f, nil)
-		}
-	} else {
-		var d *publish.Folder
-		if d, err = publish.NewFolder(path, options.Exclusive, carbonread.IsTableFile); err == nil {
-			w.place, options.TempDir = d, cmp.Or(options.TempDir, d.Dir())
-			err = w.start(&options, nil, d)
-		}
-	}
-	if err != nil {
+	s.Fields = vec.CloneFields(s.Fields)
+	w := &Writer{schema: s, lossy: o.Lossy, decrypt: o.Decrypt, checker: vec.NewChecker(s), sink: out}
+	if err := w.start(o); err != nil {
 		return nil, w.fail(err)
 	}
 	return w, nil
 }
 
-func newWriter(s column.Schema, o *WriterOptions) (w *Writer, options WriterOptions, err error) {
-	if o != nil {
-		options = *o
-	}
-	if err = options.check(); err == nil {
-		err = vec.CheckSchema(s)
-	}
+// start makes the format's writer, and what stands before it.
+func (w *Writer) start(o *WriterOptions) (err error) {
+	options := o.forDriver()
+	options.Metadata = func(stored format.Storage) ([]format.KeyValue, error) { return w.metadata.Pairs(w.written, stored) }
+	w.out, err = table.Drivers[o.Format].NewWriter(&w.sink, w.schema, options)
 	if err != nil {
-		return nil, options, err
+		return err
 	}
-	s.Fields = vec.CloneFields(s.Fields)
-	merger := metadata.NewMerger(metadata.Output{
-		Schema: s, Given: options.Metadata, Sorted: len(options.SortBy) > 0, Bare: options.Format == CarbonData, Lossy: options.Lossy,
-	})
-	return &Writer{schema: s, lossy: options.Lossy, decrypt: options.Decrypt, checker: vec.NewChecker(s), metadata: merger}, options, nil
-}
-
-// start makes the format's writer, of one file or else of a folder.
-func (w *Writer) start(o *WriterOptions, file io.Writer, folder *publish.Folder) (err error) {
-	w.sink.w = file
-	if len(o.SortBy) > 0 {
-		if w.sorter, err = extsort.New(w.schema, o.sort()); err != nil {
-			return err
-		}
+	_, rewrites := w.out.(format.Rewriter)
+	sorted := len(o.SortBy) > 0
+	w.metadata = metadata.NewMerger(metadata.Output{Schema: w.schema, Given: o.Metadata, Sorted: sorted, Bare: !rewrites, Lossy: o.Lossy})
+	if sorted {
+		w.sorter, err = extsort.New(w.schema, o.forSort(w.out, w.sink.dir()))
 	}
-	if o.Format == Parquet {
-		p, err := write.NewWriter(&w.sink, w.schema, o.parquet())
-		if err != nil {
-			return err
-		}
-		w.out, w.parquet = p, p
-	} else {
-		create := func(string) (io.WriteCloser, error) { return &w.sink, nil }
-		if folder != nil {
-			create = folder.Create
-		}
-		options := o.carbon(folder == nil)
-		options.Metadata = func() ([]format.KeyValue, error) { return w.metadata.Pairs(w.written, nil) }
-		c, err := carbonwrite.NewWriter(create, w.schema, options)
-		if err != nil {
-			return err
-		}
-		w.out = c
-	}
-	return nil
+	return err
 }
-
-// A sink is the output file, held to the contract of io.Writer.
-type sink struct {
-	w   io.Writer
-	err error // of a failed write
-}
-
-func (s *sink) Write(p []byte) (int, error) {
-	n, err := s.w.Write(p)
-	if err == nil && n != len(p) {
-		n, err = 0, io.ErrShortWrite
-	}
-	s.err = cmp.Or(s.err, err)
-	return n, err
-}
-
-func (*sink) Close() error { return nil }
 
 // fail ends the writer with err, unless that is nil, and returns the final error.
 func (w *Writer) fail(err error) error {
@@ -175,10 +105,8 @@ func (w *Writer) fail(err error) error {
 	if w.out != nil {
 		w.out.Abort()
 	}
-	if w.place != nil {
-		w.place.Discard()
-	}
-	w.end(fault.InFile(err, w.name))
+	w.sink.discard()
+	w.end(fault.InFile(err, w.sink.name))
 	return w.err
 }
 
@@ -188,8 +116,11 @@ func (w *Writer) end(final error) {
 		w.sorter.Close()
 	}
 	w.err = final
-	w.out, w.parquet, w.sorter, w.place = nil, nil, nil, nil
-	w.checker, w.values, w.metadata = nil, nil, nil
+	w.out = nil
+	w.sorter = nil
+	w.checker = nil
+	w.values = nil
+	w.metadata = nil
 }
 
 // NumRows returns the number of rows that the writer has taken. Unlike its other
@@ -217,7 +148,8 @@ func (w *Writer) write(b *column.Batch, lenient bool) error {
 	if err := w.checker.Check(b, w.written); err != nil || b.Len == 0 {
 		return err
 	}
-	if w.written += int64(b.Len); w.sorter != nil {
+	w.written += int64(b.Len)
+	if w.sorter != nil {
 		return w.sorter.Add(b)
 	}
 	return w.out.Write(b)
@@ -258,23 +190,11 @@ func (w *Writer) finish(ctx context.Context) error {
 			return err
 		}
 	}
-	if w.parquet != nil {
-		if err := w.parquet.Flush(); err != nil {
-			return err
-		}
-		pairs, err := w.metadata.Pairs(w.written, w.parquet)
-		if err != nil {
-			return err
-		}
-		w.parquet.SetMetadata(pairs)
-	}
-	if err := w.out.Close(); err != nil || w.place == nil {
+	if err := w.out.Close(); err != nil {
 		return err
 	}
-	if w.out = nil; ctx.Err() != nil {
-		return ctx.Err()
-	}
-	return w.place.Commit()
+	w.out = nil
+	return w.sink.commit(ctx)
 }
 
 // Abort stops writing, and removes all temporary files. After Close it does

@@ -4,48 +4,13 @@ import (
 	"cmp"
 	"runtime"
 
-	"github.com/colophon/colophon/internal/carbon/encoding"
-	carbonwrite "github.com/colophon/colophon/internal/carbon/write"
+	"github.com/colophon/colophon/internal/table"
+
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/kernel/compress"
-	"github.com/colophon/colophon/internal/parquet/crypt"
-	"github.com/colophon/colophon/internal/parquet/write"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/table/extsort"
-)
-
-// A Format is a file format.
-type Format uint8
-
-// The formats.
-const (
-	Parquet Format = iota
-	CarbonData
-)
-
-// A Compression is a codec for pages. The zero value is the default, Snappy.
-type Compression uint8
-
-// The codecs. CarbonData has only Snappy, Zstd and Gzip.
-const (
-	Uncompressed Compression = iota + 1
-	Snappy
-	Zstd
-	Gzip
-	LZ4
-)
-
-// An Encoding is a way to store the values of a Parquet column. The zero value
-// lets the writer choose from the data.
-type Encoding uint8
-
-// The encodings, and the types that each can store.
-const (
-	Plain           Encoding = iota + 1 // any
-	Dictionary                          // any but bool; gives way to Plain at DictionaryBytes
-	Delta                               // integers, and bytes by their common prefixes
-	DeltaLength                         // bytes of varying length
-	ByteStreamSplit                     // those of fixed width
 )
 
 // WriterOptions say how a table is written. Nil, or a zero field, means the
@@ -139,43 +104,20 @@ type Encryption struct {
 	WithholdAADPrefix bool
 }
 
-// check reports an option that makes no sense, or that the format lacks.
+// check reports an option that makes no sense in any format.
 func (o *WriterOptions) check() error {
 	switch {
-	case o.Format > CarbonData:
+	case int(o.Format) >= len(table.Drivers):
 		return fault.Unsupported("there is no format %d", o.Format)
-	case o.Compression > LZ4:
+	case int(o.Compression) >= len(codecs):
 		return fault.Unsupported("there is no compression %d", o.Compression)
 	case min(o.RowGroupBytes, int64(o.PageBytes), int64(o.DictionaryBytes), o.FileBytes, o.MemoryLimit, int64(o.Concurrency)) < 0:
 		return fault.Limit("a size or a count in the writer's options is negative")
 	case o.Encryption != nil && o.Encryption.Keys == nil:
 		return fault.Schema("encryption needs keys")
 	}
-	for _, option := range []struct {
-		name string
-		set  bool
-		only Format
-	}{
-		{"uncompressed pages", o.Compression == Uncompressed, Parquet},
-		{"LZ4 compression", o.Compression == LZ4, Parquet},
-		{"tighter level of compression", o.Tight, Parquet},
-		{"Bloom filters", len(o.Bloom) > 0, Parquet},
-		{"choice of encodings", len(o.Encodings) > 0, Parquet},
-		{"limit on a dictionary's bytes", o.DictionaryBytes > 0, Parquet},
-		{"modern encodings", o.Modern, Parquet},
-		{"V2 pages", o.PageV2, Parquet},
-		{"encryption", o.Encryption != nil, Parquet},
-		{"inverted indexes", len(o.Inverted) > 0, CarbonData},
-		{"column groups", len(o.Groups) > 0, CarbonData},
-		{"separate type for long strings", len(o.LongStrings) > 0, CarbonData},
-		{"limit on a file's bytes", o.FileBytes > 0, CarbonData},
-	} {
-		if option.set && option.only != o.Format {
-			return fault.Unsupported("%s has no %s", [...]string{"Parquet", "CarbonData"}[o.Format], option.name)
-		}
-	}
 	for path, e := range o.Encodings {
-		if e > ByteStreamSplit {
+		if int(e) >= len(format.EncodingNames) {
 			return fault.InColumn(fault.Unsupported("there is no encoding %d", e), path)
 		}
 	}
@@ -191,62 +133,39 @@ func (o *WriterOptions) memory() (encoding, sorting int64) {
 	return limit - sorting, sorting
 }
 
-func (o *WriterOptions) codec() compress.Codec {
-	return [...]compress.Codec{
-		compress.Snappy, Uncompressed: compress.None, Snappy: compress.Snappy,
-		Zstd: compress.Zstd, Gzip: compress.Gzip, LZ4: compress.LZ4,
-	}[o.Compression]
-}
-
-func (o *WriterOptions) parquet() write.Options {
-	p := write.Options{
-		Codec: o.codec(), AnyCodec: o.Compression == 0, PageBytes: o.PageBytes, DictionaryBytes: o.DictionaryBytes,
-		PageV2: o.PageV2, Modern: o.Modern, Bloom: o.Bloom, SortBy: o.SortBy, Concurrency: o.Concurrency,
+// forDriver returns the options that are the format's concern.
+func (o *WriterOptions) forDriver() *format.WriteOptions {
+	limit, _ := o.memory()
+	d := &format.WriteOptions{
+		Codec: codecs[o.Compression], AnyCodec: o.Compression == 0,
+		RowGroupBytes: o.RowGroupBytes, PageBytes: o.PageBytes, DictionaryBytes: o.DictionaryBytes, FileBytes: o.FileBytes,
+		MemoryLimit: limit, Concurrency: o.Concurrency,
+		SortBy: o.SortBy, Bloom: o.Bloom, Inverted: o.Inverted, Groups: o.Groups, LongStrings: o.LongStrings,
+		Encodings: map[string]format.Encoding{}, Modern: o.Modern, PageV2: o.PageV2,
+		Lossy: o.Lossy, Notice: o.Notice,
 	}
 	if o.Tight {
-		p.Level = compress.Tight
-	}
-	// A row group is held once as values and once encoded.
-	limit, _ := o.memory()
-	// A size that is left open lets row groups be copied.
-	if p.RowGroupBytes = o.RowGroupBytes; cmp.Or(o.RowGroupBytes, write.DefaultRowGroupBytes) > limit/2 {
-		p.RowGroupBytes = max(limit/2, 1)
+		d.Level = compress.Tight
 	}
 	for path, e := range o.Encodings {
-		if p.Encodings == nil {
-			p.Encodings = map[string]write.Encoding{}
-		}
-		p.Encodings[path] = [...]write.Encoding{
-			write.Auto, Plain: write.Plain, Dictionary: write.Dictionary, Delta: write.Delta,
-			DeltaLength: write.DeltaLength, ByteStreamSplit: write.ByteStreamSplit,
-		}[e]
+		d.Encodings[path] = format.Encoding(e)
 	}
 	if e := o.Encryption; e != nil {
-		p.Encryption = &crypt.Options{
-			Keys: (*crypt.Keys)(e.Keys), FooterKeyMetadata: e.FooterKeyMetadata, ColumnKeyMetadata: e.ColumnKeyMetadata,
+		d.Encryption = &format.Encryption{
+			Keys: (*format.Keys)(e.Keys), FooterKeyMetadata: e.FooterKeyMetadata, ColumnKeyMetadata: e.ColumnKeyMetadata,
 			CTR: e.CTR, PlaintextFooter: e.PlaintextFooter, WithholdAADPrefix: e.WithholdAADPrefix,
 		}
 	}
-	return p
+	return d
 }
 
-func (o *WriterOptions) carbon(singleFile bool) carbonwrite.WriterOptions {
-	limit, _ := o.memory()
-	return carbonwrite.WriterOptions{
-		Compressor: o.codec().String(), SortBy: o.SortBy, Inverted: o.Inverted, Groups: o.Groups, LongStrings: o.LongStrings,
-		PageBytes: o.PageBytes, BlockletBytes: o.RowGroupBytes, FileBytes: o.FileBytes, MemoryLimit: limit,
-		Concurrency: o.Concurrency, SingleFile: singleFile, Lossy: o.Lossy, Notice: o.Notice,
-	}
-}
-
-func (o *WriterOptions) sort() extsort.Options {
+// forSort returns how to sort rows for out. dir is where the output is, if anywhere.
+func (o *WriterOptions) forSort(out format.Writer, dir string) extsort.Options {
 	_, limit := o.memory()
 	s := extsort.Options{
 		By: o.SortBy, MemoryLimit: limit, Concurrency: cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0)),
-		Dir: o.TempDir, Encrypt: o.Encryption != nil,
+		Dir: cmp.Or(o.TempDir, dir), Encrypt: o.Encryption != nil,
 	}
-	if o.Format == CarbonData {
-		s.NullsFirst, s.NullText = true, encoding.NullMarker
-	}
+	s.NullsFirst, s.NullText = out.NullOrder()
 	return s
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/testkit/carbontest"
 )
 
@@ -21,7 +22,7 @@ func FuzzCarbon(f *testing.F) {
 			in.Group(r)
 		}
 		// Snappy leaves most bytes of a small page as they are, for the fuzzer to change.
-		in.Options.Compressor, in.Options.SingleFile = "snappy", true
+		in.Options.Codec, in.Options.SingleFile = compress.Snappy, true
 		in.Options.PageRows = max(in.Options.PageRows, 20)
 		if err := in.Write(dir); err != nil {
 			f.Fatal(err)

@@ -28,13 +28,13 @@ func FuzzMetadata(f *testing.F) {
 	f.Fuzz(func(t *testing.T, message []byte, pandas, geo string, sorted bool) {
 		given := map[string]string{arrow.Key: base64.StdEncoding.EncodeToString(message), "pandas": pandas, "geo": geo}
 		var source bytes.Buffer
-		p, err := write.NewWriter(&source, other.Schema(), write.Options{})
-		must.Succeed(t, err)
 		var pairs []format.KeyValue
 		for key, value := range given {
 			pairs = append(pairs, format.KeyValue{Key: key, Value: value})
 		}
-		p.SetMetadata(pairs)
+		asGiven := func(format.Storage) ([]format.KeyValue, error) { return pairs, nil }
+		p, err := write.NewWriter(&source, other.Schema(), format.WriteOptions{Metadata: asGiven})
+		must.Succeed(t, err)
 		must.Succeed(t, errors.Join(p.Write(tabletest.Load(t, other)), p.Close()))
 		table, err := columnar.OpenSources(t.Context(), nil, bytes.NewReader(source.Bytes()))
 		must.Succeed(t, err)

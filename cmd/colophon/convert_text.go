@@ -77,7 +77,7 @@ func (c *conversion) formatOf(name string, head []byte) string {
 	switch ext := filepath.Ext(name); {
 	case c.from != "":
 		return c.from
-	case bytes.HasPrefix(head, []byte("PAR1\x15")), carbonread.Sniff(head):
+	case bytes.HasPrefix(head, []byte("PAR1\x15")), carbonread.StartsWithHeader(head):
 		return ""
 	case textFormat(name) != "":
 		return textFormat(name)

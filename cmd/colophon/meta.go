@@ -10,8 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/colophon/colophon/internal/describe"
 	"github.com/colophon/colophon/internal/table"
-	"github.com/colophon/colophon/internal/table/describe"
 	"github.com/colophon/colophon/internal/text"
 )
 

@@ -126,6 +126,12 @@ func (s Schema) Index(name string) int {
 	return -1
 }
 
+// Equal reports whether two schemas have the same columns in the same order: their
+// names, whether they are nullable, and their types as [Type.Equal] compares them.
+func (s Schema) Equal(u Schema) bool {
+	return Type{Kind: Struct, Fields: s.Fields}.Equal(Type{Kind: Struct, Fields: u.Fields})
+}
+
 // Equal reports whether two types hold the same values. It ignores Origin and
 // field ids.
 func (t Type) Equal(u Type) bool {

@@ -12,7 +12,7 @@ import (
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/gen/carbondata"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/table/describe"
+	"github.com/colophon/colophon/internal/describe"
 )
 
 // A File is the metadata of one data file. Its methods are safe for concurrent use.

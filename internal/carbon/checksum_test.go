@@ -16,9 +16,10 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/gen/carbondata"
-	carbonread "github.com/colophon/colophon/internal/carbon/read"
-	carbonwrite "github.com/colophon/colophon/internal/carbon/write"
+	"github.com/colophon/colophon/internal/carbon/read"
+	"github.com/colophon/colophon/internal/carbon/write"
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/testkit/carbontest"
 	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
@@ -31,7 +32,7 @@ type shape struct {
 	rows         int
 	line         func(i int) string
 	where        string
-	options      carbonwrite.WriterOptions
+	options      write.Options
 }
 
 func numbers(i int) string {
@@ -54,16 +55,16 @@ func nested(i int) string {
 }
 
 var shapes = []shape{
-	{"empty", "v: int32", 0, numbers, "v = 4", carbonwrite.WriterOptions{}},
-	{"plain", "v: int64", 20, numbers, "v = 4", carbonwrite.WriterOptions{Metadata: owner}},
-	{"zstd", "v: float64", 20, numbers, "v > 4", carbonwrite.WriterOptions{Compressor: "zstd"}},
-	{"gzip", "v: int32", 20, numbers, "v is null", carbonwrite.WriterOptions{Compressor: "gzip"}},
-	{"blocklets", "v: int32", 20, numbers, "v = 144", carbonwrite.WriterOptions{PageRows: 5, BlockletRows: 10}},
-	{"sorted", "k: int32, v: string", 12, pairs, "k = 7", carbonwrite.WriterOptions{SortBy: []string{"k"}, PageRows: 6, DictionaryLimit: -1}},
-	{"inverted", "k: int32, v: string", 12, pairs, "v = 't1'", carbonwrite.WriterOptions{SortBy: []string{"k", "v"}, Inverted: []string{"v"}}},
-	{"dictionary with runs", "v: string", 80, runs, "v = 'r2'", carbonwrite.WriterOptions{PageRows: 40}},
-	{"nested", "v: list<struct<a: int32>>", 4, nested, "v is not null", carbonwrite.WriterOptions{PageRows: 2}},
-	{"group", "k: int32, v: string", 8, pairs, "k = 5", carbonwrite.WriterOptions{Groups: [][]string{{"k", "v"}}, PageRows: 4}},
+	{"empty", "v: int32", 0, numbers, "v = 4", write.Options{}},
+	{"plain", "v: int64", 20, numbers, "v = 4", write.Options{WriteOptions: format.WriteOptions{Metadata: owner}}},
+	{"zstd", "v: float64", 20, numbers, "v > 4", write.Options{WriteOptions: format.WriteOptions{Codec: compress.Zstd}}},
+	{"gzip", "v: int32", 20, numbers, "v is null", write.Options{WriteOptions: format.WriteOptions{Codec: compress.Gzip}}},
+	{"blocklets", "v: int32", 20, numbers, "v = 144", write.Options{PageRows: 5, BlockletRows: 10}},
+	{"sorted", "k: int32, v: string", 12, pairs, "k = 7", write.Options{WriteOptions: format.WriteOptions{SortBy: []string{"k"}}, PageRows: 6, DictionaryLimit: -1}},
+	{"inverted", "k: int32, v: string", 12, pairs, "v = 't1'", write.Options{WriteOptions: format.WriteOptions{SortBy: []string{"k", "v"}, Inverted: []string{"v"}}}},
+	{"dictionary with runs", "v: string", 80, runs, "v = 'r2'", write.Options{PageRows: 40}},
+	{"nested", "v: list<struct<a: int32>>", 4, nested, "v is not null", write.Options{PageRows: 2}},
+	{"group", "k: int32, v: string", 8, pairs, "k = 5", write.Options{WriteOptions: format.WriteOptions{Groups: [][]string{{"k", "v"}}}, PageRows: 4}},
 }
 
 func (s shape) save(t *testing.T) string {
@@ -127,7 +128,7 @@ func TestEveryFlippedBitOfADataFileIsCaught(t *testing.T) {
 				}
 				data[bit/8] ^= 1 << (bit % 8)
 				table, err := columnar.OpenSources(t.Context(), serial, bytes.NewReader(data))
-				if !carbonread.Sniff(data) {
+				if !read.StartsWithHeader(data) {
 					wantError(t, err, columnar.ErrCorrupt, "offset 0", "neither a Parquet nor a CarbonData file")
 				} else if err := s.checkDamaged(t, table, err, want); err != nil {
 					t.Fatalf("byte %d, bit %d: %v", bit/8, bit%8, err)
@@ -192,7 +193,7 @@ func replace(t *testing.T, name, old, new string) {
 func words(t *testing.T) (dir, data, index string) {
 	all := []string{"a", "b", "c", "d"}
 	in := carbontest.Parse(t, "word: string", lines(4, func(i int) string { return `{"word":"` + all[i] + `"}` }))
-	in.Options = carbonwrite.WriterOptions{PageRows: 1, BlockletRows: 2, DictionaryLimit: -1, Metadata: owner}
+	in.Options = write.Options{WriteOptions: format.WriteOptions{Metadata: owner}, PageRows: 1, BlockletRows: 2, DictionaryLimit: -1}
 	dir = save(t, in)
 	return dir, files(t, dir, ".carbondata")[0], files(t, dir, ".carbonindex")[0]
 }
@@ -318,6 +319,6 @@ func TestAnIndexWithoutChecksumsStillServes(t *testing.T) {
 	wantError(t, verify(t, dir, nil), columnar.ErrCorrupt, "the checksum of the chunk's header")
 }
 
-func owner() ([]format.KeyValue, error) {
+func owner(format.Storage) ([]format.KeyValue, error) {
 	return []format.KeyValue{{Key: "owner", Value: "billing"}}, nil
 }

@@ -17,7 +17,8 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/carbondata"
-	carbonwrite "github.com/colophon/colophon/internal/carbon/write"
+	"github.com/colophon/colophon/internal/carbon/write"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/testkit/carbontest"
 	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
@@ -34,8 +35,11 @@ func everyForm(t *testing.T) *carbontest.Table {
 			return fmt.Sprintf(`{"id":%d,"tag":"t%d","run":"r%d","text":"text %d","day":"2025-01-%02d","ok":%v,"f":%d.5,"l":[%d,1],"s":{"a":1,"b":"2025-01-01"},"m":{"k":1},"g1":"g","g2":2}`,
 				i, i%3, i/32, i, 1+i%28, i%2 == 0, i, i)
 		}))
-	in.Options = carbonwrite.WriterOptions{
-		SortBy: []string{"id", "tag"}, Inverted: []string{"tag"}, Groups: [][]string{{"g1", "g2"}}, PageRows: 64, BlockletRows: 128, DictionaryLimit: 20,
+	in.Options = write.Options{
+		WriteOptions:    format.WriteOptions{SortBy: []string{"id", "tag"}, Inverted: []string{"tag"}, Groups: [][]string{{"g1", "g2"}}},
+		PageRows:        64,
+		BlockletRows:    128,
+		DictionaryLimit: 20,
 	}
 	return in
 }

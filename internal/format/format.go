@@ -1,4 +1,7 @@
-// Package format is the interface between a file format and the scan engine.
+// Package format is the contract between the engine and a file format.
+//
+// A [Driver] is a format: it knows its files, opens them, and makes a [Writer]. A
+// [Catalog] is a kind of folder: it says which files are live.
 //
 // A [File] is a sequence of groups: Parquet's row groups or CarbonData's
 // blocklets. The engine chooses groups by their [Bounds], opens each as a
@@ -138,19 +141,6 @@ func Whole(fields []column.Field, leaf int) ([]Projection, int) {
 
 // An Extent is a range of bytes in a file.
 type Extent struct{ Offset, Length int64 }
-
-// A Writer encodes batches into one format. Its caller has checked each batch
-// with vec.Check, does any sorting, and stops at the first error.
-type Writer interface {
-	// Write keeps no reference to b.
-	Write(b *column.Batch) error
-	// Flush ends the current group.
-	Flush() error
-	// Close writes what is buffered, and the footer.
-	Close() error
-	// Abort stops the writer's goroutines, and writes no more.
-	Abort()
-}
 
 // Leaves returns the number of leaves in t.
 func Leaves(t *column.Type) (n int) {

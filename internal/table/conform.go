@@ -11,8 +11,8 @@ import (
 )
 
 // A conformed file presents a wider schema than it stores. What it lacks is a
-// constant: its folder's value for a partition column, and otherwise null. The
-// exception is a pandas index that it has as a range.
+// constant: its folder's value for a partition column, its catalog's default, or
+// null. The exception is a pandas index that it has as a range.
 type conformed struct {
 	format.File
 	schema column.Schema
@@ -26,7 +26,7 @@ type link struct {
 	stored   *format.Projection // all of the stored field; nil for a constant
 	children []link
 	typ      *column.Type
-	value    *keyValue       // nil for null
+	value    *column.Vector  // of one slot; nil for null
 	labels   *metadata.Range // in place of a constant
 }
 
@@ -35,15 +35,34 @@ func conform(f *File, s column.Schema) *conformed {
 	wide, stored := asStruct(s), asStruct(f.Stored.Schema())
 	whole, _ := format.Whole(stored.Fields, 0)
 	c.fields = c.link(&wide, &format.Projection{Type: &stored, Children: whole})
-	for i := range f.partition {
-		if at := s.Index(f.partition[i].key); f.Stored.Schema().Index(f.partition[i].key) < 0 {
-			c.fields[at].value = &f.partition[i]
+	for _, kv := range f.partition {
+		if f.ownSchema().Index(kv.key) < 0 {
+			kv.appendTo(c.fields[s.Index(kv.key)].newValue())
+		}
+	}
+	for name, value := range f.defaults {
+		if f.Stored.Schema().Index(name) < 0 {
+			c.fields[s.Index(name)].setDefault(value)
 		}
 	}
 	if slices.ContainsFunc(c.fields, link.mayBeIndex) {
 		c.linkRanges()
 	}
 	return c
+}
+
+func (l *link) newValue() *column.Vector {
+	l.value = new(column.Vector)
+	l.value.Reset(l.typ)
+	return l.value
+}
+
+func (l *link) setDefault(value *column.Vector) {
+	if value.IsNull(0) || vec.StorageOf(value.Type) == vec.StorageOf(l.typ) {
+		l.value = value
+	} else {
+		lengthen(l.newValue(), value)
+	}
 }
 
 func (l link) mayBeIndex() bool {
@@ -64,6 +83,9 @@ func (c *conformed) linkRanges() {
 
 // unbounded reports whether neither the file's indexes nor a constant describe the leaf.
 func (l *link) unbounded() bool {
+	if l.value != nil && vec.IsFloat(l.typ) {
+		return true // it may be NaN, which is never a bound
+	}
 	return l.labels != nil || l.stored != nil && vec.StorageOf(l.stored.Type) != vec.StorageOf(l.typ)
 }
 
@@ -93,13 +115,14 @@ func (c *conformed) Schema() column.Schema { return c.schema }
 
 // appendConstant adds n copies of the link's constant to v.
 func (l *link) appendConstant(v *column.Vector, n int) {
-	if l.value == nil || l.value.null {
+	if l.value == nil || l.value.IsNull(0) {
 		for range n {
 			v.AppendNull()
 		}
 		return
 	}
-	for l.value.appendTo(v); v.Len < n; {
+	vec.AppendRange(v, l.value, 0, min(1, n), vec.Own)
+	for v.Len < n {
 		vec.AppendRange(v, v, 0, min(v.Len, n-v.Len), vec.Own)
 	}
 }
@@ -122,7 +145,8 @@ func (l *link) bounds(n int) *format.Bounds {
 	l.appendConstant(&b.Min, n)
 	b.Max = b.Min
 	for i := range b.Nulls {
-		if b.Nulls[i] = format.NoNulls; b.Min.IsNull(i) {
+		b.Nulls[i] = format.NoNulls
+		if b.Min.IsNull(i) {
 			b.Nulls[i] = format.OnlyNulls
 		}
 	}
@@ -241,7 +265,11 @@ func (r *conformedReader) Skip(n int64) error {
 }
 
 func (r *conformedReader) Read(v *column.Vector, n, maxBytes int) error {
-	if v.Reset(r.wanted.Type); r.reader == nil {
+	v.Reset(r.wanted.Type)
+	if r.reader == nil {
+		if value := r.link.value; value != nil && len(value.Data) > 0 {
+			n = max(1, min(n, maxBytes/len(value.Data)))
+		}
 		r.link.appendConstant(v, n)
 		return nil
 	}

@@ -2,15 +2,11 @@ package table
 
 import (
 	"bytes"
-	"cmp"
 	"context"
-	"os"
 	"strings"
 
-	carbonread "github.com/colophon/colophon/internal/carbon/read"
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/parquet/read"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
 )
@@ -18,23 +14,64 @@ import (
 // isLocal reports whether reads of src cost little more than their bytes.
 func isLocal(src fetch.Source) bool {
 	switch src.(type) {
-	case *bytes.Reader, *strings.Reader, *openFile:
+	case *bytes.Reader, *strings.Reader:
 		return true
 	}
 	return false
 }
 
-// A tailed input serves reads of the file's end, and of its start, from memory.
-type tailed struct {
+// An endsInput keeps both ends of a file, where the formats have their metadata. The
+// start is read when it is first needed, so it is for one goroutine, unlike other inputs.
+type endsInput struct {
 	format.Input
 	fetch.Ends
+	tailBytes int64
 }
 
-func (t *tailed) ReadAt(p []byte, off int64) error {
-	if err := format.CheckExtent(off, int64(len(p)), t.Size()); err != nil {
+func (in *endsInput) ReadAt(p []byte, off int64) error {
+	if err := format.CheckExtent(off, int64(len(p)), in.Size()); err != nil {
 		return err
 	}
-	return t.Input.ReadAt(t.Fill(p, off, t.Size()))
+	if off == 0 && in.Head == nil && int64(len(p)) <= in.tailBytes/4 {
+		head := make([]byte, min(in.tailBytes/4, in.Size()))
+		if err := in.Input.ReadAt(in.Fill(head, 0, in.Size())); err != nil {
+			return err
+		}
+		in.Head = head
+	}
+	return in.Input.ReadAt(in.Fill(p, off, in.Size()))
+}
+
+// withEnds reads the end of a file, which every format needs.
+func withEnds(direct format.Input, local bool) (*endsInput, error) {
+	in := &endsInput{Input: direct, tailBytes: fetch.RemoteTail}
+	if local {
+		in.tailBytes = fetch.LocalTail
+	}
+	in.Tail = make([]byte, min(in.tailBytes, direct.Size()))
+	return in, direct.ReadAt(in.Tail, direct.Size()-int64(len(in.Tail)))
+}
+
+// Sniff returns the driver of a file's format, or nil if none knows it.
+func Sniff(in format.Input) (format.Driver, error) {
+	for _, d := range Drivers {
+		if found, err := d.Sniff(in); found || err != nil {
+			return d, err
+		}
+	}
+	return nil, nil
+}
+
+func unknownFormat(in format.Input) error {
+	head := make([]byte, min(16, in.Size()))
+	if err := in.ReadAt(head, 0); err != nil {
+		return err
+	}
+	var names []string
+	for _, d := range Drivers {
+		names = append(names, "a "+d.Name())
+	}
+	return fault.AtOffset(fault.Corrupt("neither %s file: it starts with %q", strings.Join(names, " nor "), head), 0)
 }
 
 // readMetadata finds the file's format from its content, and opens it as that.
@@ -47,35 +84,22 @@ func (f *File) readMetadata(ctx context.Context, o *Options) error {
 	if src.Size() <= 0 {
 		return fault.Corrupt("the file is empty")
 	}
-	budget, size := memory.NewBudget(o.MemoryLimit), int64(fetch.RemoteTail)
-	if local {
-		size = fetch.LocalTail
-	}
-	in := &tailed{Input: &fetch.Direct{Ctx: ctx, Source: src, Counters: o.Counters}, Ends: fetch.Ends{Tail: make([]byte, min(size, src.Size()))}}
-	if err := in.Input.ReadAt(in.Tail, src.Size()-int64(len(in.Tail))); err != nil {
+	in, err := withEnds(&fetch.Direct{Ctx: ctx, Source: src, Counters: o.Counters}, local)
+	if err != nil {
 		return err
 	}
-	env := &format.Env{Input: in, Budget: budget, SkipChecksums: o.SkipChecksums}
+	driver, err := Sniff(in)
+	if err != nil {
+		return err
+	}
+	if driver == nil {
+		return unknownFormat(in)
+	}
+	env := &format.Env{Input: in, Budget: memory.NewBudget(o.MemoryLimit), SkipChecksums: o.SkipChecksums}
 	if local {
 		env.Reread = f.reread
 	}
-	if isParquetMagic(in.Tail[max(0, len(in.Tail)-4):]) {
-		f.Stored, err = read.Open(env, o.Keys)
-		return err
-	}
-	head := make([]byte, min(size/4, src.Size())) // CarbonData has its schema there
-	if err := in.ReadAt(head, 0); err != nil {
-		return err
-	}
-	in.Head, head = head, head[:min(16, len(head))]
-	switch {
-	case isParquetMagic(head[:min(4, len(head))]):
-		err = fault.AtOffset(fault.Corrupt("a Parquet file with no footer: it is truncated, or still being written"), src.Size())
-	case carbonread.Sniff(head):
-		f.Stored, err = openCarbon(env)
-	default:
-		err = cmp.Or(carbonread.RefuseOld(in), fault.AtOffset(fault.Corrupt("neither a Parquet nor a CarbonData file: it starts with %q", head), 0))
-	}
+	f.Stored, err = driver.Open(env, format.OpenOptions{Keys: o.Keys})
 	return err
 }
 
@@ -87,13 +111,3 @@ func (f *File) reread(p []byte, off int64) error {
 	defer f.Release()
 	return (&fetch.Direct{Ctx: context.Background(), Source: src, Counters: new(fetch.Counters)}).ReadAt(p, off)
 }
-
-func isParquetMagic(b []byte) bool { return string(b) == "PAR1" || string(b) == "PARE" }
-
-// An openFile is a file on disk, with the size that it had when first opened.
-type openFile struct {
-	*os.File
-	size int64
-}
-
-func (f *openFile) Size() int64 { return f.size }

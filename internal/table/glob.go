@@ -1,34 +1,56 @@
 package table
 
 import (
-	"os"
+	"cmp"
+	"errors"
+	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/colophon/colophon/internal/format"
 )
 
-func hasWildcard(path string) bool { return strings.ContainsAny(path, "*?[") }
-
-// glob returns what pattern matches, in order, and the folder above its first
-// wildcard. A step of ** stands for any number of folders. A wildcard matches a
-// hidden name only if its step starts as that name does.
-func glob(pattern string) (root string, paths []string, err error) {
-	var steps []string
-	for root = filepath.Clean(pattern); hasWildcard(root); root = filepath.Dir(root) {
-		if _, err := os.Lstat(root); err == nil || root == filepath.Dir(root) {
-			break // the name is meant as it is
+// splitGlob returns the folder above a pattern's first wildcard, and the steps below
+// it. A name that exists is meant as it is, whatever its characters.
+func splitGlob(s *store, pattern string) (root string, steps []string) {
+	isGlob := func(name string) bool {
+		if !strings.ContainsAny(name, "*?[") {
+			return false
 		}
-		if _, err := filepath.Match(filepath.Base(root), ""); err != nil {
-			return "", nil, err
-		}
-		steps = slices.Insert(steps, 0, filepath.Base(root))
+		_, err := fs.Lstat(s.fsys, name)
+		return err != nil
 	}
-	g := globber{seen: map[globState]bool{}}
-	err = g.match(root, steps)
-	return root, slices.DeleteFunc(g.paths, g.inMatch), err
+	root = pattern
+	for isGlob(root) {
+		parent, step := path.Split(filepath.ToSlash(s.join(root)))
+		if step == "" {
+			break
+		}
+		root = cmp.Or(s.join(parent), ".")
+		steps = slices.Insert(steps, 0, step)
+	}
+	return root, steps
+}
+
+// glob returns the folder above a pattern's first wildcard, and the paths in it that
+// match, in order. A step of ** stands for any number of folders. A wildcard matches a
+// hidden name only if its step starts as that name does.
+func glob(s *store, pattern string) (folder, []string, error) {
+	root, steps := splitGlob(s, pattern)
+	g := globber{root: folder{store: s, root: root}, seen: map[globState]bool{}}
+	for _, step := range steps {
+		if _, err := path.Match(step, ""); err != nil {
+			return g.root, nil, filepath.ErrBadPattern
+		}
+	}
+	err := g.match(".", steps)
+	return g.root, slices.DeleteFunc(g.paths, g.inMatch), err
 }
 
 type globber struct {
+	root  folder
 	paths []string
 	seen  map[globState]bool // several ** can lead to the same one
 }
@@ -38,9 +60,9 @@ type globState struct {
 	steps int
 }
 
-// inMatch reports whether path is below a folder that matches, and is read whole.
-func (g *globber) inMatch(path string) bool {
-	for dir := filepath.Dir(path); dir != path; path, dir = dir, filepath.Dir(dir) {
+// inMatch reports whether name is below a folder that matches, and is read whole.
+func (g *globber) inMatch(name string) bool {
+	for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {
 		if g.seen[globState{dir, 0}] {
 			return true
 		}
@@ -48,23 +70,26 @@ func (g *globber) inMatch(path string) bool {
 	return false
 }
 
-func (g *globber) match(path string, steps []string) error {
+func (g *globber) match(dir string, steps []string) error {
 	if len(steps) == 1 && steps[0] == "**" {
 		steps = []string{"*"} // a folder that matches is read whole
 	}
-	if g.seen[globState{path, len(steps)}] {
+	state := globState{dir, len(steps)}
+	if g.seen[state] {
 		return nil
 	}
-	if g.seen[globState{path, len(steps)}] = true; len(steps) == 0 {
-		if !strings.HasPrefix(filepath.Ext(path), ".carbonindex") {
-			g.paths = append(g.paths, path)
+	g.seen[state] = true
+	if len(steps) == 0 {
+		if !slices.ContainsFunc(catalogs, func(c format.Catalog) bool { return c.Keeps(dir) }) {
+			g.paths = append(g.paths, dir)
 		}
 		return nil
 	}
-	if info, err := os.Stat(path); os.IsNotExist(err) || err == nil && !info.IsDir() {
+	fsys, name := g.root.store.fsys, g.root.name(dir)
+	if info, err := fs.Stat(fsys, name); errors.Is(err, fs.ErrNotExist) || err == nil && !info.IsDir() {
 		return nil
 	}
-	entries, err := os.ReadDir(path)
+	entries, err := fs.ReadDir(fsys, name)
 	if err != nil {
 		return err
 	}
@@ -74,13 +99,13 @@ func (g *globber) match(path string, steps []string) error {
 	}
 	for _, entry := range entries {
 		name := entry.Name()
-		if ok, _ := filepath.Match(rest[0], name); ok && (!hidden(name) || rest[0][0] == name[0] && !isMarker(name)) {
-			if err = g.match(filepath.Join(path, name), rest[1:]); err != nil {
+		if ok, _ := path.Match(rest[0], name); ok && (!hidden(name) || rest[0][0] == name[0] && !isMarker(name)) {
+			if err := g.match(path.Join(dir, name), rest[1:]); err != nil {
 				return err
 			}
 		}
 		if steps[0] == "**" && entry.IsDir() && !hidden(name) {
-			if err = g.match(filepath.Join(path, name), steps); err != nil {
+			if err := g.match(path.Join(dir, name), steps); err != nil {
 				return err
 			}
 		}
@@ -88,8 +113,11 @@ func (g *globber) match(path string, steps []string) error {
 	return nil
 }
 
-// Matches returns the files and folders that a path or a glob names.
+// Matches returns the files and folders on disk that a path or a glob names.
 func Matches(pattern string) ([]string, error) {
-	_, paths, err := glob(pattern)
+	top, paths, err := glob(newDiskStore(), pattern)
+	for i := range paths {
+		paths[i] = top.name(paths[i])
+	}
 	return paths, err
 }

@@ -3,6 +3,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -12,7 +13,6 @@ import (
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/engine/scan"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/parallel"
 	"github.com/colophon/colophon/internal/table/metadata"
@@ -25,6 +25,7 @@ type Dataset struct {
 	Rows  int64
 
 	byName map[string]int
+	store  *store // nil for sources that the caller gave
 }
 
 // A Handle is what a columnar.Table is defined as. By converting between the two,
@@ -42,7 +43,7 @@ type Options struct {
 	MemoryLimit   int64
 	Concurrency   int // at least 1
 	SkipChecksums bool
-	Keys          *crypt.Keys
+	Keys          *format.Keys
 	AllowPlain    bool            // even if there are Keys
 	Counters      *fetch.Counters // of the reads that opening makes
 }
@@ -55,6 +56,10 @@ type File struct {
 
 	name      string
 	partition []keyValue // from the names of its folders
+
+	// These are what its catalog has said. See format.Entry.
+	declared column.Schema
+	defaults map[string]*column.Vector
 
 	mu     sync.Mutex
 	bounds map[int]*format.Bounds
@@ -104,18 +109,20 @@ func OpenSources(ctx context.Context, o Options, sources []fetch.Source) (*Datas
 	for i, src := range sources {
 		name := fmt.Sprintf("source %d", i)
 		if named, ok := src.(interface{ Name() string }); ok {
-			if name = named.Name(); seen[name] {
+			name = named.Name()
+			if seen[name] {
 				name = fmt.Sprintf("%s (source %d)", name, i)
 			}
 		}
 		files[i], seen[name] = &File{name: name, source: given{src}}, true
 	}
-	return open(ctx, o, files)
+	return open(ctx, o, &Dataset{Files: files})
 }
 
 // open reads the metadata of those files that lack it, and closes all on failure.
-func open(ctx context.Context, o Options, files []*File) (*Dataset, error) {
-	d := &Dataset{Files: files, Table: scan.Table{MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums}}
+func open(ctx context.Context, o Options, d *Dataset) (*Dataset, error) {
+	d.Table = scan.Table{MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums}
+	files := d.Files
 	err := parallel.Each(len(files), min(o.Concurrency, maxKeptOpen), func(i int) error {
 		var err error
 		if files[i].Stored == nil {
@@ -187,12 +194,15 @@ func (d *Dataset) Close() (first error) {
 			first = err
 		}
 	}
+	if d.store != nil {
+		first = cmp.Or(first, d.store.spool.Close())
+	}
 	return first
 }
 
 // schemaOf returns the file's own schema with its partition columns after it.
 func (f *File) schemaOf(partitionTypes map[string]column.Type) column.Schema {
-	s := f.Stored.Schema()
+	s := f.ownSchema()
 	for _, kv := range f.partition {
 		if s.Index(kv.key) < 0 {
 			n := len(s.Fields)
@@ -200,4 +210,12 @@ func (f *File) schemaOf(partitionTypes map[string]column.Type) column.Schema {
 		}
 	}
 	return s
+}
+
+// ownSchema returns the columns that the file's catalog gives it, or else those that it stores.
+func (f *File) ownSchema() column.Schema {
+	if f.declared.Fields != nil {
+		return f.declared
+	}
+	return f.Stored.Schema()
 }

@@ -33,7 +33,9 @@ func (d *Dataset) unify() error {
 		d.Schema = settleIDs(d.Schema)
 	}
 	for _, f := range d.Files {
-		if f.File = f.Stored; len(types) > 0 || len(d.Files) > 1 && !all.Equal(asStruct(f.Stored.Schema())) {
+		f.File = f.Stored
+		mayDiffer := len(d.Files) > 1 || f.declared.Fields != nil
+		if len(types) > 0 || mayDiffer && !d.Schema.Equal(f.Stored.Schema()) {
 			f.File = conform(f, d.Schema)
 		}
 	}

@@ -24,8 +24,8 @@ func (d *Dataset) As(s column.Schema) (*Dataset, error) {
 	view := &Dataset{Table: d.Table}
 	view.Schema, view.Parts = s, nil
 	for _, f := range d.Files {
-		twin := &File{File: f.Stored, Stored: f.Stored, source: f.source, name: f.name, partition: f.partition}
-		if !asStruct(s).Equal(asStruct(f.Stored.Schema())) {
+		twin := &File{File: f.Stored, Stored: f.Stored, source: f.source, name: f.name, partition: f.partition, declared: f.declared, defaults: f.defaults}
+		if !s.Equal(f.Stored.Schema()) {
 			twin.File = conform(twin, s)
 		}
 		view.Files = append(view.Files, twin)

@@ -2,8 +2,6 @@
 // limits, the encoder metadata of a page, stored numbers, and checksums.
 package encoding
 
-import "github.com/colophon/colophon/internal/kernel/compress"
-
 const (
 	FormatVersion = 3
 	MaxPageRows   = 32000
@@ -27,13 +25,3 @@ const (
 	MergedSuffix = ".carbonindexmerge"
 	DeltaSuffix  = ".deletedelta"
 )
-
-func CodecOf(compressor string) (c compress.Codec, known bool) {
-	switch compressor {
-	case "", "snappy":
-		return compress.Snappy, true
-	case "zstd":
-		return compress.Zstd, true
-	}
-	return compress.Gzip, compressor == "gzip"
-}

@@ -14,7 +14,7 @@ import (
 // hasBounds reports whether a leaf's stored bounds can ever be believed. Java
 // writes text or worse for those of complex columns and of byte-sized dimensions.
 func (n *node) hasBounds() bool {
-	return n.chunk >= 0 && !n.inner && !(n.dimension && (n.typ.Kind == column.Bool || n.typ.Kind == column.Int8))
+	return !n.inner && !(n.dimension && (n.typ.Kind == column.Bool || n.typ.Kind == column.Int8))
 }
 
 func (n *node) isFloat() bool { return n.typ.Kind == column.Float32 || n.typ.Kind == column.Float64 }

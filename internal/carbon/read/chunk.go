@@ -123,7 +123,7 @@ func (g *group) pageEnds(pages []carbondata.DataChunk2) ([]int64, error) {
 // parse fills p from a page's header. coded says that the chunk has a dictionary.
 func (p *page) parse(h *carbondata.DataChunk2, n *node, coded bool) error {
 	var known bool
-	if p.codec, known = encoding.CodecOf(h.ChunkMeta.CompressorName.Value); !known {
+	if p.codec, known = codecOf(h.ChunkMeta.CompressorName.Value); !known {
 		return fault.Unsupported("the compressor %q", h.ChunkMeta.CompressorName.Value)
 	}
 	p.data, p.ids, p.runs = h.DataPageLength, h.RowidPageLength.Value, h.RLEPageLength.Value
@@ -228,4 +228,14 @@ func (p *page) chooseNumberForm(h *carbondata.DataChunk2, t *column.Type) error 
 		p.base, err = m.Top(t, p.digits)
 	}
 	return err
+}
+
+func codecOf(compressor string) (c compress.Codec, known bool) {
+	switch compressor {
+	case "", "snappy":
+		return compress.Snappy, true
+	case "zstd":
+		return compress.Zstd, true
+	}
+	return compress.Gzip, compressor == "gzip"
 }

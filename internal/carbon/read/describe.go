@@ -1,10 +1,7 @@
 package read
 
 import (
-	"path"
-
 	"github.com/colophon/colophon/gen/carbondata"
-	"github.com/colophon/colophon/internal/carbon/encoding"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 )
@@ -82,10 +79,4 @@ func (f *File) SortColumns() (paths []string) {
 		paths = append(paths, n.path)
 	}
 	return paths
-}
-
-// IsTableFile reports whether name is that of a data file or an index file.
-func IsTableFile(name string) bool {
-	ext := path.Ext(name)
-	return ext == encoding.DataSuffix || ext == encoding.IndexSuffix || ext == encoding.MergedSuffix
 }

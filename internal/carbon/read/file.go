@@ -36,8 +36,8 @@ type blocklet struct {
 	cached []atomic.Pointer[chunk]
 }
 
-// Sniff reports whether head could be the first bytes of a data file.
-func Sniff(head []byte) bool { return len(head) >= 3 && head[0] == 0x15 && head[2] == 0x19 }
+// StartsWithHeader reports whether head could be the first bytes of a data file.
+func StartsWithHeader(head []byte) bool { return len(head) >= 3 && head[0] == 0x15 && head[2] == 0x19 }
 
 // Open reads the header and footer of one data file.
 func Open(env *format.Env) (*File, error) { return open(env, newCacheRoom(env.Budget)) }

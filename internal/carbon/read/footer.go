@@ -86,7 +86,7 @@ func readCheckedHeader(env *format.Env, footer *carbondata.FileFooter3, footerAt
 
 // parseHeader decodes the header that data starts with.
 func parseHeader(env *format.Env, data []byte) (*carbondata.FileHeader, error) {
-	if !Sniff(data) {
+	if !StartsWithHeader(data) {
 		return nil, cmp.Or(RefuseOld(env), fault.AtOffset(fault.Corrupt("the file does not start with a CarbonData header"), 0))
 	}
 	header := new(carbondata.FileHeader)

@@ -64,8 +64,6 @@ func (g *group) Column(p *format.Projection, rows format.Ranges) (format.Reader,
 
 func (g *group) reader(n *node, p *format.Projection, rows format.Ranges) format.Reader {
 	switch {
-	case n.chunk < 0:
-		return constantReader{n.constant, p.Type}
 	case n.group != nil:
 		return g.newMemberReader(n, p.Type, rows)
 	case n.children != nil:
@@ -83,9 +81,6 @@ const smallChunk = 512 << 10
 // chunkNodes returns a node for each chunk that p reads, the top-level one first.
 func (g *group) chunkNodes(p *format.Projection) []*node {
 	top := g.file.fields[p.Index]
-	if top.chunk < 0 {
-		return nil
-	}
 	if top.group != nil {
 		top = top.group.members[0]
 	}

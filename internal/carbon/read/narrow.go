@@ -27,7 +27,7 @@ var searches = sync.Pool{New: func() any { return new(search) }}
 // the dictionary, and then inside the pages that are sorted or have runs.
 func (g *group) Narrow(leaf int, p format.Predicate, rows format.Ranges) (format.Ranges, error) {
 	n := g.file.leaves[leaf]
-	if n.chunk < 0 || n.inner || len(rows) == 0 {
+	if n.inner || len(rows) == 0 {
 		return rows, nil
 	}
 	c, bounds, err := g.header(n, true)

@@ -22,15 +22,14 @@ type node struct {
 	typ      *column.Type // as presented
 	stored   carbondata.DataType
 	path, id string
-	chunk    int     // -1 for a column that was added after the file was written
+	chunk    int
 	children []*node // a map has one: the struct of its key and value
 
 	dimension bool
 	inner     bool // below a list, map or struct
 
-	group    *columnGroup // nil for a column stored alone
-	member   int          // its place in the group
-	constant *column.Vector
+	group  *columnGroup // nil for a column stored alone
+	member int          // its place in the group
 }
 
 // A layout is a schema, and where its columns are stored. Files share it.

@@ -6,20 +6,14 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"math"
 	"path"
 	"slices"
-	"strconv"
 	"strings"
 
-	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/carbondata"
-	"github.com/colophon/colophon/internal/carbon/encoding"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/vec"
-	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 // The files of a transactional table, which is how Spark keeps one.
@@ -62,7 +56,7 @@ func (t *tableOpener) addSparkTable() error {
 		return err
 	}
 	var info carbondata.TableInfo
-	if _, err := decodeOwned(t.env.Budget, data, &info, "table's schema"); err != nil {
+	if _, err := decodeOwned(t.dir.Budget(), data, &info, "table's schema"); err != nil {
 		return fault.InFile(err, schemaFile)
 	}
 	visible := slices.DeleteFunc(info.FactTable.TableColumns, func(c carbondata.ColumnSchema) bool { return c.Invisible.Value })
@@ -85,25 +79,16 @@ func (t *tableOpener) addSparkTable() error {
 	}
 	if len(t.parts) == 0 { // the schema's file stands for a table with no rows
 		empty := &File{layout: current, metadata: func() []format.KeyValue { return nil }}
-		t.parts = []Part{{Name: schemaFile, File: empty}}
+		t.parts = []part{{Name: schemaFile, File: empty}}
 		return nil
 	}
-	evolved := map[*layout]*layout{}
-	for _, p := range t.parts {
-		if evolved[p.File.layout] == nil {
-			if evolved[p.File.layout], err = evolve(p.File.layout, current); err != nil {
-				return fault.InFile(err, p.Name)
-			}
-		}
-		p.File.layout = evolved[p.File.layout]
-	}
-	return nil
+	return t.evolve(current)
 }
 
 // hasLoads reports whether the table has more than its metadata. Until its first
 // load it has no status file.
 func (t *tableOpener) hasLoads() bool {
-	data, _ := fs.Glob(t.fsys, "*/*")
+	data, _ := fs.Glob(t.dir, "*/*")
 	return slices.ContainsFunc(data, func(name string) bool {
 		dir, base := path.Split(name)
 		return dir != "LockFiles/" && (dir != metadataFolder+"/" || base == "segments")
@@ -116,7 +101,7 @@ func (t *tableOpener) statusFileName(properties []compact.Entry[string, string])
 	if version, _ := compact.Lookup(properties, "latestversion"); version != "" {
 		return statusFile + "_" + version, nil
 	}
-	versions, err := fs.Glob(t.fsys, statusFile+"_[0-9]*")
+	versions, err := fs.Glob(t.dir, statusFile+"_[0-9]*")
 	if len(versions) > 0 {
 		return slices.MaxFunc(versions, func(a, b string) int { return cmp.Or(len(a)-len(b), strings.Compare(a, b)) }), nil
 	}
@@ -173,110 +158,12 @@ func (t *tableOpener) addSegment(s segment) error {
 		}
 		for _, name := range location.Files {
 			// Index files that have been merged may still be listed.
-			if _, err := fs.Stat(t.fsys, path.Join(inside, name)); err == nil || location.MergeFileName == "" {
+			if _, err := fs.Stat(t.dir, path.Join(inside, name)); err == nil || location.MergeFileName == "" {
 				indexes = append(indexes, name)
 			}
 		}
 		if err := t.addFolder(inside, indexes); err != nil {
 			return err
-		}
-	}
-	return nil
-}
-
-// evolve returns the layout that presents a file's columns as the table now has
-// them. Columns are matched by id, since ALTER TABLE leaves old files alone.
-func evolve(stored, current *layout) (*layout, error) {
-	byID := make(map[string]*node, len(stored.fields))
-	for _, n := range stored.fields {
-		byID[n.id] = n
-	}
-	l := &layout{entries: stored.entries, sortBy: stored.sortBy}
-	matched := false
-	for _, want := range current.fields {
-		n, err := evolveColumn(byID[want.id], want, current.entries[want.chunk].DefaultValue)
-		if err != nil {
-			return nil, fault.InColumn(err, want.path)
-		}
-		l.fields, matched = append(l.fields, n), matched || n.chunk >= 0
-	}
-	if !matched {
-		return nil, fault.Schema("none of the file's columns has an id that the table's schema knows")
-	}
-	l.present()
-	return l, nil
-}
-
-func evolveColumn(have, want *node, defaultValue []byte) (*node, error) {
-	if have == nil {
-		n := absent(want)
-		return n, appendDefault(n.constant, defaultValue)
-	}
-	a, b := have.typ, want.typ
-	widened := a.Kind == column.Int32 && b.Kind == column.Int64 && have.group == nil ||
-		a.Kind == column.Decimal && b.Kind == column.Decimal && a.Scale == b.Scale && a.Precision <= b.Precision && b.Precision <= vec.MaxInt64Precision
-	if !widened && !a.Equal(*b) {
-		return nil, fault.Unsupported("the table has changed the column's type from %v to %v", a, b)
-	}
-	n := *have
-	n.typ, n.path = want.typ, want.path
-	return &n, nil
-}
-
-// absent returns a copy of a column that no chunk holds.
-func absent(like *node) *node {
-	n := &node{typ: like.typ, path: like.path, chunk: -1, inner: like.inner, constant: new(column.Vector)}
-	n.constant.Reset(n.typ)
-	for _, child := range like.children {
-		n.children = append(n.children, absent(child))
-	}
-	return n
-}
-
-// appendDefault appends the default value of an added column, or null.
-func appendDefault(v *column.Vector, value []byte) error {
-	switch k := v.Type.Kind; {
-	case value == nil || string(value) == encoding.NullMarker:
-		v.AppendNull()
-	case k == column.String:
-		v.AppendBytes(value)
-	case k == column.Decimal:
-		return encoding.AppendScaled(v, value)
-	case vec.IsPrimitive(v.Type):
-		return scalar.Append(v, string(value))
-	case k == column.Timestamp && len(value) == 8:
-		column.Append(v, vec.SignedInt64(value)^math.MinInt64)
-	case k == column.Date:
-		key, err := strconv.ParseInt(string(value), 10, 32)
-		if err != nil {
-			return fault.Corrupt("the default value %q is not a date's key", value)
-		}
-		if key == encoding.NullDate {
-			v.AppendNull()
-		} else {
-			column.Append(v, int32(key)-encoding.DateOffset)
-		}
-	default:
-		return fault.Unsupported("a default value for an added column of type %v", v.Type)
-	}
-	return nil
-}
-
-// A constantReader repeats the value of a column that the file lacks.
-type constantReader struct {
-	value *column.Vector
-	typ   *column.Type
-}
-
-func (constantReader) Skip(int64) error { return nil }
-
-func (r constantReader) Read(v *column.Vector, n, maxBytes int) error {
-	v.Reset(r.typ)
-	for v.Len == 0 || v.Len < n && len(v.Data) < maxBytes {
-		if r.value.IsNull(0) {
-			v.AppendNull()
-		} else {
-			vec.AppendRange(v, r.value, 0, 1, vec.Own)
 		}
 	}
 	return nil

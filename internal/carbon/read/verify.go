@@ -19,10 +19,8 @@ func (g *group) Verify() error {
 	}
 	whole, _ := format.Whole(g.file.schema.Fields, 0)
 	for i, n := range g.file.fields {
-		if n.chunk >= 0 {
-			if err := g.verifyColumn(n, &whole[i]); err != nil {
-				return fault.InColumn(err, n.path)
-			}
+		if err := g.verifyColumn(n, &whole[i]); err != nil {
+			return fault.InColumn(err, n.path)
 		}
 	}
 	return nil

@@ -21,7 +21,7 @@ type fileWriter struct {
 	create     func(name string) (io.WriteCloser, error)
 	compressor string
 	sorted     bool
-	metadata   func() ([]format.KeyValue, error)
+	metadata   func(format.Storage) ([]format.KeyValue, error)
 	entries    []carbondata.ColumnSchema
 
 	stamp  int64 // in the files' names
@@ -140,7 +140,7 @@ func (f *fileWriter) extraInfo() ([]compact.Entry[string, string], error) {
 	if f.metadata == nil {
 		return entries, nil
 	}
-	pairs, err := f.metadata()
+	pairs, err := f.metadata(nil)
 	for _, kv := range pairs {
 		entries = append(entries, compact.Entry[string, string]{Key: kv.Key, Value: kv.Value})
 	}

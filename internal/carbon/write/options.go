@@ -1,47 +1,63 @@
 package write
 
-import "github.com/colophon/colophon/internal/format"
+import (
+	"cmp"
+	"math"
+	"runtime"
 
-// WriterOptions say how to lay out a table. The zero value is the defaults.
-// Columns are top-level, and named as in the schema given to [NewWriter].
-type WriterOptions struct {
-	// Compressor is "snappy", which is the default, "zstd" or "gzip".
-	Compressor string
+	"github.com/colophon/colophon/internal/carbon/encoding"
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/sys/memory"
+)
 
-	// SortBy names the columns that the rows ascend by, most significant first.
-	// The caller sorts and the writer checks. The order is that of vec.Comparer
-	// with nulls first, except that a null in a column held as text (see
-	// vec.IsText) compares as [NullMarker].
-	SortBy []string
-	// Inverted names sort columns whose pages get row ids.
-	Inverted []string
-	// Groups lists sets of flat columns to store row by row. Apache CarbonData
-	// refuses such files.
-	Groups [][]string
-	// LongStrings names text columns that may hold over 32,000 bytes. Without it a
-	// column may only if its first page has a long value.
-	LongStrings []string
+// Defaults and ceilings of the writer's limits.
+const (
+	defaultPageBytes     = 32 << 20
+	defaultBlockletBytes = 64 << 20
+	defaultFileBytes     = 1 << 30
+	defaultDictionary    = 10_000
+	maxBlockletBytes     = 512 << 20 // a page's offset has 32 bits
+	maxRowBytes          = 256 << 20
 
-	// Limits; 0 means the default.
-	PageRows        int   // at most 32,000
-	PageBytes       int   // of a page's values, all columns together
-	BlockletBytes   int64 // as stored
+	// A lookup decompresses one page of each column and, the first time, reads the
+	// headers of all the pages in its blocklet. So a table that is laid out for
+	// lookups gets small ones of both. Smaller pages than these compress worse, but
+	// the page of a column group holds many columns.
+	sortedPageRows, sortedBlockletRows   = 10_000, 160_000
+	groupedPageRows, groupedBlockletRows = 2000, 64_000
+)
+
+// Options say how to lay out a table. The columns that they name are top-level.
+type Options struct {
+	format.WriteOptions
+
+	// These limits follow from the layout unless they are set.
+	PageRows        int // at most 32,000
 	BlockletRows    int64
-	FileBytes       int64
-	DictionaryLimit int   // values in a local dictionary; negative turns them off
-	MemoryLimit     int64 // shrinks the blocklet
+	DictionaryLimit int // values in a local dictionary; negative turns them off
 
-	// Concurrency is the most columns encoded at once; 0 means GOMAXPROCS.
-	Concurrency int
-	// Metadata, if not nil, is asked for the pairs of each data file's footer.
-	Metadata func() ([]format.KeyValue, error)
 	// SingleFile makes exactly one data file, of any size, and no index.
 	SingleFile bool
+}
 
-	// Lossy stores the nearest thing to a value that the format cannot hold,
-	// where there is one, in place of failing.
-	Lossy bool
-	// Notice, if set, is told once for each column whose type changes, or whose
-	// name other programs will see changed in more than case.
-	Notice func(message string)
+// settle fills in the defaults.
+func (o *Options) settle() {
+	if len(o.SortBy)+len(o.Groups) > 0 && o.PageRows == 0 {
+		pageRows, blockletRows := sortedPageRows, sortedBlockletRows
+		if len(o.Groups) > 0 {
+			pageRows, blockletRows = groupedPageRows, groupedBlockletRows
+		}
+		o.PageRows = pageRows
+		if o.RowGroupBytes == 0 && o.BlockletRows == 0 {
+			o.BlockletRows = int64(blockletRows)
+		}
+	}
+	o.MemoryLimit = cmp.Or(o.MemoryLimit, memory.DefaultLimit)
+	o.FileBytes = cmp.Or(o.FileBytes, defaultFileBytes)
+	o.RowGroupBytes = min(cmp.Or(o.RowGroupBytes, defaultBlockletBytes), maxBlockletBytes, o.MemoryLimit/4, o.FileBytes)
+	o.BlockletRows = min(cmp.Or(o.BlockletRows, math.MaxInt32), math.MaxInt32)
+	o.PageRows = min(cmp.Or(o.PageRows, encoding.MaxPageRows), encoding.MaxPageRows)
+	o.PageBytes = int(min(cmp.Or(int64(o.PageBytes), defaultPageBytes), o.MemoryLimit/16, o.RowGroupBytes))
+	o.DictionaryLimit = min(cmp.Or(o.DictionaryLimit, defaultDictionary), 1<<(8*encoding.CodeBytes-1))
+	o.Concurrency = cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0))
 }

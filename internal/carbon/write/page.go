@@ -29,9 +29,8 @@ type encoder struct {
 	codes, sorted    []uint32
 }
 
-func newEncoder(compressor string) *encoder {
-	e := &encoder{compressor: compressor}
-	e.codec, _ = encoding.CodecOf(compressor)
+func newEncoder(codec compress.Codec) *encoder {
+	e := &encoder{compressor: codec.String(), codec: codec}
 	e.noNulls = &carbondata.PresenceMeta{PresentBitStream: e.compress(nil, nil)}
 	return e
 }

@@ -2,10 +2,7 @@
 package write
 
 import (
-	"cmp"
 	"io"
-	"math"
-	"runtime"
 	"strings"
 	"time"
 
@@ -13,32 +10,14 @@ import (
 	"github.com/colophon/colophon/internal/carbon/encoding"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/sys/parallel"
 	"github.com/colophon/colophon/internal/vec"
-)
-
-// Defaults and ceilings of the writer's limits.
-const (
-	defaultPageBytes     = 32 << 20
-	defaultBlockletBytes = 64 << 20
-	defaultFileBytes     = 1 << 30
-	defaultDictionary    = 10_000
-	maxBlockletBytes     = 512 << 20 // a page's offset has 32 bits
-	maxRowBytes          = 256 << 20
-
-	// A lookup decompresses one page of each column and, the first time, reads the
-	// headers of all the pages in its blocklet. So a table that is laid out for
-	// lookups gets small ones of both. Smaller pages than these compress worse, but
-	// the page of a column group holds many columns.
-	sortedPageRows, sortedBlockletRows   = 10_000, 160_000
-	groupedPageRows, groupedBlockletRows = 2000, 64_000
 )
 
 // A Writer makes the data files of one folder, and their index. It is a
 // [format.Writer].
 type Writer struct {
-	WriterOptions
+	Options
 	fields   []*target // as the caller has them
 	targets  []*target // all nodes in storage order; nil until settle
 	order    sortOrder
@@ -54,55 +33,20 @@ type Writer struct {
 
 // NewWriter returns a writer that calls create for each file that it makes. s has
 // passed vec.CheckSchema.
-func NewWriter(create func(name string) (io.WriteCloser, error), s column.Schema, o WriterOptions) (*Writer, error) {
-	if err := o.complete(); err != nil {
-		return nil, err
-	}
-	w := &Writer{WriterOptions: o}
-	w.out = fileWriter{create: create, compressor: o.Compressor, sorted: len(o.SortBy) > 0, metadata: o.Metadata, stamp: time.Now().UnixMilli()}
+func NewWriter(create func(name string) (io.WriteCloser, error), s column.Schema, o Options) (*Writer, error) {
+	o.settle()
+	w := &Writer{Options: o}
+	w.out = fileWriter{create: create, compressor: o.Codec.String(), sorted: len(o.SortBy) > 0, metadata: o.Metadata, stamp: time.Now().UnixMilli()}
 	if err := w.plan(s); err != nil {
 		return nil, err
 	}
 	leaves := format.Leaves(&column.Type{Kind: column.Struct, Fields: s.Fields})
-	w.encoders = parallel.NewPool(min(o.Concurrency, leaves), func() *encoder { return newEncoder(o.Compressor) })
+	w.encoders = parallel.NewPool(min(o.Concurrency, leaves), func() *encoder { return newEncoder(o.Codec) })
 	return w, nil
 }
 
-// complete checks the options, and fills in the defaults.
-func (o *WriterOptions) complete() error {
-	o.Compressor = cmp.Or(o.Compressor, "snappy")
-	if _, ok := encoding.CodecOf(o.Compressor); !ok {
-		return fault.Unsupported("CarbonData is compressed with snappy, zstd or gzip, not %s", o.Compressor)
-	}
-	if o.PageRows > encoding.MaxPageRows {
-		return fault.Limit("a CarbonData page holds at most %d rows", encoding.MaxPageRows)
-	}
-	if len(o.SortBy)+len(o.Groups) > 0 && o.PageRows <= 0 {
-		pageRows, blockletRows := sortedPageRows, sortedBlockletRows
-		if len(o.Groups) > 0 {
-			pageRows, blockletRows = groupedPageRows, groupedBlockletRows
-		}
-		if o.PageRows = pageRows; o.BlockletBytes <= 0 && o.BlockletRows <= 0 {
-			o.BlockletRows = int64(blockletRows)
-		}
-	}
-	o.MemoryLimit = positiveOr(o.MemoryLimit, memory.DefaultLimit)
-	o.FileBytes = positiveOr(o.FileBytes, defaultFileBytes)
-	o.BlockletBytes = min(positiveOr(o.BlockletBytes, defaultBlockletBytes), maxBlockletBytes, o.MemoryLimit/4, o.FileBytes)
-	o.BlockletRows = min(positiveOr(o.BlockletRows, math.MaxInt32), math.MaxInt32)
-	o.PageRows = positiveOr(o.PageRows, encoding.MaxPageRows)
-	o.PageBytes = int(min(positiveOr(int64(o.PageBytes), defaultPageBytes), o.MemoryLimit/16, o.BlockletBytes))
-	o.DictionaryLimit = min(cmp.Or(o.DictionaryLimit, defaultDictionary), 1<<(8*encoding.CodeBytes-1))
-	o.Concurrency = positiveOr(o.Concurrency, runtime.GOMAXPROCS(0))
-	return nil
-}
-
-func positiveOr[T int | int64](n, otherwise T) T {
-	if n > 0 {
-		return n
-	}
-	return otherwise
-}
+// NullOrder says that nulls come first, but for a null string, which sorts as its marker.
+func (*Writer) NullOrder() (first bool, text string) { return true, encoding.NullMarker }
 
 // Write adds the rows of b.
 func (w *Writer) Write(b *column.Batch) error {
@@ -176,7 +120,7 @@ func (w *Writer) blockletIsFull() bool {
 		stored, plain = stored+int64(len(t.data)), plain+t.codedBytes
 	}
 	headers := int64(len(w.pages)) * int64(len(w.targets)) * pageHeaderBytes
-	return stored >= w.BlockletBytes || stored+plain+headers >= min(w.MemoryLimit/3, maxBlockletBytes)
+	return stored >= w.RowGroupBytes || stored+plain+headers >= min(w.MemoryLimit/3, maxBlockletBytes)
 }
 
 // encodeAll encodes the page of each target, on several goroutines if it is large.

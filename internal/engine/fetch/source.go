@@ -17,8 +17,8 @@ type Source interface {
 	Size() int64
 }
 
-// A contextReader is a Source whose reads can be cancelled.
-type contextReader interface {
+// A ContextReader is a file whose reads can be cancelled.
+type ContextReader interface {
 	ReadAtContext(ctx context.Context, p []byte, off int64) (int, error)
 }
 
@@ -53,7 +53,7 @@ func (d *Direct) ReadAt(p []byte, off int64) error {
 		return err
 	}
 	var n int
-	if r, ok := d.Source.(contextReader); ok {
+	if r, ok := d.Source.(ContextReader); ok {
 		n, err = r.ReadAtContext(d.Ctx, p, off)
 	} else {
 		n, err = d.Source.ReadAt(p, off)

@@ -13,7 +13,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/engine/scan"
-	"github.com/colophon/colophon/internal/parquet/crypt"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
@@ -24,7 +24,7 @@ import (
 type sample struct {
 	name, path, expect string
 	rows               int64
-	keys               *crypt.Keys
+	keys               *format.Keys
 }
 
 func corpus(t testing.TB) (all []sample) {

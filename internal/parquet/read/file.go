@@ -15,7 +15,6 @@ import (
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/sys/fault"
 )
 
@@ -45,7 +44,7 @@ type File struct {
 }
 
 // Open reads the footer of a file that ends in one of Parquet's magics. keys may be nil.
-func Open(env *format.Env, keys *crypt.Keys) (*File, error) {
+func Open(env *format.Env, keys *format.Keys) (*File, error) {
 	size := env.Size()
 	if size < magicSize+trailerSize {
 		return nil, fault.AtOffset(fault.Corrupt("%d bytes are too few for a Parquet file", size), 0)
@@ -65,7 +64,7 @@ func Open(env *format.Env, keys *crypt.Keys) (*File, error) {
 	return f, nil
 }
 
-func (f *File) load(env *format.Env, encrypted bool, keys *crypt.Keys) (err error) {
+func (f *File) load(env *format.Env, encrypted bool, keys *format.Keys) (err error) {
 	if err := env.Fits(f.footerSize); err != nil {
 		return err
 	}

@@ -11,13 +11,14 @@ import (
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // A keyring finds the keys of one file.
 type keyring struct {
-	crypt.Keys
+	format.Keys
 	aad     []byte
 	ctr     bool
 	refusal error // why no key is of use, if none is
@@ -35,8 +36,8 @@ func missingKey(format string, args ...any) error {
 func isMissingKey(err error) bool { return errors.Is(err, fs.ErrPermission) }
 
 // newKeyring finds the footer key, if that can be had.
-func newKeyring(algorithm *parquet.EncryptionAlgorithm, keyMetadata []byte, keys *crypt.Keys) (*keyring, error) {
-	k := &keyring{Keys: *cmp.Or(keys, new(crypt.Keys)), looked: map[string][]byte{}}
+func newKeyring(algorithm *parquet.EncryptionAlgorithm, keyMetadata []byte, keys *format.Keys) (*keyring, error) {
+	k := &keyring{Keys: *cmp.Or(keys, new(format.Keys)), looked: map[string][]byte{}}
 	var stored, unique []byte
 	var supply bool
 	if a := algorithm.AesGcmV1; a != nil {
@@ -83,7 +84,7 @@ func (k *keyring) key(given, metadata []byte) (*crypt.Key, error) {
 }
 
 // decryptFooter opens, in place, a footer that follows its FileCryptoMetaData.
-func decryptFooter(stored []byte, keys *crypt.Keys) (*keyring, []byte, error) {
+func decryptFooter(stored []byte, keys *format.Keys) (*keyring, []byte, error) {
 	var meta parquet.FileCryptoMetaData
 	n, err := new(compact.Decoder).Decode(stored, &meta)
 	if err != nil {
@@ -101,7 +102,7 @@ func decryptFooter(stored []byte, keys *crypt.Keys) (*keyring, []byte, error) {
 }
 
 // checkSignedFooter checks the signature if the footer key is at hand.
-func checkSignedFooter(meta *parquet.FileMetaData, footer, signature []byte, keys *crypt.Keys) (*keyring, error) {
+func checkSignedFooter(meta *parquet.FileMetaData, footer, signature []byte, keys *format.Keys) (*keyring, error) {
 	k, err := newKeyring(meta.EncryptionAlgorithm, meta.FooterSigningKeyMetadata, keys)
 	if err != nil {
 		return nil, err

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/internal/engine/scan"
-	"github.com/colophon/colophon/internal/parquet/crypt"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table"
 )
@@ -23,31 +23,31 @@ func TestSomeOrWrongKeysOnOtherWritersFiles(t *testing.T) {
 		supplied = "encrypt_columns_and_footer_disable_aad_storage.parquet.encrypted"
 	)
 	wrong := []byte("sixteen bad byte")
-	noKeys := func(k *crypt.Keys) { *k = crypt.Keys{} }
-	noFloatKey := func(k *crypt.Keys) { delete(k.Columns, "float_field") }
+	noKeys := func(k *format.Keys) { *k = format.Keys{} }
+	noFloatKey := func(k *format.Keys) { delete(k.Columns, "float_field") }
 	all := corpus(t)
 	for _, c := range []struct {
 		file, column string
-		change       func(k *crypt.Keys)
+		change       func(k *format.Keys)
 		kind         error
 		says         string
 	}{
 		{sealed, "double_field", noFloatKey, nil, ""},
 		{sealed, "int32_field", noFloatKey, nil, ""},
 		{signed, "int32_field", noKeys, nil, ""},
-		{sealed, "float_field", func(k *crypt.Keys) {
+		{sealed, "float_field", func(k *format.Keys) {
 			stored := map[string][]byte{"kf": k.Footer, "kc2": k.Columns["float_field"]}
-			*k = crypt.Keys{Lookup: func(id []byte) ([]byte, error) { return stored[string(id)], nil }}
+			*k = format.Keys{Lookup: func(id []byte) ([]byte, error) { return stored[string(id)], nil }}
 		}, nil, ""},
 		{sealed, "float_field", noFloatKey, fs.ErrPermission, "column float_field"},
 		{signed, "float_field", noKeys, fs.ErrPermission, "column float_field"},
 		{sealed, "int32_field", noKeys, fs.ErrPermission, "footer key"},
-		{supplied, "int32_field", func(k *crypt.Keys) { k.AADPrefix = nil }, fs.ErrPermission, "AAD prefix"},
-		{supplied, "int32_field", func(k *crypt.Keys) { k.AADPrefix = wrong }, fault.ErrCorrupt, "AAD prefix"},
-		{prefixed, "int32_field", func(k *crypt.Keys) { k.AADPrefix = wrong }, fault.ErrCorrupt, "AAD prefix"},
-		{sealed, "int32_field", func(k *crypt.Keys) { k.Footer = wrong }, fault.ErrCorrupt, "key"},
-		{signed, "int32_field", func(k *crypt.Keys) { k.Footer = wrong }, fault.ErrCorrupt, "key"},
-		{sealed, "float_field", func(k *crypt.Keys) { k.Columns["float_field"] = wrong }, fault.ErrCorrupt, "column float_field"},
+		{supplied, "int32_field", func(k *format.Keys) { k.AADPrefix = nil }, fs.ErrPermission, "AAD prefix"},
+		{supplied, "int32_field", func(k *format.Keys) { k.AADPrefix = wrong }, fault.ErrCorrupt, "AAD prefix"},
+		{prefixed, "int32_field", func(k *format.Keys) { k.AADPrefix = wrong }, fault.ErrCorrupt, "AAD prefix"},
+		{sealed, "int32_field", func(k *format.Keys) { k.Footer = wrong }, fault.ErrCorrupt, "key"},
+		{signed, "int32_field", func(k *format.Keys) { k.Footer = wrong }, fault.ErrCorrupt, "key"},
+		{sealed, "float_field", func(k *format.Keys) { k.Columns["float_field"] = wrong }, fault.ErrCorrupt, "column float_field"},
 	} {
 		s := all[slices.IndexFunc(all, func(s sample) bool { return s.name == c.file })]
 		q := scan.Query{Columns: []string{c.column}}

@@ -18,8 +18,8 @@ func (f *File) ClaimsOrder() bool {
 // Orders returns each row group's sorting columns as far as they are true, in terms of
 // the leaves of s, which has f's columns. Another writer's are checked against the
 // rows, as some record whatever their caller says.
-func (f *File) Orders(s column.Schema, env *format.Env) [][]parquet.SortingColumn {
-	orders := make([][]parquet.SortingColumn, f.Groups())
+func (f *File) Orders(s column.Schema, env *format.Env) [][]format.SortKey {
+	orders := make([][]format.SortKey, f.Groups())
 	if !f.ClaimsOrder() {
 		return orders
 	}
@@ -37,7 +37,7 @@ func (f *File) Orders(s column.Schema, env *format.Env) [][]parquet.SortingColum
 			if !ok || f.leaves[n.Leaf].maxRep > 0 || !f.Ours() && !f.inOrder(group, n.Leaf, c, &tied, env) {
 				break
 			}
-			orders[group] = append(orders[group], parquet.SortingColumn{ColumnIdx: int32(theirs[n.Key].Leaf), Descending: c.Descending, NullsFirst: c.NullsFirst})
+			orders[group] = append(orders[group], format.SortKey{Leaf: theirs[n.Key].Leaf, Descending: c.Descending, NullsFirst: c.NullsFirst})
 		}
 	}
 	return orders

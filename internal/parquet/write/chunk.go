@@ -6,6 +6,7 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/bloom"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
@@ -64,9 +65,9 @@ func (c *chunk) reset() {
 	c.pagedRows, c.summary, c.hashes, c.filter = 0, newSummary(c.leaf), c.hashes[:0], nil
 	c.encoding, _ = c.leaf.direct(c.leaf.encoding)
 	switch {
-	case c.leaf.encoding == Dictionary:
+	case c.leaf.encoding == format.Dictionary:
 		c.mode = coding
-	case c.leaf.encoding == Auto && c.leaf.physical != parquet.TypeBoolean:
+	case c.leaf.encoding == format.Auto && c.leaf.physical != parquet.TypeBoolean:
 		c.mode = sampling
 	default:
 		c.mode = direct

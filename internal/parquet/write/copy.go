@@ -17,17 +17,19 @@ import (
 )
 
 // MayCopy reports whether a file has the columns and the bounds that CopyGroups needs.
-func (w *Writer) MayCopy(source *read.File) bool {
-	return w.takesCopies && source.Portable() && w.layout.matches(source.Schema())
+func (w *Writer) MayCopy(file format.File) bool {
+	source, ok := file.(*read.File)
+	return ok && w.takesCopies && source.Portable() && w.layout.matches(source)
 }
 
 // CopyGroups appends all of a file's row groups as they are stored. It reports false,
 // having copied nothing, unless its chunks are what this writer's schema and options
 // ask for, and their statistics and counts are fit to go out under our name.
-func (w *Writer) CopyGroups(source *read.File, env *format.Env) (bool, error) {
-	if !w.MayCopy(source) {
+func (w *Writer) CopyGroups(file format.File, env *format.Env) (bool, error) {
+	if !w.MayCopy(file) {
 		return false, nil
 	}
+	source := file.(*read.File)
 	meta, err := source.Footer()
 	if err != nil {
 		return false, err
@@ -56,7 +58,7 @@ func (w *Writer) CopyGroups(source *read.File, env *format.Env) (bool, error) {
 		if source.Rows(i) == 0 {
 			continue
 		}
-		if err := c.group(i, &meta.RowGroups[i], order); err != nil {
+		if err := c.group(i, &meta.RowGroups[i], sortingColumns(order)); err != nil {
 			return false, fault.InPart(err, "row group "+strconv.Itoa(i))
 		}
 	}
@@ -77,14 +79,15 @@ func (w *Writer) audit(source *read.File, env *format.Env) bool {
 }
 
 // takesCopies reports whether the options, as given, leave the shape of chunks open.
-func (o *Options) takesCopies() bool {
+func takesCopies(o *format.WriteOptions) bool {
 	return o.Encryption == nil && o.Level == compress.Fast && len(o.SortBy)+len(o.Encodings) == 0 &&
 		o.RowGroupBytes == 0 && o.PageBytes == 0 && o.DictionaryBytes == 0
 }
 
-// matches reports whether a file of schema s has the same levels and values.
-func (y *layout) matches(s column.Schema) bool {
-	if !(column.Type{Kind: column.Struct, Fields: s.Fields}).Equal(column.Type{Kind: column.Struct, Fields: y.schema.Fields}) {
+// matches reports whether a file has the same levels and values.
+func (y *layout) matches(source *read.File) bool {
+	s := source.Schema()
+	if !s.Equal(y.schema) {
 		return false
 	}
 	for _, l := range y.leaves {
@@ -94,7 +97,7 @@ func (y *layout) matches(s column.Schema) bool {
 				return false
 			}
 		}
-		theirs, _ := f.Type.Origin.(*parquet.SchemaElement)
+		theirs := source.Element(l.number)
 		ours := &y.elements[l.element]
 		if theirs == nil || theirs.Type != ours.Type || l.physical == parquet.TypeFixedLenByteArray && theirs.TypeLength != ours.TypeLength {
 			return false

@@ -39,7 +39,7 @@ func TestCopiedGroupsKeepTheirIndexesAndFilters(t *testing.T) {
 		source := writeFile(t, s, o, a)
 
 		var merged bytes.Buffer
-		w, err := write.NewWriter(&merged, s, write.Options{Codec: o.Codec, Bloom: o.Bloom, PageV2: o.PageV2, Modern: true})
+		w, err := write.NewWriter(&merged, s, format.WriteOptions{Codec: o.Codec, Bloom: o.Bloom, PageV2: o.PageV2, Modern: true})
 		must.Succeed(t, err)
 		must.Succeed(t, w.Write(b))
 		if copied, err := w.CopyGroups(open(t, source, nil)); !copied || err != nil {
@@ -57,7 +57,7 @@ func TestCopiedGroupsKeepTheirIndexesAndFilters(t *testing.T) {
 	}
 }
 
-func copyOnce(t *testing.T, source []byte, s column.Schema, o write.Options) (bool, error) {
+func copyOnce(t *testing.T, source []byte, s column.Schema, o format.WriteOptions) (bool, error) {
 	w, err := write.NewWriter(io.Discard, s, o)
 	must.Succeed(t, err)
 	defer w.Abort()
@@ -72,10 +72,10 @@ func copyOnce(t *testing.T, source []byte, s column.Schema, o write.Options) (bo
 func TestNothingIsCopiedThatHasToChange(t *testing.T) {
 	s := schemaOf(t, "n: decimal(4, 0)")
 	b := oneColumn(s, numbers[int64](1, 2, 3))
-	source := writeFile(t, s, write.Options{}, b)
-	for i, o := range []write.Options{
+	source := writeFile(t, s, format.WriteOptions{}, b)
+	for i, o := range []format.WriteOptions{
 		{Codec: compress.Snappy}, {PageV2: true}, {Bloom: []string{"n"}}, {SortBy: []string{"n"}}, {PageBytes: 100}, {RowGroupBytes: 100},
-		{Encodings: map[string]write.Encoding{"n": write.Delta}}, {Encryption: uniform()},
+		{Encodings: map[string]format.Encoding{"n": format.Delta}}, {Encryption: uniform()},
 	} {
 		if copied, err := copyOnce(t, source, s, o); copied || err != nil {
 			t.Errorf("options %d: copied: %v, %v", i, copied, err)
@@ -84,25 +84,25 @@ func TestNothingIsCopiedThatHasToChange(t *testing.T) {
 	inBytes := schemaOf(t, "n: decimal(4, 0)")
 	inBytes.Fields[0].Type.Origin = decimalIn(parquet.TypeFixedLenByteArray, 2, 4)
 	for _, other := range []column.Schema{schemaOf(t, "n: decimal(4, 1)"), schemaOf(t, "n: decimal(4, 0) not null"), inBytes} {
-		if copied, err := copyOnce(t, source, other, write.Options{}); copied || err != nil {
+		if copied, err := copyOnce(t, source, other, format.WriteOptions{}); copied || err != nil {
 			t.Errorf("%v: copied: %v, %v", other, copied, err)
 		}
 	}
 	// This writer is known to order decimals wrongly, and readers go by the name.
-	faulty := signedBy(writeFile(t, inBytes, write.Options{}, b), "parquet-rs version 1.0")
-	if copied, err := copyOnce(t, faulty, inBytes, write.Options{}); copied || err != nil {
+	faulty := signedBy(writeFile(t, inBytes, format.WriteOptions{}, b), "parquet-rs version 1.0")
+	if copied, err := copyOnce(t, faulty, inBytes, format.WriteOptions{}); copied || err != nil {
 		t.Errorf("untrusted bounds: copied: %v, %v", copied, err)
 	}
 }
 
 func TestCopyingDamagedFiles(t *testing.T) {
 	s := schemaOf(t, "s: string")
-	source := writeFile(t, s, write.Options{PageBytes: 30, Bloom: []string{"s"}}, oneColumn(s, texts("a", "a", "a", "a", "a", "a", "a", "needle")))
+	source := writeFile(t, s, format.WriteOptions{PageBytes: 30, Bloom: []string{"s"}}, oneColumn(s, texts("a", "a", "a", "a", "a", "a", "a", "needle")))
 	for i := range source {
 		for _, flip := range []byte{1, 0x40, 0xff} {
 			damaged := slices.Clone(source)
 			damaged[i] ^= flip
-			_, err := copyOnce(t, damaged, s, write.Options{})
+			_, err := copyOnce(t, damaged, s, format.WriteOptions{})
 			if _, ours := errors.AsType[*fault.Error](err); err != nil && !ours || i == bytes.Index(source, []byte("needle")) && !errors.Is(err, fault.ErrCorrupt) {
 				t.Errorf("byte %d: %v", i, err)
 			}
@@ -130,7 +130,7 @@ func TestCorpus(t *testing.T) {
 			table, err := columnar.OpenSources(t.Context(), nil, bytes.NewReader(source))
 			must.Succeed(t, err)
 			defer table.Close()
-			var o write.Options
+			var o format.WriteOptions
 			if groups := footerOf(t, source).RowGroups; len(groups) > 0 {
 				o.Codec = map[parquet.CompressionCodec]compress.Codec{
 					parquet.CompressionCodecSnappy: compress.Snappy, parquet.CompressionCodecZstd: compress.Zstd, parquet.CompressionCodecGzip: compress.Gzip,
@@ -192,7 +192,7 @@ func edited(t *testing.T, file []byte, edit func(*parquet.ColumnMetaData)) []byt
 
 func TestAnotherWritersStatisticsAreCheckedBeforeACopy(t *testing.T) {
 	s := schemaOf(t, "s: binary")
-	source := writeFile(t, s, write.Options{PageBytes: 1}, oneColumn(s, texts("bb", "dd")))
+	source := writeFile(t, s, format.WriteOptions{PageBytes: 1}, oneColumn(s, texts("bb", "dd")))
 	type meta = parquet.ColumnMetaData
 	same := func(*meta) {}
 	for fault, file := range map[string][]byte{
@@ -203,10 +203,10 @@ func TestAnotherWritersStatisticsAreCheckedBeforeACopy(t *testing.T) {
 		"a wrong count":         edited(t, source, func(m *meta) { m.Statistics.NullCount.Value = 1 }),
 		"a wrong page bound":    edited(t, bytes.Replace(source, []byte("\x02bb\x02dd"), []byte("\x02bb\x02de"), 1), same),
 		"pages out of order":    edited(t, bytes.Replace(source, []byte("\x02dd\x15\x02"), []byte("\x02dd\x15\x04"), 1), same),
-		"an unlisted encoding":  edited(t, writeFile(t, s, write.Options{Encodings: map[string]write.Encoding{"s": write.Delta}}, oneColumn(s, texts("bb"))), func(m *meta) { m.Encodings, m.EncodingStats = nil, nil }),
+		"an unlisted encoding":  edited(t, writeFile(t, s, format.WriteOptions{Encodings: map[string]format.Encoding{"s": format.Delta}}, oneColumn(s, texts("bb"))), func(m *meta) { m.Encodings, m.EncodingStats = nil, nil }),
 		"our first release too": signedBy(bytes.Replace(source, []byte("\x02bb\x02dd"), []byte("\x02bb\x02de"), 1), "colophon version 1.0.0"),
 	} {
-		if copied, err := copyOnce(t, file, s, write.Options{}); copied != (fault == "") || err != nil {
+		if copied, err := copyOnce(t, file, s, format.WriteOptions{}); copied != (fault == "") || err != nil {
 			t.Errorf("%q: copied: %v, %v", fault, copied, err)
 		}
 	}
@@ -224,13 +224,13 @@ func TestOnlySimpleV2PagesAreCopiedByDefault(t *testing.T) {
 				column.Append(&v[0], int64(row))
 			}
 		})
-		o := write.Options{PageV2: true}
+		o := format.WriteOptions{PageV2: true}
 		if c.paged {
 			o.PageBytes = 24
 		}
 		ours := writeFile(t, s, o, b)
 		for _, file := range [][]byte{ours, edited(t, ours, func(m *parquet.ColumnMetaData) { m.EncodingStats = nil })} {
-			if copied, err := copyOnce(t, file, s, write.Options{}); copied != c.copied || err != nil {
+			if copied, err := copyOnce(t, file, s, format.WriteOptions{}); copied != c.copied || err != nil {
 				t.Errorf("%+v: copied: %v, %v", c, copied, err)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec/colpath"
@@ -24,7 +25,7 @@ type vault struct {
 }
 
 // newVault finds all the keys, and gives the leaves theirs.
-func newVault(o *crypt.Options, y *layout) (*vault, error) {
+func newVault(o *format.Encryption, y *layout) (*vault, error) {
 	if o == nil {
 		return nil, nil
 	}
@@ -70,7 +71,7 @@ func newVault(o *crypt.Options, y *layout) (*vault, error) {
 
 // checkKeyNames refuses a key for no column: a slip in a name would leave the
 // column that was meant in the clear.
-func checkKeyNames(o *crypt.Options, y *layout) error {
+func checkKeyNames(o *format.Encryption, y *layout) error {
 	known := map[string]bool{}
 	for _, l := range y.leaves {
 		known[strings.Join(l.path, ".")] = true
@@ -93,7 +94,7 @@ func checkKeyNames(o *crypt.Options, y *layout) error {
 }
 
 type keyFinder struct {
-	*crypt.Options
+	*format.Encryption
 	aad    []byte
 	looked map[string][]byte
 }

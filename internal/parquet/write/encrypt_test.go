@@ -12,6 +12,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/parquet/write"
@@ -23,10 +24,10 @@ import (
 
 var footerKey, columnKey = []byte("a footer key of 24 bytes"), []byte("this column key has all 32 bytes")
 
-func uniform() *crypt.Options { return &crypt.Options{Keys: &crypt.Keys{Footer: footerKey}} }
+func uniform() *format.Encryption { return &format.Encryption{Keys: &format.Keys{Footer: footerKey}} }
 
-func byColumn(name string) *crypt.Options {
-	return &crypt.Options{Keys: &crypt.Keys{Footer: footerKey[:16], Columns: map[string][]byte{name: columnKey}}}
+func byColumn(name string) *format.Encryption {
+	return &format.Encryption{Keys: &format.Keys{Footer: footerKey[:16], Columns: map[string][]byte{name: columnKey}}}
 }
 
 // secrets returns a table whose second column is not to be seen.
@@ -68,9 +69,9 @@ func TestEveryModeReadsBack(t *testing.T) {
 
 func TestNothingLeaksThroughAPlaintextFooter(t *testing.T) {
 	s, b := secrets(t, 100)
-	for _, e := range []*crypt.Options{uniform(), byColumn("secret")} {
+	for _, e := range []*format.Encryption{uniform(), byColumn("secret")} {
 		e.PlaintextFooter = true
-		file := writeFile(t, s, write.Options{Encryption: e, Bloom: []string{"secret"}, SortBy: []string{"secret"}, PageV2: true}, b)
+		file := writeFile(t, s, format.WriteOptions{Encryption: e, Bloom: []string{"secret"}, SortBy: []string{"secret"}, PageV2: true}, b)
 		g := footerOf(t, file).RowGroups[0]
 		m := g.Columns[1].MetaData
 		if bytes.Contains(file, []byte("hush")) || m.Statistics != nil || m.SizeStatistics != nil || m.EncodingStats != nil || m.BloomFilterLength.Valid || g.SortingColumns != nil {
@@ -85,7 +86,7 @@ func TestNothingLeaksThroughAPlaintextFooter(t *testing.T) {
 func TestTheFooterKeyDoesNotShowAColumnWithItsOwn(t *testing.T) {
 	s, b := secrets(t, 10)
 	e := byColumn("secret")
-	f, _ := open(t, writeFile(t, s, write.Options{Encryption: e}, b), &crypt.Keys{Footer: e.Keys.Footer})
+	f, _ := open(t, writeFile(t, s, format.WriteOptions{Encryption: e}, b), &format.Keys{Footer: e.Keys.Footer})
 	meta, err := f.Footer()
 	must.Succeed(t, err)
 	if m := meta.RowGroups[0].Columns[1].MetaData; m != nil {
@@ -96,7 +97,7 @@ func TestTheFooterKeyDoesNotShowAColumnWithItsOwn(t *testing.T) {
 func TestFiltersPruneEncryptedColumns(t *testing.T) {
 	s, b := secrets(t, 1000)
 	e := byColumn("secret")
-	file := writeFile(t, s, write.Options{Encryption: e, Bloom: []string{"secret"}, PageBytes: 400, Encodings: map[string]write.Encoding{"secret": write.Plain}}, b)
+	file := writeFile(t, s, format.WriteOptions{Encryption: e, Bloom: []string{"secret"}, PageBytes: 400, Encodings: map[string]format.Encoding{"secret": format.Plain}}, b)
 	for value, most := range map[string]int64{"hush0200": 70, "hush0201": 0} {
 		var stats columnar.Stats
 		_, err := readRows(t, file, e.Keys, columnar.Query{Where: columnar.Where("secret = ?", value), Stats: &stats})
@@ -108,26 +109,26 @@ func TestFiltersPruneEncryptedColumns(t *testing.T) {
 
 func TestKeysFromLookup(t *testing.T) {
 	s, b := secrets(t, 10)
-	keys := &crypt.Keys{Lookup: func(metadata []byte) ([]byte, error) {
+	keys := &format.Keys{Lookup: func(metadata []byte) ([]byte, error) {
 		return map[string][]byte{"kf": footerKey, "kc": columnKey}[string(metadata)], nil
 	}}
-	e := &crypt.Options{Keys: keys, FooterKeyMetadata: []byte("kf"), ColumnKeyMetadata: map[string][]byte{"secret": []byte("kc")}}
-	file := writeFile(t, s, write.Options{Encryption: e}, b)
+	e := &format.Encryption{Keys: keys, FooterKeyMetadata: []byte("kf"), ColumnKeyMetadata: map[string][]byte{"secret": []byte("kc")}}
+	file := writeFile(t, s, format.WriteOptions{Encryption: e}, b)
 	wantRows(t, file, keys, s, b)
-	wantRows(t, file, &crypt.Keys{Footer: footerKey, Columns: map[string][]byte{"secret": columnKey}}, s, b)
+	wantRows(t, file, &format.Keys{Footer: footerKey, Columns: map[string][]byte{"secret": columnKey}}, s, b)
 }
 
 func TestKeysThatAreRefused(t *testing.T) {
 	s, _ := secrets(t, 0)
-	for want, e := range map[string]*crypt.Options{
+	for want, e := range map[string]*format.Encryption{
 		`no column "secert"`: byColumn("secert"),
 		"needless quotes":    byColumn(`"secret"`),
-		"must have 16":       {Keys: &crypt.Keys{Footer: footerKey[:20]}},
-		"no key was given":   {Keys: &crypt.Keys{Footer: footerKey}, ColumnKeyMetadata: map[string][]byte{"secret": {1}}},
-		"no AAD prefix":      {Keys: &crypt.Keys{Footer: footerKey}, WithholdAADPrefix: true},
-		"no room":            {Keys: &crypt.Keys{Lookup: func([]byte) ([]byte, error) { return nil, errFull }}},
+		"must have 16":       {Keys: &format.Keys{Footer: footerKey[:20]}},
+		"no key was given":   {Keys: &format.Keys{Footer: footerKey}, ColumnKeyMetadata: map[string][]byte{"secret": {1}}},
+		"no AAD prefix":      {Keys: &format.Keys{Footer: footerKey}, WithholdAADPrefix: true},
+		"no room":            {Keys: &format.Keys{Lookup: func([]byte) ([]byte, error) { return nil, errFull }}},
 	} {
-		if _, err := write.NewWriter(io.Discard, s, write.Options{Encryption: e}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := write.NewWriter(io.Discard, s, format.WriteOptions{Encryption: e}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
@@ -137,7 +138,7 @@ func TestNoncesNeverRepeat(t *testing.T) {
 	s, b := secrets(t, 300)
 	seen := map[string]bool{}
 	for range 2 {
-		file := writeFile(t, s, write.Options{Encryption: uniform(), PageBytes: 20, Bloom: []string{"id"}}, b)
+		file := writeFile(t, s, format.WriteOptions{Encryption: uniform(), PageBytes: 20, Bloom: []string{"id"}}, b)
 		f, _ := open(t, file, uniform().Keys)
 		// With one key for everything, the file is a row of modules.
 		for rest := file[4:f.FooterOffset()]; len(rest) > 0; rest = rest[crypt.StoredSize(rest):] {
@@ -155,9 +156,9 @@ func TestNoncesNeverRepeat(t *testing.T) {
 func TestChangingAnyByteNeverGivesOtherRows(t *testing.T) {
 	s, b := secrets(t, 12)
 	for _, plaintext := range []bool{false, true} {
-		for _, e := range []*crypt.Options{uniform(), {Keys: &crypt.Keys{Footer: footerKey, Columns: map[string][]byte{"id": columnKey[:16], "secret": columnKey}}}} {
+		for _, e := range []*format.Encryption{uniform(), {Keys: &format.Keys{Footer: footerKey, Columns: map[string][]byte{"id": columnKey[:16], "secret": columnKey}}}} {
 			e.PlaintextFooter = plaintext
-			file := writeFile(t, s, write.Options{Encryption: e, Codec: compress.Snappy, PageBytes: 80, Bloom: []string{"secret"}}, b)
+			file := writeFile(t, s, format.WriteOptions{Encryption: e, Codec: compress.Snappy, PageBytes: 80, Bloom: []string{"secret"}}, b)
 			for _, q := range []columnar.Query{{}, {Where: columnar.Where("secret = 'hush0002'")}} {
 				want, err := readRows(t, file, e.Keys, q)
 				must.Succeed(t, err)
@@ -180,7 +181,7 @@ func TestChangingAnyByteNeverGivesOtherRows(t *testing.T) {
 func TestMovedPagesAreRefused(t *testing.T) {
 	s := schemaOf(t, "n: int64 not null")
 	b := oneColumn(s, numbers[int64](1, 2, 3, 4))
-	o := write.Options{Encryption: uniform(), PageBytes: 8, RowGroupBytes: 16, Encodings: map[string]write.Encoding{"n": write.Plain}}
+	o := format.WriteOptions{Encryption: uniform(), PageBytes: 8, RowGroupBytes: 16, Encodings: map[string]format.Encoding{"n": format.Plain}}
 	bodies := func(file []byte) (bodies [][]byte) {
 		for rest := file[4:]; len(bodies) < 4; {
 			rest = rest[crypt.StoredSize(rest):]
@@ -205,7 +206,7 @@ func TestMovedPagesAreRefused(t *testing.T) {
 
 func TestTooManyPagesToEncrypt(t *testing.T) {
 	s := schemaOf(t, "b: bool not null")
-	w, err := write.NewWriter(io.Discard, s, write.Options{Encryption: uniform(), PageBytes: 1})
+	w, err := write.NewWriter(io.Discard, s, format.WriteOptions{Encryption: uniform(), PageBytes: 1})
 	must.Succeed(t, err)
 	must.Succeed(t, w.Write(oneColumn(s, numbers(make([]bool, crypt.MaxOrdinal+2)...))))
 	if err := w.Close(); !errors.Is(err, fault.ErrLimit) {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/bloom"
 	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -125,13 +124,17 @@ func newFooter(y *layout) parquet.FileMetaData {
 	return f
 }
 
-// SetMetadata sets the footer's key-value pairs.
-func (w *Writer) SetMetadata(pairs []format.KeyValue) {
-	w.footer.KeyValueMetadata = nil
+// setMetadata asks for the footer's key-value pairs, now that all the rows are stored.
+func (w *Writer) setMetadata() error {
+	if w.options.Metadata == nil {
+		return nil
+	}
+	pairs, err := w.options.Metadata(w)
 	for _, kv := range pairs {
 		value := compact.Optional[string]{Value: kv.Value, Valid: !kv.NoValue}
 		w.footer.KeyValueMetadata = append(w.footer.KeyValueMetadata, parquet.KeyValue{Key: kv.Key, Value: value})
 	}
+	return err
 }
 
 // addGroup enters a row group, whose chunks have been written, in the footer.

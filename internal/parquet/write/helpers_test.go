@@ -11,7 +11,6 @@ import (
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/parquet/read"
 	"github.com/colophon/colophon/internal/parquet/write"
 	"github.com/colophon/colophon/internal/sys/memory"
@@ -36,7 +35,7 @@ func batchOf(s column.Schema, n int, add func(columns []column.Vector, row int))
 	return b
 }
 
-func writeFile(t *testing.T, s column.Schema, o write.Options, batches ...*column.Batch) []byte {
+func writeFile(t *testing.T, s column.Schema, o format.WriteOptions, batches ...*column.Batch) []byte {
 	t.Helper()
 	var file bytes.Buffer
 	w, err := write.NewWriter(&file, s, o)
@@ -48,7 +47,7 @@ func writeFile(t *testing.T, s column.Schema, o write.Options, batches ...*colum
 	return file.Bytes()
 }
 
-func open(t *testing.T, file []byte, keys *crypt.Keys) (*read.File, *format.Env) {
+func open(t *testing.T, file []byte, keys *format.Keys) (*read.File, *format.Env) {
 	t.Helper()
 	env := &format.Env{Input: input(t, file), Budget: memory.NewBudget(0)}
 	f, err := read.Open(env, keys)
@@ -83,7 +82,7 @@ func indexesOf(t *testing.T, file []byte, c *parquet.ColumnChunk) (bounds *parqu
 	return bounds, offsets
 }
 
-func readRows(t *testing.T, file []byte, keys *crypt.Keys, q columnar.Query) ([]byte, error) {
+func readRows(t *testing.T, file []byte, keys *format.Keys, q columnar.Query) ([]byte, error) {
 	table, err := columnar.OpenSources(t.Context(), &columnar.Options{Keys: (*columnar.Keys)(keys), Concurrency: 1}, bytes.NewReader(file))
 	if err != nil {
 		return nil, err
@@ -97,7 +96,7 @@ func readRows(t *testing.T, file []byte, keys *crypt.Keys, q columnar.Query) ([]
 }
 
 // wantRows checks the file's rows, and its bounds, counts and indexes against them.
-func wantRows(t *testing.T, file []byte, keys *crypt.Keys, s column.Schema, batches ...*column.Batch) {
+func wantRows(t *testing.T, file []byte, keys *format.Keys, s column.Schema, batches ...*column.Batch) {
 	t.Helper()
 	var want []byte
 	for _, b := range batches {

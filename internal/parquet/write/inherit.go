@@ -6,6 +6,8 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/parquet/read"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -17,11 +19,15 @@ type categories struct {
 }
 
 // ExpectCategories announces the rows of a file in which the leaf is categorical.
-// entries is the dictionary of all its chunks, or nil if they do not share one.
-func (w *Writer) ExpectCategories(leaf int, entries *column.Vector) {
+// The output keeps its dictionary, if all its chunks share one.
+func (w *Writer) ExpectCategories(leaf int, file format.File, from int, env *format.Env) {
+	var entries *column.Vector
+	if source, ok := file.(*read.File); ok {
+		entries = source.SharedDictionary(from, env)
+	}
 	l, c := w.layout.leaves[leaf], w.chunks[leaf]
 	var stored values
-	if entries != nil && entries.Len > 0 && l.physical != parquet.TypeBoolean && (l.encoding == Auto || l.encoding == Dictionary) {
+	if entries != nil && entries.Len > 0 && l.physical != parquet.TypeBoolean && (l.encoding == format.Auto || l.encoding == format.Dictionary) {
 		stored = l.newValues()
 		limit := maxDictionaryBytes
 		if l.forms == anyForm {
@@ -64,7 +70,7 @@ func (c *chunk) checkCategories() {
 	}
 }
 
-// KeptCategories implements [metadata.Storage], as do HasNulls, HasDeltas and Hides. They
+// KeptCategories implements [format.Storage], as do HasNulls, HasDeltas and Hides. They
 // tell of the row groups that have been flushed.
 func (w *Writer) KeptCategories(leaf int) bool {
 	c := w.layout.leaves[leaf].categories
@@ -87,16 +93,32 @@ func isDelta(e parquet.Encoding) bool {
 	return slices.Contains([]parquet.Encoding{parquet.EncodingDeltaBinaryPacked, parquet.EncodingDeltaLengthByteArray, parquet.EncodingDeltaByteArray}, e)
 }
 
+// Orders returns the sorting columns of a file's row groups, as far as they are true.
+func (w *Writer) Orders(file format.File, env *format.Env) [][]format.SortKey {
+	source, ok := file.(*read.File)
+	if !ok || !source.ClaimsOrder() {
+		return nil
+	}
+	return source.Orders(w.layout.schema, env)
+}
+
+func sortingColumns(order []format.SortKey) (columns []parquet.SortingColumn) {
+	for _, key := range order {
+		columns = append(columns, parquet.SortingColumn{ColumnIdx: int32(key.Leaf), Descending: key.Descending, NullsFirst: key.NullsFirst})
+	}
+	return columns
+}
+
 // StartRun says that the next rows are in that order, or for nil in none that is
 // known. A row group records the order if all its rows are of one run. Unless the
 // options set a size, a sorted run gets row groups of its own, as a copy would.
-func (w *Writer) StartRun(order []parquet.SortingColumn) error {
+func (w *Writer) StartRun(order []format.SortKey) error {
 	if !w.sized && len(order)+len(w.run) > 0 {
 		if err := w.Flush(); err != nil {
 			return err
 		}
 	}
-	w.run = w.vault.censor(order, w.layout)
+	w.run = w.vault.censor(sortingColumns(order), w.layout)
 	w.runStart = w.rows
 	return nil
 }

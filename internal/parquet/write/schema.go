@@ -27,7 +27,7 @@ type leaf struct {
 	order    order
 	convert  converter // nil if a vector holds the stored form
 
-	encoding            Encoding
+	encoding            format.Encoding
 	bloom               bool
 	categories          *categories // nil unless some input has it as categorical
 	forms               forms

@@ -11,6 +11,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/write"
 	"github.com/colophon/colophon/internal/testkit/must"
 )
@@ -65,10 +66,10 @@ func TestBoundsFollowTheLogicalType(t *testing.T) {
 		{"float16", nil, numbers(float32(nan), 1, -2), "00c0", "003c"},
 		{"interval", nil, texts("twelve bytes"), "", ""},
 	} {
-		for _, e := range []write.Encoding{write.Plain, write.Dictionary} {
+		for _, e := range []format.Encoding{format.Plain, format.Dictionary} {
 			s := schemaOf(t, "c: "+c.typ)
 			s.Fields[0].Type.Origin = c.origin
-			b, o := oneColumn(s, c.fill), write.Options{Encodings: map[string]write.Encoding{"c": e}}
+			b, o := oneColumn(s, c.fill), format.WriteOptions{Encodings: map[string]format.Encoding{"c": e}}
 			file := writeFile(t, s, o, b)
 			index, _ := indexesOf(t, file, firstChunk(t, file))
 			if (index == nil) != (c.min == "") || index != nil && (hex.EncodeToString(index.MinValues[0]) != c.min || hex.EncodeToString(index.MaxValues[0]) != c.max) {
@@ -86,8 +87,8 @@ func TestBoundsFollowTheLogicalType(t *testing.T) {
 
 func TestNaNsAreCountedWithTheirRepeats(t *testing.T) {
 	s := schemaOf(t, "f: float64")
-	for _, e := range []write.Encoding{write.Plain, write.Dictionary} {
-		file := writeFile(t, s, write.Options{Encodings: map[string]write.Encoding{"f": e}}, oneColumn(s, numbers(math.NaN(), 1, math.NaN(), math.NaN())))
+	for _, e := range []format.Encoding{format.Plain, format.Dictionary} {
+		file := writeFile(t, s, format.WriteOptions{Encodings: map[string]format.Encoding{"f": e}}, oneColumn(s, numbers(math.NaN(), 1, math.NaN(), math.NaN())))
 		if got := firstChunk(t, file).MetaData.Statistics.NanCount; got != compact.Some[int64](3) {
 			t.Errorf("%v: %v", e, got)
 		}
@@ -96,9 +97,9 @@ func TestNaNsAreCountedWithTheirRepeats(t *testing.T) {
 
 func TestBoundsOutliveTheirBatch(t *testing.T) {
 	s := schemaOf(t, "s: string")
-	for _, e := range []write.Encoding{write.Auto, write.Plain, write.Dictionary} {
+	for _, e := range []format.Encoding{format.Auto, format.Plain, format.Dictionary} {
 		var file bytes.Buffer
-		w, err := write.NewWriter(&file, s, write.Options{PageBytes: 1, Encodings: map[string]write.Encoding{"s": e}})
+		w, err := write.NewWriter(&file, s, format.WriteOptions{PageBytes: 1, Encodings: map[string]format.Encoding{"s": e}})
 		must.Succeed(t, err)
 		b := oneColumn(s, texts("..."))
 		for _, value := range []string{"aaa", "zzz", "mmm"} {
@@ -122,7 +123,7 @@ func TestLongBoundsAreCutButStillBound(t *testing.T) {
 	} {
 		s, long := schemaOf(t, "c: "+c.typ), strings.Repeat(c.unit, 5000)
 		for _, b := range []*column.Batch{oneColumn(s, texts("a", long)), oneColumn(s, texts(long))} {
-			file := writeFile(t, s, write.Options{}, b)
+			file := writeFile(t, s, format.WriteOptions{}, b)
 			wantRows(t, file, nil, s, b)
 			chunk := firstChunk(t, file)
 			switch stats := chunk.MetaData.Statistics; {
@@ -151,8 +152,8 @@ func TestSizeStatistics(t *testing.T) {
 	want := &parquet.SizeStatistics{
 		UnencodedByteArrayDataBytes: compact.Some[int64](8), RepetitionLevelHistogram: []int64{3, 3}, DefinitionLevelHistogram: []int64{1, 1, 1, 3},
 	}
-	for _, e := range []write.Encoding{write.Auto, write.Delta, write.Dictionary} {
-		file := writeFile(t, s, write.Options{Encodings: map[string]write.Encoding{"l": e}}, b)
+	for _, e := range []format.Encoding{format.Auto, format.Delta, format.Dictionary} {
+		file := writeFile(t, s, format.WriteOptions{Encodings: map[string]format.Encoding{"l": e}}, b)
 		if got := firstChunk(t, file).MetaData.SizeStatistics; !got.Equal(want) {
 			t.Errorf("%v: got %v", e, got)
 		}
@@ -168,6 +169,6 @@ func TestOriginThatNoLongerFitsIsIgnored(t *testing.T) {
 		s := schemaOf(t, "c: "+typ)
 		s.Fields[0].Type.Origin = origin
 		b := oneColumn(s, numbers[int64](1e11))
-		wantRows(t, writeFile(t, s, write.Options{}, b), nil, s, b)
+		wantRows(t, writeFile(t, s, format.WriteOptions{}, b), nil, s, b)
 	}
 }

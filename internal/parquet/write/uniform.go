@@ -5,6 +5,7 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
 )
 
 // forms is the set of ways in which a leaf's values are stored in the file so far.
@@ -27,9 +28,9 @@ const (
 const fewValues = 100
 
 // firstForms returns what l starts from, under the options as they were given.
-func (o *Options) firstForms(l *leaf) forms {
+func (l *leaf) firstForms(o *format.WriteOptions) forms {
 	switch {
-	case o.Modern, o.DictionaryBytes > 0, l.encoding != Auto, l.typ.Kind != column.String, l.maxRep > 1: // fastparquet reads no deeper
+	case o.Modern, o.DictionaryBytes > 0, l.encoding != format.Auto, l.typ.Kind != column.String, l.maxRep > 1: // fastparquet reads no deeper
 		return anyForm
 	case l.maxRep == 1:
 		return inDictionary

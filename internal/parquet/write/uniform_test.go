@@ -9,6 +9,7 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/write"
 	"github.com/colophon/colophon/internal/testkit/must"
 )
@@ -39,30 +40,30 @@ func TestAStringColumnKeepsOneForm(t *testing.T) {
 		{coded, []*column.Batch{same, unique}}, {plain, []*column.Batch{unique, same, same, same}},
 		{plain, []*column.Batch{nulls, unique}}, {coded, []*column.Batch{nulls, same}},
 	} {
-		file := writeFile(t, s, write.Options{RowGroupBytes: 3 << 20}, c.batches...)
+		file := writeFile(t, s, format.WriteOptions{RowGroupBytes: 3 << 20}, c.batches...)
 		wantRows(t, file, nil, s, c.batches...)
 		if got := dataEncodings(t, file); !slices.Equal(got, []parquet.Encoding{c.want}) {
 			t.Errorf("case %d: %v", i, got)
 		}
 	}
 
-	groups := footerOf(t, writeFile(t, s, write.Options{SortBy: []string{"s"}}, same, unique, unique, unique)).RowGroups
+	groups := footerOf(t, writeFile(t, s, format.WriteOptions{SortBy: []string{"s"}}, same, unique, unique, unique)).RowGroups
 	for _, g := range groups {
 		if m := g.Columns[0].MetaData; m.DataPageOffset-m.DictionaryPageOffset.Value > 5<<20 {
 			t.Errorf("a dictionary of %d bytes, in one of %d row groups", m.DataPageOffset-m.DictionaryPageOffset.Value, len(groups))
 		}
 	}
 
-	w, err := write.NewWriter(io.Discard, s, write.Options{})
+	w, err := write.NewWriter(io.Discard, s, format.WriteOptions{})
 	must.Succeed(t, err)
 	defer w.Abort()
 	for i, b := range []*column.Batch{same, nulls, same, unique} {
-		if copied, err := w.CopyGroups(open(t, writeFile(t, s, write.Options{}, b), nil)); copied != (b != unique) || err != nil {
+		if copied, err := w.CopyGroups(open(t, writeFile(t, s, format.WriteOptions{}, b), nil)); copied != (b != unique) || err != nil {
 			t.Errorf("file %d: copied: %v, %v", i, copied, err)
 		}
 	}
-	mixed := writeFile(t, s, write.Options{DictionaryBytes: 1000}, same, unique)
-	if copied, err := copyOnce(t, mixed, s, write.Options{}); copied || err != nil {
+	mixed := writeFile(t, s, format.WriteOptions{DictionaryBytes: 1000}, same, unique)
+	if copied, err := copyOnce(t, mixed, s, format.WriteOptions{}); copied || err != nil {
 		t.Errorf("a file that has both: copied: %v, %v", copied, err)
 	}
 }

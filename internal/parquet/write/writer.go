@@ -15,14 +15,15 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/sys/parallel"
 )
 
-// A Writer is a [format.Writer] for Parquet.
+// A Writer is a [format.Rewriter] and a [format.Encrypter] for Parquet.
 type Writer struct {
-	options Options
+	options format.WriteOptions
 	tuning  tuning
 	layout  *layout
 	vault   *vault // nil unless the file is encrypted
@@ -47,13 +48,11 @@ type Writer struct {
 }
 
 // NewWriter starts a file. s has passed vec.CheckSchema.
-func NewWriter(dst io.Writer, s column.Schema, o Options) (*Writer, error) {
-	given := o
-	if err := o.settle(); err != nil {
-		return nil, err
-	}
+func NewWriter(dst io.Writer, s column.Schema, o format.WriteOptions) (*Writer, error) {
+	given := withinMemory(o)
+	o = settle(given)
 	y := newLayout(s)
-	if err := o.apply(y); err != nil {
+	if err := y.configure(&o); err != nil {
 		return nil, err
 	}
 	sorting, err := y.sortingColumns(o.SortBy)
@@ -65,20 +64,23 @@ func NewWriter(dst io.Writer, s column.Schema, o Options) (*Writer, error) {
 		return nil, err
 	}
 	w := &Writer{
-		options: o, tuning: o.tuning(), layout: y, run: vault.censor(sorting, y), vault: vault, takesCopies: given.takesCopies(), sized: given.RowGroupBytes > 0,
+		options: o, tuning: tuningFor(&o), layout: y, run: vault.censor(sorting, y), vault: vault, takesCopies: takesCopies(&given), sized: given.RowGroupBytes > 0,
 		workers: parallel.NewPool(o.Concurrency, func() *scratch { return new(scratch) }),
 		buffers: memory.NewBudget(math.MaxInt64),
 		out:     output{w: bufio.NewWriterSize(dst, outputBytes)},
 		footer:  newFooter(y),
 	}
 	for _, l := range y.leaves {
-		l.forms = given.firstForms(l)
+		l.forms = l.firstForms(&given)
 		w.chunks = append(w.chunks, newChunk(w, l))
 	}
 	w.queue = slices.Clone(w.chunks)
 	w.out.write([]byte(vault.magic()))
 	return w, nil
 }
+
+// NullOrder says that nulls come last.
+func (*Writer) NullOrder() (first bool, text string) { return false, "" }
 
 // Write adds the rows of b, which has passed vec.Check, and keeps no reference
 // to it.
@@ -172,6 +174,9 @@ func (w *Writer) Flush() error {
 func (w *Writer) Close() error {
 	defer w.Abort()
 	if err := w.Flush(); err != nil {
+		return err
+	}
+	if err := w.setMetadata(); err != nil {
 		return err
 	}
 	w.writeIndexes()

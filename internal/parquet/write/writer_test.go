@@ -15,6 +15,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/parquet/write"
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -25,14 +26,14 @@ import (
 	"github.com/colophon/colophon/internal/vec"
 )
 
-func randomOptions(r *rand.Rand, s column.Schema) write.Options {
-	o := write.Options{
+func randomOptions(r *rand.Rand, s column.Schema) format.WriteOptions {
+	o := format.WriteOptions{
 		Codec:  []compress.Codec{compress.None, compress.Snappy, compress.Zstd, compress.LZ4}[r.IntN(4)],
 		PageV2: r.IntN(2) == 0, PageBytes: []int{0, 1, 70, 1000}[r.IntN(4)], DictionaryBytes: []int{0, 1, 128}[r.IntN(3)],
-		Modern: r.IntN(2) == 0, RowGroupBytes: 5000 * r.Int64N(2), Encodings: map[string]write.Encoding{},
+		Modern: r.IntN(2) == 0, RowGroupBytes: 5000 * r.Int64N(2), Encodings: map[string]format.Encoding{},
 	}
 	for _, f := range s.Fields {
-		o.Encodings[f.Name] = write.Encoding(r.IntN(6))
+		o.Encodings[f.Name] = format.Encoding(r.IntN(6))
 		if _, err := write.NewWriter(io.Discard, s, o); err != nil {
 			delete(o.Encodings, f.Name)
 		}
@@ -83,9 +84,9 @@ func TestCodedVectors(t *testing.T) {
 		shape := randtable.Options{Depth: 2, Kinds: []column.Kind{column.String, column.Decimal, column.UUID}}
 		s := randtable.Schema(r, shape)
 		b := randtable.Batch(r, s, 500, shape)
-		coded := write.Options{Encodings: map[string]write.Encoding{}}
+		coded := format.WriteOptions{Encodings: map[string]format.Encoding{}}
 		for _, f := range s.Fields {
-			coded.Encodings[f.Name] = write.Dictionary
+			coded.Encodings[f.Name] = format.Dictionary
 		}
 		table, err := columnar.OpenSources(t.Context(), nil, bytes.NewReader(writeFile(t, s, coded, b)))
 		must.Succeed(t, err)
@@ -108,7 +109,7 @@ func TestConcurrencyLeavesNoTrace(t *testing.T) {
 	shape := randtable.Options{Columns: 8, Depth: 1}
 	s := randtable.Schema(r, shape)
 	b := randtable.Batch(r, s, 12000, shape)
-	o := write.Options{Codec: compress.Snappy, RowGroupBytes: 2 << 20, Concurrency: 1}
+	o := format.WriteOptions{Codec: compress.Snappy, RowGroupBytes: 2 << 20, Concurrency: 1}
 	want := writeFile(t, s, o, b, b, b)
 	for _, o.Concurrency = range []int{2, 3, 16} {
 		if !bytes.Equal(writeFile(t, s, o, b, b, b), want) {
@@ -120,7 +121,7 @@ func TestConcurrencyLeavesNoTrace(t *testing.T) {
 
 func TestZeroIsNotAbsent(t *testing.T) {
 	s := schemaOf(t, "n: int32 id 0")
-	meta := footerOf(t, writeFile(t, s, write.Options{}, batchOf(s, 3, func(c []column.Vector, _ int) { column.Append[int32](&c[0], 0) })))
+	meta := footerOf(t, writeFile(t, s, format.WriteOptions{}, batchOf(s, 3, func(c []column.Vector, _ int) { column.Append[int32](&c[0], 0) })))
 	stats := meta.RowGroups[0].Columns[0].MetaData.Statistics
 	if meta.RowGroups[0].Ordinal != compact.Some[int16](0) || meta.Schema[1].FieldID != compact.Some[int32](0) ||
 		stats.NullCount != compact.Some[int64](0) || stats.DistinctCount.Valid {
@@ -130,7 +131,7 @@ func TestZeroIsNotAbsent(t *testing.T) {
 
 func TestNoRows(t *testing.T) {
 	s := schemaOf(t, "n: int32")
-	wantRows(t, writeFile(t, s, write.Options{}, column.NewBatch(s)), nil, s)
+	wantRows(t, writeFile(t, s, format.WriteOptions{}, column.NewBatch(s)), nil, s)
 }
 
 func TestPagesStartAtRows(t *testing.T) {
@@ -140,7 +141,7 @@ func TestPagesStartAtRows(t *testing.T) {
 		c[0].AppendNested()
 	})
 	for _, v2 := range []bool{false, true} {
-		file := writeFile(t, s, write.Options{PageBytes: 32, PageV2: v2}, b)
+		file := writeFile(t, s, format.WriteOptions{PageBytes: 32, PageV2: v2}, b)
 		_, offsets := indexesOf(t, file, firstChunk(t, file))
 		var values int64
 		for _, p := range offsets.PageLocations {
@@ -171,7 +172,7 @@ func TestDictionaryGivesWay(t *testing.T) {
 			c[0].AppendString(fmt.Sprint("value ", row))
 		}
 	})
-	file := writeFile(t, s, write.Options{DictionaryBytes: 128, RowGroupBytes: 20000, Encodings: map[string]write.Encoding{"s": write.Dictionary}}, b)
+	file := writeFile(t, s, format.WriteOptions{DictionaryBytes: 128, RowGroupBytes: 20000, Encodings: map[string]format.Encoding{"s": format.Dictionary}}, b)
 	wantRows(t, file, nil, s, b)
 	groups := footerOf(t, file).RowGroups
 	if len(groups) != 2 {
@@ -209,7 +210,7 @@ func TestChoiceOfEncoding(t *testing.T) {
 		false: {plain, coded, plain, coded, plain, plain, coded, plain},
 		true:  {parquet.EncodingDeltaBinaryPacked, coded, plain, coded, lengths, parquet.EncodingDeltaByteArray, lengths, parquet.EncodingByteStreamSplit},
 	} {
-		file := writeFile(t, s, write.Options{Codec: compress.Snappy, Modern: modern}, b)
+		file := writeFile(t, s, format.WriteOptions{Codec: compress.Snappy, Modern: modern}, b)
 		wantRows(t, file, nil, s, b)
 		for i, want := range encodings {
 			if got := footerOf(t, file).RowGroups[0].Columns[i].MetaData.EncodingStats; got[len(got)-1].Encoding != want {
@@ -226,7 +227,7 @@ func TestSortedFilesSuitLookups(t *testing.T) {
 		column.Append(&c[0].Children[1], int64(row))
 		c[0].AppendNested()
 	})
-	file := writeFile(t, s, write.Options{SortBy: []string{"a.y", "a.x"}}, b)
+	file := writeFile(t, s, format.WriteOptions{SortBy: []string{"a.y", "a.x"}}, b)
 	g := footerOf(t, file).RowGroups[0]
 	if want := []parquet.SortingColumn{{ColumnIdx: 1}, {ColumnIdx: 0}}; !slices.Equal(g.SortingColumns, want) {
 		t.Errorf("sorted by %v", g.SortingColumns)
@@ -243,7 +244,7 @@ func TestALookupDecompressesNoLargeDictionaryThatSavesLittle(t *testing.T) {
 		column.Append(&c[1], r.Int64N(30_000))
 	})
 	for want, sortBy := range map[bool][]string{true: nil, false: {"id"}} {
-		file := writeFile(t, s, write.Options{Codec: compress.Snappy, RowGroupBytes: 8 << 20, SortBy: sortBy}, b)
+		file := writeFile(t, s, format.WriteOptions{Codec: compress.Snappy, RowGroupBytes: 8 << 20, SortBy: sortBy}, b)
 		if got := footerOf(t, file).RowGroups[0].Columns[1].MetaData.DictionaryPageOffset.Valid; got != want {
 			t.Errorf("sorted by %v: has a dictionary: %v", sortBy, got)
 		}
@@ -269,7 +270,7 @@ func TestMemoryFollowsTheRowGroup(t *testing.T) {
 		return int64(m.HeapAlloc)
 	}
 	before := live()
-	w, err := write.NewWriter(io.Discard, s, write.Options{Codec: compress.Snappy, RowGroupBytes: groupBytes, Concurrency: 1})
+	w, err := write.NewWriter(io.Discard, s, format.WriteOptions{Codec: compress.Snappy, RowGroupBytes: groupBytes, Concurrency: 1})
 	must.Succeed(t, err)
 	for i := range 40 {
 		must.Succeed(t, w.Write(b))
@@ -290,7 +291,7 @@ func TestWritingAllocatesByThePage(t *testing.T) {
 		column.Append(&c[2].Children[0], 1, int32(row))
 		c[2].AppendNested()
 	})
-	w, err := write.NewWriter(io.Discard, s, write.Options{Concurrency: 1})
+	w, err := write.NewWriter(io.Discard, s, format.WriteOptions{Concurrency: 1})
 	must.Succeed(t, err)
 	if n := testing.AllocsPerRun(50, func() { must.Succeed(t, w.Write(b)) }); n > 20 {
 		t.Errorf("%v allocations for a batch", n)
@@ -299,13 +300,11 @@ func TestWritingAllocatesByThePage(t *testing.T) {
 
 func TestOptionsThatAreRefused(t *testing.T) {
 	s := schemaOf(t, "b: bool\nf: float64\ns: string\nl: list<int32>")
-	for want, o := range map[string]write.Options{
-		"writing brotli":                {Codec: compress.Brotli},
-		"negative":                      {PageBytes: -1},
+	for want, o := range map[string]format.WriteOptions{
 		`no column "x"`:                 {Bloom: []string{"x"}},
 		"cannot have a Bloom filter":    {Bloom: []string{"b"}},
-		"delta encoding does not apply": {Encodings: map[string]write.Encoding{"f": write.Delta}},
-		"split encoding does not apply": {Encodings: map[string]write.Encoding{"s": write.ByteStreamSplit}},
+		"delta encoding does not apply": {Encodings: map[string]format.Encoding{"f": format.Delta}},
+		"split encoding does not apply": {Encodings: map[string]format.Encoding{"s": format.ByteStreamSplit}},
 		"cannot be sorted":              {SortBy: []string{"l"}},
 	} {
 		if _, err := write.NewWriter(io.Discard, s, o); err == nil || !strings.Contains(err.Error(), want) {
@@ -317,7 +316,7 @@ func TestOptionsThatAreRefused(t *testing.T) {
 // writeError returns the error of writing b, which must name the first column.
 func writeError(t *testing.T, s column.Schema, b *column.Batch) error {
 	t.Helper()
-	w, err := write.NewWriter(io.Discard, s, write.Options{})
+	w, err := write.NewWriter(io.Discard, s, format.WriteOptions{})
 	must.Succeed(t, err)
 	defer w.Abort()
 	err = w.Write(b)
@@ -367,7 +366,7 @@ func (d *fullDisk) Write(b []byte) (int, error) {
 func TestEveryFailedWriteIsReported(t *testing.T) {
 	s := schemaOf(t, "n: int64")
 	b := batchOf(s, 20000, func(c []column.Vector, row int) { column.Append(&c[0], int64(row)) })
-	o := write.Options{RowGroupBytes: 50000, Bloom: []string{"n"}, Encodings: map[string]write.Encoding{"n": write.Plain}}
+	o := format.WriteOptions{RowGroupBytes: 50000, Bloom: []string{"n"}, Encodings: map[string]format.Encoding{"n": format.Plain}}
 	size := len(writeFile(t, s, o, b))
 	for room := size - 1; room >= 0; room -= 9973 {
 		w, err := write.NewWriter(&fullDisk{room}, s, o)

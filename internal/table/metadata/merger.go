@@ -35,18 +35,6 @@ type Output struct {
 	nodes map[string]colpath.Node
 }
 
-// Storage tells how the output's leaves were stored.
-type Storage interface {
-	// KeptCategories reports whether every chunk has the dictionary that all the inputs had.
-	KeptCategories(leaf int) bool
-	// HasNulls reports whether the leaf is known to have a null.
-	HasNulls(leaf int) bool
-	// HasDeltas reports whether some page has a DELTA encoding.
-	HasDeltas(leaf int) bool
-	// Hides reports whether the leaf is encrypted, and the footer is not.
-	Hides(leaf int) bool
-}
-
 // A Merger gathers the claims of the files that go into one output.
 type Merger struct {
 	out       *Output
@@ -141,7 +129,7 @@ func (o *Output) refuse(path, reason string, args ...any) error {
 
 // An outcome is what became of the output, once all its rows are written.
 type outcome struct {
-	Storage
+	format.Storage
 	rows int64
 	// unvouched is set if some rows came from no input, so that nothing is known of
 	// their values. They mean what the other rows of their columns do.
@@ -150,7 +138,7 @@ type outcome struct {
 
 // Pairs returns the footer's pairs, in order of key, for an output of so many rows.
 // storage is nil for a bare format.
-func (m *Merger) Pairs(rows int64, storage Storage) ([]format.KeyValue, error) {
+func (m *Merger) Pairs(rows int64, storage format.Storage) ([]format.KeyValue, error) {
 	pairs := map[string]format.KeyValue{}
 	var own []format.KeyValue
 	for key, value := range m.out.Given {

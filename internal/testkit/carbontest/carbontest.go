@@ -3,6 +3,7 @@
 package carbontest
 
 import (
+	"cmp"
 	"io"
 	"math/rand/v2"
 	"os"
@@ -12,7 +13,9 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/carbon/encoding"
-	carbonwrite "github.com/colophon/colophon/internal/carbon/write"
+	"github.com/colophon/colophon/internal/carbon/write"
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/vec"
 )
@@ -26,7 +29,7 @@ var (
 type Table struct {
 	Schema  column.Schema
 	Rows    *column.Batch
-	Options carbonwrite.WriterOptions
+	Options write.Options
 }
 
 // Random returns a table of that many rows, whose types nest up to that depth.
@@ -35,11 +38,13 @@ func Random(r *rand.Rand, rows, depth int) Table {
 	t := Table{Schema: randtable.Schema(r, o)}
 	asStored(t.Schema.Fields, false)
 	t.Rows = randtable.Batch(r, t.Schema, rows, o)
-	t.Options = carbonwrite.WriterOptions{
-		Compressor:      []string{"snappy", "snappy", "zstd", "gzip"}[r.IntN(4)],
+	t.Options = write.Options{
+		WriteOptions: format.WriteOptions{
+			Codec:     []compress.Codec{compress.Snappy, compress.Snappy, compress.Zstd, compress.Gzip}[r.IntN(4)],
+			FileBytes: int64([]int{0, 0, 0, 20 * rows}[r.IntN(4)]),
+		},
 		PageRows:        []int{0, 1 + rows/3, 1 + rows/17}[r.IntN(3)],
 		BlockletRows:    int64([]int{0, 0, 1 + rows/2}[r.IntN(3)]),
-		FileBytes:       int64([]int{0, 0, 0, 20 * rows}[r.IntN(4)]),
 		DictionaryLimit: []int{0, 0, -1, 1 + rows/2, 5}[r.IntN(5)],
 	}
 	for _, i := range r.Perm(len(t.Schema.Fields)) {
@@ -120,7 +125,9 @@ func compare(v *column.Vector, i, j int) int {
 // Write writes the table into an existing folder, in batches of 700 rows.
 func (t *Table) Write(dir string) error {
 	create := func(name string) (io.WriteCloser, error) { return os.Create(filepath.Join(dir, name)) }
-	w, err := carbonwrite.NewWriter(create, t.Schema, t.Options)
+	o := t.Options
+	o.Codec = cmp.Or(o.Codec, compress.Snappy)
+	w, err := write.NewWriter(create, t.Schema, o)
 	if err != nil {
 		return err
 	}

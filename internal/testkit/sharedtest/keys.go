@@ -7,7 +7,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/colophon/colophon/internal/parquet/crypt"
+	"github.com/colophon/colophon/internal/format"
 )
 
 // ParquetList returns the lines below the header of the Parquet corpus's
@@ -29,12 +29,12 @@ func ParquetList(t testing.TB, name string) [][]string {
 
 // ParquetKeys returns the published keys of the corpus's encrypted files, by their
 // names in the manifest.
-func ParquetKeys(t testing.TB) map[string]*crypt.Keys {
+func ParquetKeys(t testing.TB) map[string]*format.Keys {
 	t.Helper()
-	keys := map[string]*crypt.Keys{}
+	keys := map[string]*format.Keys{}
 	for _, line := range ParquetList(t, "keys.tsv") {
 		if keys[line[0]] == nil {
-			keys[line[0]] = &crypt.Keys{Columns: map[string][]byte{}}
+			keys[line[0]] = &format.Keys{Columns: map[string][]byte{}}
 		}
 		k := keys[line[0]]
 		switch key, _ := hex.DecodeString(line[4]); line[1] {

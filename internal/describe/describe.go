@@ -12,7 +12,6 @@ import (
 	carbonread "github.com/colophon/colophon/internal/carbon/read"
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/parquet/read"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
@@ -71,7 +70,7 @@ func Open(ctx context.Context, src fetch.Source, o *columnar.Options) (*File, er
 	f := newFile(src, o)
 	options := table.Options{
 		MemoryLimit: f.options.MemoryLimit, SkipChecksums: f.options.SkipChecksums, Concurrency: 1, Counters: &f.Reads,
-		Keys: (*crypt.Keys)(f.options.Keys), AllowPlain: f.options.AllowPlain,
+		Keys: (*format.Keys)(f.options.Keys), AllowPlain: f.options.AllowPlain,
 	}
 	d, err := table.OpenSources(ctx, options, []fetch.Source{src})
 	if err != nil {

@@ -1,0 +1,50 @@
+package format
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/sys/memory"
+)
+
+// A Catalog is a way for a folder to say which of its files are a table's. Package
+// table lists them all, and asks each in turn.
+type Catalog interface {
+	// Claims reports whether a folder with these entries is one of the catalog's.
+	Claims(dir fs.FS, entries []fs.DirEntry) bool
+
+	// List returns what is live in a folder that it has claimed, in reading order.
+	// The File of an error is a path in dir, or empty for dir itself.
+	List(ctx context.Context, dir Folder, entries []fs.DirEntry) ([]Entry, error)
+
+	// Keeps reports whether a file of that name is one of the catalog's own records,
+	// which a glob passes over.
+	Keeps(name string) bool
+}
+
+// A Folder is a folder of any file system, for as long as its table is open. It refuses
+// a name that leads out of it, so a catalog may pass on those that it has read.
+type Folder interface {
+	fs.FS
+
+	// Budget is for the metadata of all the folder's files.
+	Budget() *memory.Budget
+
+	// Read lends use the bytes of a file, and adds the file's name to its error.
+	Read(ctx context.Context, name string, use func(*Env) error) error
+}
+
+// An Entry is a file of a table, or a folder that is to be listed in its turn.
+type Entry struct {
+	Path   string // in the catalog's folder, separated by slashes
+	IsFile bool   // it is known to be a regular file, which saves asking
+
+	// File is the metadata, if the catalog has it. Otherwise a driver reads that.
+	File File
+
+	// Schema, if it has fields, is the table's. File has those that it stores under
+	// the same names and types, and the others read as their Defaults, or as null.
+	Schema   column.Schema
+	Defaults map[string]*column.Vector // of one slot each, by the column's name
+}

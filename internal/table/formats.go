@@ -1,0 +1,18 @@
+package table
+
+import (
+	"github.com/colophon/colophon/internal/carbon"
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/parquet"
+)
+
+// Drivers are the file formats, in the order in which they are asked about a file. A
+// columnar.Format is a position here.
+var Drivers = []format.Driver{parquet.Driver{}, carbon.Driver{}}
+
+// catalogs are the kinds of folder. The first to claim a folder lists it, and the last
+// claims all.
+var catalogs = []format.Catalog{carbon.Catalog{}, unreadLog{}, hive{}}
+
+// contents go before catalogs for List, which shows what a folder holds, live or not.
+var contents = []format.Catalog{carbon.Contents{}}

@@ -1,0 +1,126 @@
+package table
+
+import (
+	"context"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"unicode/utf8"
+
+	"github.com/colophon/colophon/internal/engine/fetch"
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/sys/tempfile"
+)
+
+// A store is the file system of one open table. Its names are also those of errors and splits.
+type store struct {
+	fsys fs.FS
+	join func(...string) string
+
+	// A file that can be read only from front to back, as one in a zip archive, is
+	// copied once.
+	spool  tempfile.Spool
+	mu     sync.Mutex
+	copies map[string]*io.SectionReader
+}
+
+func newDiskStore() *store       { return &store{fsys: disk{}, join: filepath.Join} }
+func newStore(fsys fs.FS) *store { return &store{fsys: fsys, join: path.Join} }
+
+// disk is the system's files. Unlike os.DirFS it takes any path, as the user typed it.
+type disk struct{}
+
+func (disk) Open(name string) (fs.File, error)          { return os.Open(name) }
+func (disk) Stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
+func (disk) Lstat(name string) (fs.FileInfo, error)     { return os.Lstat(name) }
+func (disk) ReadLink(name string) (string, error)       { return os.Readlink(name) }
+func (disk) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
+
+// spooled returns a copy of f, the open file of that name.
+func (s *store) spooled(name string, f fs.File, size int64) (*io.SectionReader, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if copied := s.copies[name]; copied != nil {
+		return copied, nil
+	}
+	// Asking for a byte too many reaches the end, where an archive checks its checksum.
+	copied, err := s.spool.Add(io.LimitReader(f, size+1))
+	if err != nil {
+		return nil, err
+	}
+	if copied.Size() != size {
+		return nil, errChanged
+	}
+	if s.copies == nil {
+		s.copies = map[string]*io.SectionReader{}
+	}
+	s.copies[name] = copied
+	return copied, nil
+}
+
+// A folder is a [format.Folder]: what lies at and below one name of a store.
+type folder struct {
+	store *store
+	root  string
+
+	// These are needed only by a catalog.
+	options *Options
+	budget  *memory.Budget
+}
+
+// name returns what the store calls a path in the folder.
+func (d folder) name(below string) string {
+	if below == "." || below == "" {
+		return d.root
+	}
+	return d.store.join(d.root, below)
+}
+
+var errBadName = fault.Corrupt("a table's file cannot have this name; the index or metadata that gives it may be damaged")
+
+// inFolder applies op to a path in d, unless that leads out of it.
+func inFolder[T any](d folder, below string, op func(fs.FS, string) (T, error)) (result T, err error) {
+	if !filepath.IsLocal(below) {
+		return result, errBadName
+	}
+	result, err = op(d.store.fsys, d.name(below))
+	isImpossible := errors.Is(err, fs.ErrInvalid) || errors.Is(err, syscall.EINVAL) || errors.Is(err, syscall.ENAMETOOLONG) ||
+		errors.Is(err, fs.ErrNotExist) && !utf8.ValidString(below)
+	if isImpossible && below != "." {
+		return result, errBadName
+	}
+	return result, withoutPath(err)
+}
+
+func (d folder) Open(name string) (fs.File, error)          { return inFolder(d, name, fs.FS.Open) }
+func (d folder) Stat(name string) (fs.FileInfo, error)      { return inFolder(d, name, fs.Stat) }
+func (d folder) ReadDir(name string) ([]fs.DirEntry, error) { return inFolder(d, name, fs.ReadDir) }
+func (d folder) Budget() *memory.Budget                     { return d.budget }
+
+func (d folder) Read(ctx context.Context, name string, use func(*format.Env) error) error {
+	f, err := inFolder(d, name, func(_ fs.FS, name string) (*storeFile, error) {
+		f := &storeFile{store: d.store, name: name}
+		return f, f.open()
+	})
+	if err != nil {
+		return fault.InFile(err, name)
+	}
+	defer f.Close()
+	in := &fetch.Direct{Ctx: ctx, Source: f.source, Counters: d.options.Counters}
+	return fault.InFile(use(&format.Env{Input: in, Budget: d.budget, SkipChecksums: d.options.SkipChecksums}), name)
+}
+
+// withoutPath drops the path from an error that is about to get the file's name.
+func withoutPath(err error) error {
+	if e, ok := err.(*fs.PathError); ok {
+		return e.Err
+	}
+	return err
+}
