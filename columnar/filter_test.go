@@ -37,7 +37,9 @@ func checkFilters(t *testing.T, r *rand.Rand, table *columnar.Table, queries int
 		f := randtable.NewFilter(r, schema, all)
 		q, rows := columnar.Query{Where: columnar.Where(f.Text, f.Args...), Concurrency: 1 + r.IntN(3), Stats: &stats}, f.Rows(all.Len)
 		if r.IntN(5) == 0 {
-			q.Offset, q.Limit, q.Stats = r.Int64N(int64(len(rows)+1)), 1+r.Int64N(100), nil
+			q.Offset = r.Int64N(int64(len(rows) + 1))
+			q.Limit = 1 + r.Int64N(100)
+			q.Stats = nil
 			rows = rows[q.Offset:min(q.Offset+q.Limit, int64(len(rows)))]
 			stats.RowsScanned += int64(all.Len)
 		}
@@ -47,7 +49,9 @@ func checkFilters(t *testing.T, r *rand.Rand, table *columnar.Table, queries int
 			var v column.Vector
 			v.Reset(all.Columns[i].Type)
 			vec.Gather(&v, &all.Columns[i], rows, vec.Own)
-			q.Columns, chosen.Fields, want.Columns = append(q.Columns, colpath.Join(schema.Fields[i].Name)), append(chosen.Fields, schema.Fields[i]), append(want.Columns, v)
+			q.Columns = append(q.Columns, colpath.Join(schema.Fields[i].Name))
+			chosen.Fields = append(chosen.Fields, schema.Fields[i])
+			want.Columns = append(want.Columns, v)
 		}
 		got, err := rowtest.Render(chosen, table.Batches(t.Context(), q))
 		if err == nil {
@@ -66,7 +70,9 @@ func TestFiltersEqualAFullScan(t *testing.T) {
 		column.Decimal, column.Date, column.Timestamp, column.String, column.String, column.Binary,
 	}
 	for format, name := range []string{columnar.Parquet: "parquet", columnar.CarbonData: "carbondata"} {
-		dir, pruned, tables := t.TempDir(), 0.0, 0
+		dir := t.TempDir()
+		pruned := 0.0
+		tables := 0
 		for seed := range *filterSeeds {
 			if testmode.Omits(seed) {
 				continue

@@ -46,8 +46,13 @@ func TestParquetRefusesARowThatNoPageHolds(t *testing.T) {
 	dictionary := new(column.Vector)
 	dictionary.Reset(parts.Type)
 	dictionary.AppendBytes(make([]byte, 1<<20))
-	parts.Dict, parts.Codes, parts.Offsets, parts.Len = dictionary, slices.Repeat([]uint32{0}, copies), nil, copies
-	list.Offsets, list.Len, b.Len = []int32{0, copies}, 1, 1
+	parts.Dict = dictionary
+	parts.Codes = slices.Repeat([]uint32{0}, copies)
+	parts.Offsets = nil
+	parts.Len = copies
+	list.Offsets = []int32{0, copies}
+	list.Len = 1
+	b.Len = 1
 
 	w, err := columnar.NewWriter(io.Discard, schema, nil)
 	must.Succeed(t, err)

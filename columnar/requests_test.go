@@ -39,7 +39,8 @@ func noiseFile(t *testing.T, f columnar.Format, groups, rows int) []byte {
 		for c := range b.Columns {
 			values := column.Extend[int64](&b.Columns[c], rows)
 			for i := range values {
-				if values[i] = int64(group*rows + i); c > 0 {
+				values[i] = int64(group*rows + i)
+				if c > 0 {
 					values[i] = int64(r.Uint64())
 				}
 			}

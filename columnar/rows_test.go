@@ -35,7 +35,10 @@ func TestFieldsChooseColumns(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 1))
 	for i := range rows {
 		big := fmt.Sprint(r.Perm(500))
-		rows[i].ID, rows[i].Big, rows[i].Dotted, rows[i].A.B = i, big, 1, 2
+		rows[i].ID = i
+		rows[i].Big = big
+		rows[i].Dotted = 1
+		rows[i].A.B = 2
 		rows[i].Stops = append(rows[i].Stops, struct {
 			At  point
 			Big string
@@ -233,7 +236,8 @@ func TestGoValuesDoNotAllocateByTheRow(t *testing.T) {
 			err = errors.Join(err, columnar.Write(w, r))
 		}
 	})
-	if err = errors.Join(err, w.Close()); err != nil || max(read, written) > 1000 {
+	err = errors.Join(err, w.Close())
+	if err != nil || max(read, written) > 1000 {
 		t.Errorf("%v allocations to read, %v to write; %v", read, written, err)
 	}
 }

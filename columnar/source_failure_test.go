@@ -55,7 +55,9 @@ func writeIndexed(t *testing.T, path string, f columnar.Format) []byte {
 	table := tabletest.Open(t, path, nil)
 	o := &columnar.WriterOptions{Format: f, PageBytes: 16 << 10, RowGroupBytes: 90 << 10, SortBy: []string{"id"}, Bloom: []string{"token"}}
 	if f == columnar.CarbonData {
-		o.Bloom, o.SortBy, o.Inverted = nil, []string{"id", "city"}, []string{"city"}
+		o.Bloom = nil
+		o.SortBy = []string{"id", "city"}
+		o.Inverted = []string{"city"}
 	}
 	var file bytes.Buffer
 	w, err := columnar.NewWriter(&file, table.Schema(), o)
@@ -80,7 +82,8 @@ func rowsUntilError(t *testing.T, table *columnar.Table, q columnar.Query) (rows
 		if last != nil {
 			t.Fatalf("the scan goes on after %v", last)
 		}
-		if last = err; err == nil {
+		last = err
+		if err == nil {
 			rows = rowtest.Append(rows, schema, b)
 		}
 	}
@@ -98,7 +101,8 @@ func failRead(t *testing.T, file, want []byte, o *columnar.Options, q columnar.Q
 			got, err = rowsUntilError(t, table, q)
 		}
 		reads := src.reads.Load()
-		if synctest.Wait(); src.reads.Load() != reads {
+		synctest.Wait()
+		if src.reads.Load() != reads {
 			t.Errorf("read %d: the source is read after the scan has ended", n)
 		}
 		reached = reads >= n
@@ -111,7 +115,8 @@ func failRead(t *testing.T, file, want []byte, o *columnar.Options, q columnar.Q
 		case !bytes.HasPrefix(want, got):
 			t.Fatalf("read %d: wrong rows before %v", n, err)
 		}
-		if src.failAt = 0; table != nil {
+		src.failAt = 0
+		if table != nil {
 			if again, err := rowsUntilError(t, table, q); err != nil || !bytes.Equal(again, want) {
 				t.Fatalf("read %d: the table remembers the failure: %v", n, err)
 			}
@@ -134,7 +139,8 @@ func TestEachReadOfASourceFailsInTurn(t *testing.T) {
 					for failRead(t, file, want, o, q, n) {
 						n++
 					}
-					if t.Logf("%d reads", n-1); n < 3 || len(want) == 0 {
+					t.Logf("%d reads", n-1)
+					if n < 3 || len(want) == 0 {
 						t.Errorf("only %d reads, for %d bytes of rows", n-1, len(want))
 					}
 				}

@@ -57,7 +57,8 @@ func readRows[T any](ctx context.Context, t *Table, q Query, yield func(T, error
 					return nil
 				}
 			}
-			if done += len(rows); err != nil {
+			done += len(rows)
+			if err != nil {
 				file, row := b.Locate(done)
 				return fault.InFile(fault.AtRow(err, row), file)
 			}

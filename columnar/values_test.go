@@ -277,7 +277,8 @@ func unreadable[T any](t *testing.T, typ, words string, good, bad any) {
 	t.Run(fmt.Sprint(typ, " into ", reflect.TypeFor[T]()), func(t *testing.T) {
 		table := store("v: "+typ, nil, append(slices.Repeat(cellsOf(good), 300), cell[any]{bad})...).open(t)
 		rows, err := collect[cell[T]](t, table, columnar.Query{})
-		if wantMismatch(t, err, "v", 300, words); len(rows) != 300 {
+		wantMismatch(t, err, "v", 300, words)
+		if len(rows) != 300 {
 			t.Errorf("%d rows came before the error", len(rows))
 		}
 	})

@@ -32,7 +32,8 @@ func TestWriteTableCarriesMeaningAndNoOtherPairs(t *testing.T) {
 	}
 	got, err = rewritten(t, tabletest.Open(t, "../cmd/colophon/testdata/pyarrow-owner.parquet", nil), nil)
 	must.Succeed(t, err)
-	if s, err = arrow.Decode(got.Metadata()[arrow.Key]); err != nil || len(s.Metadata) > 0 || len(got.Metadata()) != 1 {
+	s, err = arrow.Decode(got.Metadata()[arrow.Key])
+	if err != nil || len(s.Metadata) > 0 || len(got.Metadata()) != 1 {
 		t.Errorf("%v embeds %+v, %v", got.Metadata(), s, err)
 	}
 }

@@ -53,7 +53,9 @@ func eachWay(t *testing.T, test func(*testing.T, columnar.WriterOptions)) {
 		} {
 			t.Run(name+" "+way, func(t *testing.T) {
 				o.Format, o.TempDir = columnar.Format(format), t.TempDir()
-				o.RowGroupBytes, o.PageBytes, o.Concurrency = 96<<10, 48<<10, 3
+				o.RowGroupBytes = 96 << 10
+				o.PageBytes = 48 << 10
+				o.Concurrency = 3
 				test(t, o)
 			})
 		}
@@ -91,17 +93,22 @@ type faultySink struct {
 }
 
 func (s *faultySink) Write(p []byte) (int, error) {
-	if s.writes++; s.writes == s.failAt {
+	s.writes++
+	if s.writes == s.failAt {
 		return len(p) / 2, s.err
 	}
 	return len(p), nil
 }
 
 func TestSinkFailsAtEveryWrite(t *testing.T) {
-	s, rows, errFull := parcelSchema(t), parcels(6000), errors.New("the disk is full")
+	s := parcelSchema(t)
+	rows := parcels(6000)
+	errFull := errors.New("the disk is full")
 	eachWay(t, func(t *testing.T, o columnar.WriterOptions) {
 		for failAt := 1; ; failAt++ {
-			goroutines, sink, want := runtime.NumGoroutine(), &faultySink{failAt: failAt}, io.ErrShortWrite
+			goroutines := runtime.NumGoroutine()
+			sink := &faultySink{failAt: failAt}
+			want := io.ErrShortWrite
 			if failAt%3 != 0 {
 				sink.err, want = errFull, errFull
 			}
@@ -168,7 +175,8 @@ func TestCreateLeavesTheEarlierTableUntilClose(t *testing.T) {
 		} {
 			w := start(rows)
 			wantCount(5)
-			if spoil(w); !errors.Is(w.Close(), want) {
+			spoil(w)
+			if !errors.Is(w.Close(), want) {
 				t.Errorf("Close gives %v, not %v", w.Close(), want)
 			}
 			wantCount(5)
@@ -239,7 +247,8 @@ func mostHeld[T any](t *testing.T, o *columnar.WriterOptions, rows []T, times in
 		t.Fatal(err)
 	}
 	for i := range times {
-		if columnar.Write(w, rows...); i%(times/20) == 0 {
+		columnar.Write(w, rows...)
+		if i%(times/20) == 0 {
 			most = max(most, liveHeap()-before)
 		}
 	}
@@ -260,7 +269,8 @@ func TestWriterHoldsAboutOneRowGroup(t *testing.T) {
 	}
 	const rowGroup = 64 << 20
 	held := mostHeld(t, nil, rows, 500)
-	if t.Logf("50,000 rows of 40 KB: %d MiB", held>>20); held < rowGroup/2 || held > 3*rowGroup/2 {
+	t.Logf("50,000 rows of 40 KB: %d MiB", held>>20)
+	if held < rowGroup/2 || held > 3*rowGroup/2 {
 		t.Fail()
 	}
 }
@@ -272,7 +282,8 @@ func TestWriterHoldsNoMoreForTenTimesTheRows(t *testing.T) {
 	rows := parcels(5000)
 	for _, o := range []*columnar.WriterOptions{{RowGroupBytes: 2 << 20}, {SortBy: []string{"Name"}, MemoryLimit: 8 << 20}} {
 		few, many := mostHeld(t, o, rows, 20), mostHeld(t, o, rows, 200)
-		if t.Logf("sorted by %v: %d KiB, and then %d KiB", o.SortBy, few>>10, many>>10); many > few+few/4 {
+		t.Logf("sorted by %v: %d KiB, and then %d KiB", o.SortBy, few>>10, many>>10)
+		if many > few+few/4 {
 			t.Fail()
 		}
 	}

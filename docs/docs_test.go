@@ -17,7 +17,8 @@ var bin string
 
 func TestMain(m *testing.M) {
 	var err error
-	if bin, err = os.MkdirTemp("", "colophon-docs"); err != nil {
+	bin, err = os.MkdirTemp("", "colophon-docs")
+	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(bin)
@@ -87,7 +88,8 @@ func runStep(t *testing.T, dir, step string) {
 	out, err := cmd.Output()
 	pattern := "^"
 	for line := range strings.Lines(strings.TrimRight(step[end:], "\n")) {
-		if line = strings.TrimRight(line, " \n"); strings.TrimSpace(line) == "..." {
+		line = strings.TrimRight(line, " \n")
+		if strings.TrimSpace(line) == "..." {
 			pattern += `(?:.*\n)*`
 		} else {
 			pattern += regexp.QuoteMeta(line) + ` *\n`

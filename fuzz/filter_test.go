@@ -72,7 +72,8 @@ func FuzzFilter(f *testing.F) {
 		if err == nil {
 			rows.Filter, err = c.Bind(schema)
 		}
-		if rows.batch = batch; err == nil {
+		rows.batch = batch
+		if err == nil {
 			passed = vec.Indexes(nil, rows.NewEvaluator().Test(batch.Len, rows))
 		}
 		return rows, passed, err

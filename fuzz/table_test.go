@@ -49,7 +49,8 @@ func readEveryWay(t *testing.T, src columnar.Source) {
 		t.Fatalf("an error of no known kind: %v", err)
 	}
 	table, err := columnar.OpenSources(t.Context(), &columnar.Options{MemoryLimit: 8 << 20, Concurrency: 1, SkipChecksums: true}, src)
-	if check(err); err != nil {
+	check(err)
+	if err != nil {
 		return
 	}
 	queries := []columnar.Query{{Limit: manyRows}, {Offset: 7, Limit: 5}}

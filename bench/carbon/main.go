@@ -184,7 +184,9 @@ func openAndFetch() {
 	}
 	measure.Compare("open and fetch one key",
 		warmed(5, func() time.Duration {
-			t, list, want := open(sorted()), []string{}, 0
+			t := open(sorted())
+			list := []string{}
+			want := 0
 			defer t.Close()
 			for range keys {
 				k := 1 + r.IntN(*rows/rowsPerKey)

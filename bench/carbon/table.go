@@ -62,22 +62,31 @@ func generate(n int) iter.Seq[row] {
 		var lines, ordered int32
 		var comment []string
 		for range n {
-			if x.LineNumber++; x.LineNumber > lines {
-				x.OrderKey, x.LineNumber, lines, ordered = x.OrderKey+4, 1, 1+r.Int32N(7), 8035+r.Int32N(2406)
+			x.LineNumber++
+			if x.LineNumber > lines {
+				x.OrderKey = x.OrderKey + 4
+				x.LineNumber = 1
+				lines = 1 + r.Int32N(7)
+				ordered = 8035 + r.Int32N(2406)
 			}
-			x.PartKey, x.SuppKey, x.Quantity = 1+r.Int64N(int64(n/rowsPerKey)), 1+r.Int64N(10_000), 100*(1+r.Int64N(50))
+			x.PartKey = 1 + r.Int64N(int64(n/rowsPerKey))
+			x.SuppKey = 1 + r.Int64N(10_000)
+			x.Quantity = 100 * (1 + r.Int64N(50))
 			x.ExtendedPrice = x.Quantity / 100 * (90_000 + x.PartKey/10%20_001 + 100*(x.PartKey%1000))
 			x.Discount, x.Tax = r.Int64N(11), r.Int64N(9)
 			x.ShipDate, x.CommitDate = ordered+1+r.Int32N(121), ordered+30+r.Int32N(61)
 			x.ReceiptDate = x.ShipDate + 1 + r.Int32N(30)
-			if x.ReturnFlag, x.LineStatus = "N", "O"; x.ShipDate <= 9298 {
+			x.ReturnFlag, x.LineStatus = "N", "O"
+			if x.ShipDate <= 9298 {
 				x.ReturnFlag, x.LineStatus = []string{"R", "A"}[r.IntN(2)], "F"
 			}
 			comment = comment[:0]
 			for range 2 + r.IntN(4) {
 				comment = append(comment, words[r.IntN(len(words))])
 			}
-			x.ShipInstruct, x.ShipMode, x.Comment = instructions[r.IntN(4)], modes[r.IntN(7)], strings.Join(comment, " ")
+			x.ShipInstruct = instructions[r.IntN(4)]
+			x.ShipMode = modes[r.IntN(7)]
+			x.Comment = strings.Join(comment, " ")
 			if !yield(x) {
 				return
 			}
@@ -91,7 +100,8 @@ func create(dir string, n int, o columnar.WriterOptions) {
 	w := measure.Must(columnar.Create(dir, schema, &o))
 	var rows []row
 	for x := range generate(n) {
-		if rows = append(rows, x); len(rows) == 4096 {
+		rows = append(rows, x)
+		if len(rows) == 4096 {
 			measure.Check(columnar.Write(w, rows...))
 			rows = rows[:0]
 		}

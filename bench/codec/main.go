@@ -128,7 +128,8 @@ func buffer(pages []page) []byte {
 func decodeCase(peer string, pages []page, streams [][]byte, decode decoder) measure.Case {
 	buf := buffer(pages)
 	for i, p := range pages {
-		if decode(buf[:len(p.plain)], streams[i]); !bytes.HasPrefix(buf, p.plain) {
+		decode(buf[:len(p.plain)], streams[i])
+		if !bytes.HasPrefix(buf, p.plain) {
 			log.Fatalf("%s decodes a page of %s wrongly", peer, p.column)
 		}
 	}

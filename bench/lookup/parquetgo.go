@@ -36,7 +36,8 @@ func findParquetGo(path string, key int64) (found int64) {
 			r := valuesFrom(chunk, row)
 			for left := count; left > 0; {
 				n, err := r.ReadValues(values[:left])
-				if left -= n; left > 0 {
+				left -= n
+				if left > 0 {
 					measure.Check(err)
 				}
 			}

@@ -82,7 +82,8 @@ func main() {
 	for _, key := range []string{"l_orderkey", "l_shipdate"} {
 		var paths []string
 		for i, o := range []columnar.WriterOptions{{}, {Format: columnar.CarbonData}, {Format: columnar.CarbonData, Groups: details}} {
-			if o.SortBy = []string{key}; o.Format == columnar.Parquet && key != "l_orderkey" {
+			o.SortBy = []string{key}
+			if o.Format == columnar.Parquet && key != "l_orderkey" {
 				o.Bloom = []string{"l_orderkey"}
 			}
 			path := lineitem.Rewrite(filepath.Join(dir, fmt.Sprint(key, i)), 0, o)

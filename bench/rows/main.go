@@ -146,7 +146,8 @@ func nestedFile() string {
 			orders = append(orders, order{Key: r.OrderKey})
 		}
 		o := &orders[len(orders)-1]
-		if o.Items = append(o.Items, item{r.PartKey, r.ExtendedPrice, r.ShipMode}); r.ReturnFlag == "R" {
+		o.Items = append(o.Items, item{r.PartKey, r.ExtendedPrice, r.ShipMode})
+		if r.ReturnFlag == "R" {
 			o.Note = &r.Comment
 		}
 	}

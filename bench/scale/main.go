@@ -73,7 +73,8 @@ func (s shape) peak(dir string) string {
 	before, batches := liveHeap(), 0
 	most := before
 	s.scan(dir, func() {
-		if batches++; batches%16 == 1 {
+		batches++
+		if batches%16 == 1 {
 			most = max(most, liveHeap())
 		}
 	})

@@ -102,7 +102,10 @@ func main() {
 		job := "elapsed, " + codec
 		one := checked(job, "one thread", "lineitem", lineitem.Parquet(codec), colophon(columnar.Options{}))
 		two := one
-		one.Wall, two.Wall, two.Threads, two.Peer = true, true, 2, "two threads"
+		one.Wall = true
+		two.Wall = true
+		two.Threads = 2
+		two.Peer = "two threads"
 		measure.Compare(job, one, two)
 	}
 	ownFiles()

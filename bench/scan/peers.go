@@ -81,7 +81,11 @@ func scanArrowGo(path string, t *tally) {
 	props.BufferedStreamEnabled = true
 	f := measure.Must(file.OpenParquetFile(path, false, file.WithReadProps(props)))
 	defer f.Close()
-	levels, int32s, int64s, doubles, strings := make([]int16, n), make([]int32, n), make([]int64, n), make([]float64, n), make([]arrowpq.ByteArray, n)
+	levels := make([]int16, n)
+	int32s := make([]int32, n)
+	int64s := make([]int64, n)
+	doubles := make([]float64, n)
+	strings := make([]arrowpq.ByteArray, n)
 	count := func(_ int64, values int, err error) int { return measure.Must(values, err) }
 	for g := range f.NumRowGroups() {
 		group := f.RowGroup(g)

@@ -59,7 +59,9 @@ func main() {
 		timed("plain", batches(columnar.WriterOptions{})), timed("AES-256-GCM", batches(columnar.WriterOptions{Encryption: gcm})))
 
 	one, all := timed("one thread", batches(columnar.WriterOptions{})), timed("all threads", batches(columnar.WriterOptions{}))
-	one.Wall, all.Wall, all.Threads = true, true, runtime.NumCPU()
+	one.Wall = true
+	all.Wall = true
+	all.Threads = runtime.NumCPU()
 	measure.Compare("colophon, snappy, elapsed time", one, all)
 }
 

@@ -48,7 +48,10 @@ func setupAgg(s *session, flags *flag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		q.Where, q.Stats, q.Threads, q.MemoryLimit = scan.Where, scan.Stats, s.options.Concurrency, s.options.MemoryLimit
+		q.Where = scan.Where
+		q.Stats = scan.Stats
+		q.Threads = s.options.Concurrency
+		q.MemoryLimit = s.options.MemoryLimit
 		result, err := agg.Run(s.ctx, t, q)
 		if err != nil {
 			return err

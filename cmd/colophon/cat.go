@@ -46,7 +46,9 @@ func setupCat(s *session, flags *flag.FlagSet) func([]string) error {
 		if limit == 0 { // to a Query, that means no limit
 			return rows.print(schema, func(func(*column.Batch, error) bool) {})
 		}
-		q.Columns, q.Offset, q.Limit = columns, offset, max(limit, 0)
+		q.Columns = columns
+		q.Offset = offset
+		q.Limit = max(limit, 0)
 		return rows.print(schema, t.Batches(s.ctx, q))
 	}
 }

@@ -82,12 +82,15 @@ func (c *conversion) prepare(flags *flag.FlagSet, args []string) (err error) {
 	if err := c.settleOutput(flags, c.out); err != nil {
 		return err
 	}
-	if c.encryption.Keys, err = readKeys("--encrypt-keys", c.encryptPath); err != nil {
+	c.encryption.Keys, err = readKeys("--encrypt-keys", c.encryptPath)
+	if err != nil {
 		return err
 	} else if c.encryption.Keys != nil {
 		c.writer.Encryption = &c.encryption
 	}
-	c.writer.MemoryLimit, c.writer.Concurrency, c.writer.Notice = c.options.MemoryLimit, c.options.Concurrency, c.note
+	c.writer.MemoryLimit = c.options.MemoryLimit
+	c.writer.Concurrency = c.options.Concurrency
+	c.writer.Notice = c.note
 	c.text.Concurrency, c.text.Notice = c.threads(), c.note
 	if err := c.openInputs(paths); err != nil {
 		return err
@@ -169,7 +172,8 @@ func (c *conversion) track(stage string, w *columnar.Writer) {
 	var bytes, rows int64
 	known := true
 	for _, in := range c.inputs {
-		if bytes, known = bytes+in.size, known && in.size >= 0; in.table != nil {
+		bytes, known = bytes+in.size, known && in.size >= 0
+		if in.table != nil {
 			rows += in.table.NumRows()
 		}
 	}

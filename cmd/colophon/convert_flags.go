@@ -54,7 +54,8 @@ func (f *convertFlags) declareOutput(flags *flag.FlagSet) {
 	w.Metadata = map[string]string{}
 	flags.Func("metadata", "store `key=value` in the footer; may repeat", func(s string) error {
 		key, value, ok := strings.Cut(s, "=")
-		if w.Metadata[key] = value; !ok || key == "" {
+		w.Metadata[key] = value
+		if !ok || key == "" {
 			return errors.New("write it as key=value")
 		}
 		return nil

@@ -53,17 +53,20 @@ func (c *conversion) openInput(path string, alone bool) (in input, file columnar
 	}
 	var format string
 	if isURL(path) {
-		if file, err = c.source(path); err != nil {
+		file, err = c.source(path)
+		if err != nil {
 			return in, nil, err
 		}
-		if format, err = c.sniff(file); format == "" || err != nil {
+		format, err = c.sniff(file)
+		if format == "" || err != nil {
 			return in, file, err
 		}
 		return c.sourceText(file, format), nil, nil
 	}
 	info, err := os.Stat(path)
 	if err == nil && !info.IsDir() {
-		if format, err = c.sniffFile(path, info); err != nil {
+		format, err = c.sniffFile(path, info)
+		if err != nil {
 			return in, nil, err
 		} else if format != "" {
 			return c.textInput(path, format, info.Size(), func() (io.ReadCloser, error) { return os.Open(path) }), nil, nil
@@ -108,7 +111,8 @@ func (c *conversion) openStream(path string) (in input, file columnar.Source, er
 	if format != "" && c.schemaPath != "" {
 		return c.textInput(name, format, -1, func() (io.ReadCloser, error) { return io.NopCloser(r), nil }), nil, nil
 	}
-	if file, err = c.spool(name, r); format == "" || err != nil {
+	file, err = c.spool(name, r)
+	if format == "" || err != nil {
 		return in, file, err
 	}
 	return c.sourceText(file, format), nil, nil

@@ -203,7 +203,8 @@ func TestGeometriesKeepTheirParametersAndStatistics(t *testing.T) {
 			continue
 		}
 		want, got := was.RowGroups[0].Columns[leaf-1].MetaData.GeospatialStatistics, now.RowGroups[0].Columns[leaf-1].MetaData.GeospatialStatistics
-		if boxes++; !got.Equal(want) {
+		boxes++
+		if !got.Equal(want) {
 			t.Errorf("%s: %v, and Arrow computed %v", path, got, want)
 		}
 	}

@@ -120,7 +120,8 @@ func (c *conversion) textInput(name, format string, size int64, open func() (io.
 		}
 		var r io.Reader = countedReader{file, c}
 		if strings.EqualFold(filepath.Ext(name), ".gz") {
-			if r, err = gzip.NewReader(r); err != nil {
+			r, err = gzip.NewReader(r)
+			if err != nil {
 				file.Close()
 				return nil, err
 			}

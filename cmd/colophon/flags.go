@@ -51,7 +51,8 @@ func listFlag(flags *flag.FlagSet, list *[]string, name, usage string) {
 func splitNames(s string) (names []string, err error) {
 	start, quoted := 0, false
 	for i, c := range s + "," {
-		if quoted = quoted != (c == '"'); c == ',' && !quoted {
+		quoted = quoted != (c == '"')
+		if c == ',' && !quoted {
 			names, start = append(names, strings.TrimSpace(s[start:i])), i+1
 		}
 	}
@@ -67,7 +68,8 @@ func splitNames(s string) (names []string, err error) {
 // choiceFlag declares a flag that takes one of some words, in any case.
 func choiceFlag(flags *flag.FlagSet, choice *string, name, usage string, words ...string) {
 	flags.Func(name, usage, func(s string) error {
-		if *choice = strings.ToLower(s); !slices.Contains(words, *choice) {
+		*choice = strings.ToLower(s)
+		if !slices.Contains(words, *choice) {
 			return fmt.Errorf("choose from %s", strings.Join(words, ", "))
 		}
 		return nil
@@ -78,7 +80,8 @@ func choiceFlag(flags *flag.FlagSet, choice *string, name, usage string, words .
 func countFlag[T int | int64](flags *flag.FlagSet, count *T, name string, least T, usage string) {
 	flags.Func(name, usage, func(s string) error {
 		n, err := strconv.ParseInt(s, 10, 64)
-		if *count = T(n); err != nil || int64(*count) != n || *count < least {
+		*count = T(n)
+		if err != nil || int64(*count) != n || *count < least {
 			return fmt.Errorf("give a whole number, at least %d", least)
 		}
 		return nil
@@ -93,7 +96,8 @@ func sizeFlag(flags *flag.FlagSet, size *int64, name, usage string) {
 			digits, shift = digits[:i], 10*(1+strings.IndexByte("KMGT", digits[i]))
 		}
 		n, err := strconv.ParseInt(strings.TrimSpace(digits), 10, 64)
-		if *size = n << shift; err != nil || n < 1 || n > math.MaxInt64>>shift {
+		*size = n << shift
+		if err != nil || n < 1 || n > math.MaxInt64>>shift {
 			return errors.New("give a size such as 65536, 64K, 512M or 2G")
 		}
 		return nil
@@ -104,7 +108,8 @@ func sizeFlag(flags *flag.FlagSet, size *int64, name, usage string) {
 // variable gives, is a mistake and does not turn the flag off.
 func fileFlag(flags *flag.FlagSet, path *string, name, usage string) {
 	flags.Func(name, usage, func(s string) error {
-		if *path = s; s == "" {
+		*path = s
+		if s == "" {
 			return errors.New("name a file")
 		}
 		return nil

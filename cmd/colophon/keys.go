@@ -44,7 +44,8 @@ func readKeys(flag, path string) (*columnar.Keys, error) {
 	}
 	keys, found := &columnar.Keys{}, false
 	for i, line := range strings.Split(strings.TrimPrefix(text, "\ufeff"), "\n") {
-		if line = strings.TrimSpace(line); line == "" || line[0] == '#' || strings.HasPrefix(line, "kind") {
+		line = strings.TrimSpace(line)
+		if line == "" || line[0] == '#' || strings.HasPrefix(line, "kind") {
 			continue
 		}
 		if err := addKey(keys, line); err != nil {

@@ -59,7 +59,8 @@ func TestNoCommandPrintsAKey(t *testing.T) {
 				"convert %s - --encrypt-keys " + keys,
 			} {
 				status, stdout, stderr := sh.run(fmt.Sprintf(command, "secret.parquet") + " --keys " + keys)
-				if all.WriteString(stdout + stderr); keys == "keys" && status != 0 {
+				all.WriteString(stdout + stderr)
+				if keys == "keys" && status != 0 {
 					t.Errorf("%s: %s", command, stderr)
 				}
 			}

@@ -102,7 +102,8 @@ func (s *session) dispatch(args []string) (help string, err error) {
 	}
 	var names []string
 	for _, c := range commands {
-		if names = append(names, c.name); c.name == name {
+		names = append(names, c.name)
+		if c.name == name {
 			return program + " " + name, s.execute(c, args)
 		}
 	}
@@ -121,7 +122,8 @@ func (s *session) execute(c *command, args []string) error {
 	case err != nil:
 		return usageError{strings.NewReplacer("defined: -", "defined: --", "flag -", "flag --", "argument: -", "argument: --").Replace(err.Error())}
 	}
-	if s.options.Keys, err = readKeys("--keys", s.keysPath); err != nil {
+	s.options.Keys, err = readKeys("--keys", s.keysPath)
+	if err != nil {
 		return err
 	}
 	if err := do(operands); err != nil || !s.showStats {

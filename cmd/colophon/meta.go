@@ -66,7 +66,8 @@ type report struct {
 
 // next starts a section or an element.
 func (r *report) next() io.Writer {
-	switch r.items++; {
+	r.items++
+	switch {
 	case r.json && r.items == 1:
 		r.w.WriteByte('[')
 	case r.json:

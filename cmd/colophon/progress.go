@@ -25,7 +25,8 @@ const (
 // show draws a stage of the work until the next call, or clear. Its measure is
 // called from another goroutine, and gives a negative share if that is unknown.
 func (p *progress) show(stage string, measure func() (share float64, rows int64)) {
-	if p.clear(); p.w == nil {
+	p.clear()
+	if p.w == nil {
 		return
 	}
 	p.mu.Lock()

@@ -61,7 +61,9 @@ func (s *session) stream(path string) (name string, _ io.Reader, err error) {
 		if err != nil {
 			return "", nil, err
 		}
-		name, in, s.cleanup = path, f, append(s.cleanup, f.Close)
+		name = path
+		in = f
+		s.cleanup = append(s.cleanup, f.Close)
 	}
 	r, w := io.Pipe()
 	s.cleanup = append(s.cleanup, r.Close)

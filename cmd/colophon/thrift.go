@@ -56,7 +56,8 @@ func setupThrift(s *session, flags *flag.FlagSet) func([]string) error {
 			return fmt.Errorf("%s has %d bytes, so no struct starts at offset %d", args[0], len(data), offset)
 		}
 		for more := true; more; more = *all && offset < len(data) && s.ctx.Err() == nil {
-			if offset, err = dump.Struct(s.stdout, data, offset, root); err != nil {
+			offset, err = dump.Struct(s.stdout, data, offset, root)
+			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
 		}

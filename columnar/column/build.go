@@ -29,7 +29,10 @@ func (v *Vector) Reset(t *Type) {
 		v.prepareValues()
 	}
 	v.Len, v.Dict = 0, nil
-	v.Valid, v.Offsets, v.Data, v.Codes = v.Valid[:0], v.Offsets[:0], v.Data[:0], v.Codes[:0]
+	v.Valid = v.Valid[:0]
+	v.Offsets = v.Offsets[:0]
+	v.Data = v.Data[:0]
+	v.Codes = v.Codes[:0]
 	if v.values == nil && t.Kind != Struct && t.Kind != Null {
 		v.Offsets = append(v.Offsets, 0)
 	}
@@ -177,7 +180,8 @@ func (v *Vector) addSlots(n int) {
 }
 
 func (v *Vector) markValid(n int) {
-	if v.Valid = v.Valid[:(v.Len+63)>>6]; v.Len&63 != 0 {
+	v.Valid = v.Valid[:(v.Len+63)>>6]
+	if v.Len&63 != 0 {
 		v.Valid[v.Len>>6] |= ^uint64(0) << (v.Len & 63)
 	}
 	for len(v.Valid)<<6 < v.Len+n {

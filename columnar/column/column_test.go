@@ -85,7 +85,9 @@ func TestTheWrongGoTypePanicsWithBothNames(t *testing.T) {
 func TestEqualAndString(t *testing.T) {
 	of := func(kind Kind, f Field) Type { return Type{Kind: kind, Fields: []Field{f}} }
 	stamp := Type{Kind: Timestamp, Unit: Micros, UTC: true}
-	a, renamed, numbered := Field{Name: "a b", Type: stamp}, Field{Name: "b", Type: stamp}, Field{Name: "a b", Type: stamp, HasID: true, ID: 7}
+	a := Field{Name: "a b", Type: stamp}
+	renamed := Field{Name: "b", Type: stamp}
+	numbered := Field{Name: "a b", Type: stamp, HasID: true, ID: 7}
 	if !of(List, a).Equal(of(List, renamed)) || of(Struct, a).Equal(of(Struct, renamed)) || !of(Struct, a).Equal(of(Struct, numbered)) ||
 		of(List, a).Equal(of(List, Field{Type: stamp, Nullable: true})) || stamp.Equal(Type{Kind: Timestamp, Unit: Micros}) {
 		t.Error("Equal is wrong")

@@ -157,7 +157,8 @@ func (t Type) String() string {
 	case List, Map, Struct:
 		parts := make([]string, len(t.Fields))
 		for i, f := range t.Fields {
-			if parts[i] = f.unnamed(); t.Kind == Struct {
+			parts[i] = f.unnamed()
+			if t.Kind == Struct {
 				parts[i] = quoteName(f.Name) + ": " + parts[i]
 			}
 		}

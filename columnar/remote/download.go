@@ -42,7 +42,8 @@ func (f *File) download(ctx context.Context, r *response) (int64, error) {
 		file.Close()
 		return 0, err
 	}
-	if f.whole.Store(file); f.closed.Load() {
+	f.whole.Store(file)
+	if f.closed.Load() {
 		return 0, errors.Join(fs.ErrClosed, f.Close())
 	}
 	return size, nil

@@ -35,13 +35,17 @@ func (f *File) readTail(ctx context.Context) error {
 // probe pins the object that answers a request, and keeps the body if it is the tail.
 func (f *File) probe(ctx context.Context, ranges string) error {
 	return f.retry(ctx, func() (bool, error) {
-		f.size, f.etag, f.modified = -1, "", ""
+		f.size = -1
+		f.etag = ""
+		f.modified = ""
 		r, err := f.get(ctx, ranges)
 		if err != nil {
 			return false, err
 		}
 		defer r.close()
-		f.size, f.etag, f.modified = r.size, r.header.Get("ETag"), r.header.Get("Last-Modified")
+		f.size = r.size
+		f.etag = r.header.Get("ETag")
+		f.modified = r.header.Get("Last-Modified")
 		switch {
 		case r.partial && r.size < 0:
 			return false, fault.Unsupported("the server does not tell the object's size")

@@ -99,7 +99,8 @@ type cutter struct {
 
 func (c *cutter) Write(p []byte) (int, error) {
 	n, _ := c.ResponseWriter.Write(p[:min(len(p), c.left)])
-	if c.left -= n; c.left == 0 {
+	c.left -= n
+	if c.left == 0 {
 		http.NewResponseController(c.ResponseWriter).Flush()
 		panic(http.ErrAbortHandler)
 	}

@@ -40,7 +40,8 @@ func discreet(c *http.Client, private http.Header) *http.Client {
 		case via[len(via)-1].URL.Scheme == "https" && next.URL.Scheme != "https":
 			return fault.Unsupported("a redirect from https to %s", next.URL.Scheme)
 		}
-		if next.Header.Del("Referer"); next.URL.Host != via[0].URL.Host {
+		next.Header.Del("Referer")
+		if next.URL.Host != via[0].URL.Host {
 			for key := range private {
 				delete(next.Header, key)
 			}
@@ -103,7 +104,10 @@ func (f *File) send(r *response, ranges string) error {
 		// Content-Range means nothing here, yet some servers send a part with this
 		// status. They are believed only if the length bears them out.
 		if answer.ContentLength < 0 || r.parseRange(answer.ContentLength) != nil {
-			r.partial, r.start, r.end, r.size = false, 0, answer.ContentLength, answer.ContentLength
+			r.partial = false
+			r.start = 0
+			r.end = answer.ContentLength
+			r.size = answer.ContentLength
 		}
 	case code == http.StatusPartialContent:
 		err = r.parseRange(answer.ContentLength)
@@ -123,7 +127,8 @@ func (f *File) send(r *response, ranges string) error {
 // listed returns the first of words that a field lists, in any case, or "".
 func (r *response) listed(field string, words ...string) string {
 	for item := range strings.SplitSeq(strings.ToLower(strings.Join(r.header.Values(field), ",")), ",") {
-		if item = strings.TrimSpace(item); slices.Contains(words, item) {
+		item = strings.TrimSpace(item)
+		if slices.Contains(words, item) {
 			return item
 		}
 	}
@@ -152,10 +157,15 @@ func (r *response) parseRange(length int64) error {
 			}
 		}
 	}
-	r.partial, r.start, r.end, r.size = true, numbers[0], numbers[1]+1, numbers[2]
+	r.partial = true
+	r.start = numbers[0]
+	r.end = numbers[1] + 1
+	r.size = numbers[2]
 	switch {
 	case length == 0 && strings.HasSuffix(header, "/0"): // an empty object
-		r.start, r.end, r.size = 0, 0, 0
+		r.start = 0
+		r.end = 0
+		r.size = 0
 	case r.start < 0 || r.end <= r.start || r.size >= 0 && r.end > r.size || length >= 0 && length != r.end-r.start:
 		return fmt.Errorf("the server's Content-Range, %.80q, does not describe what it sent", header)
 	}
@@ -165,7 +175,8 @@ func (r *response) parseRange(length int64) error {
 // Read gives errors that are worth another attempt, and io.EOF.
 func (r *response) Read(p []byte) (int, error) {
 	n, err := r.body.Read(p)
-	if r.stall.Reset(r.timeout); err != nil && err != io.EOF {
+	r.stall.Reset(r.timeout)
+	if err != nil && err != io.EOF {
 		err = r.failure(err)
 	}
 	return n, err

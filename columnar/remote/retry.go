@@ -48,7 +48,8 @@ func (f *File) retry(ctx context.Context, attempt func() (progress bool, err err
 		case progress:
 			failures, pause = 0, firstPause
 		}
-		if failures++; failures >= f.o.Attempts {
+		failures++
+		if failures >= f.o.Attempts {
 			return fmt.Errorf("attempt %d of %[1]d: %w", failures, t.error)
 		}
 		select {

@@ -34,7 +34,10 @@ func ints[T ~int32 | int64](b Base, end uint, s []T, p int) (int, int) {
 		w, four := b.word(p), window(s, i, 4)
 		if uint32(w)&0x81818181 == 0 {
 			w >>= 1
-			four[0], four[1], four[2], four[3] = T(w&63), T(w>>8&63), T(w>>16&63), T(w>>24&63)
+			four[0] = T(w & 63)
+			four[1] = T(w >> 8 & 63)
+			four[2] = T(w >> 16 & 63)
+			four[3] = T(w >> 24 & 63)
 			p += 4
 			continue
 		}

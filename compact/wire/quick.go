@@ -150,7 +150,10 @@ func QuickI32s[T ~int32](in *Input, slab *Slab[T], b Base, p int) ([]T, int) {
 			return ReadI32s(in, slab, p)
 		}
 		s := window(slab.chunk, slab.used, 4)
-		s[0], s[1], s[2], s[3] = T(uint8(w)>>1), T(uint8(w>>9)&63), T(uint8(w>>17)&63), T(uint8(w>>25)&63)
+		s[0] = T(uint8(w) >> 1)
+		s[1] = T(uint8(w>>9) & 63)
+		s[2] = T(uint8(w>>17) & 63)
+		s[3] = T(uint8(w>>25) & 63)
 		return slab.Take(n), p + 1 + n
 	})
 }

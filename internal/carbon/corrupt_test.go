@@ -166,7 +166,9 @@ func TestBadMetadataIsNamed(t *testing.T) {
 		{corrupt, "blocklet 1, column run", "fewer values than codes", chunk("run", func(h *carbondata.DataChunk3) { h.LocalDictionary.DictionaryValues = snappy(255) })},
 		{corrupt, "blocklet 1, column run", "more values than codes", chunk("run", func(h *carbondata.DataChunk3) { h.LocalDictionary.DictionaryValues = snappy(4) })},
 		{corrupt, "column g2", "the schema ends", entry("g2", func(e *carbondata.ColumnSchema) {
-			e.DataType, e.NumChild, e.Encoders = carbondata.DataTypeStruct, compact.Some[int32](99), nil
+			e.DataType = carbondata.DataTypeStruct
+			e.NumChild = compact.Some[int32](99)
+			e.Encoders = nil
 		})},
 		{corrupt, "column f", "the type is decimal", entry("f", func(e *carbondata.ColumnSchema) { e.DataType = carbondata.DataTypeDecimal })},
 
@@ -305,7 +307,8 @@ func readDamaged(t *testing.T, path string, f randtable.Filter) {
 		}
 	}
 	table, err := columnar.Open(t.Context(), path, &columnar.Options{MemoryLimit: 64 << 20, Concurrency: 1, SkipChecksums: true})
-	if isClear(err); err != nil {
+	isClear(err)
+	if err != nil {
 		return
 	}
 	defer table.Close()

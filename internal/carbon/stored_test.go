@@ -127,7 +127,9 @@ func (c *storedChunk) bytes(t testing.TB) (header, pages []byte) {
 	for k, p := range c.pages {
 		start, values := len(pages), snappy(p.values...)
 		pages = append(append(append(pages, values...), p.ids...), p.runs...)
-		p.DataPageLength, p.RowidPageLength, p.RLEPageLength = int32(len(values)), compact.Some(int32(len(p.ids))), compact.Some(int32(len(p.runs)))
+		p.DataPageLength = int32(len(values))
+		p.RowidPageLength = compact.Some(int32(len(p.ids)))
+		p.RLEPageLength = compact.Some(int32(len(p.runs)))
 		c.header.PageOffset[k], c.header.PageLength[k] = int32(start), int32(len(pages)-start)
 	}
 	if c.placed != nil {

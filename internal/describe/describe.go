@@ -80,11 +80,17 @@ func Open(ctx context.Context, src fetch.Source, o *columnar.Options) (*File, er
 	var chunkOf func(leaf int) (int, string)
 	switch stored := f.stored.(type) {
 	case *read.File:
-		f.Format, f.parquet, f.FooterOffset, chunkOf = "parquet", stored, stored.FooterOffset(), stored.ChunkOf
+		f.Format = "parquet"
+		f.parquet = stored
+		f.FooterOffset = stored.FooterOffset()
+		chunkOf = stored.ChunkOf
 		f.Parquet, err = stored.Footer()
 	case *carbonread.File:
-		f.Format, f.carbon, chunkOf = "carbondata", stored, stored.ChunkOf
-		if f.Header, f.Footer, f.FooterOffset, err = carbonread.ReadHeaderAndFooter(f.env(ctx)); err == nil {
+		f.Format = "carbondata"
+		f.carbon = stored
+		chunkOf = stored.ChunkOf
+		f.Header, f.Footer, f.FooterOffset, err = carbonread.ReadHeaderAndFooter(f.env(ctx))
+		if err == nil {
 			for _, entry := range f.Header.ColumnSchema {
 				f.columns = append(f.columns, chunkColumn{path: entry.ColumnName})
 			}
@@ -119,7 +125,8 @@ func appendLeaves(leaves []*column.Type, fields []column.Field) []*column.Type {
 func OpenIndex(ctx context.Context, src fetch.Source, o *columnar.Options) (_ *File, err error) {
 	f := newFile(src, o)
 	f.Format = "carbonindex"
-	if f.Indexes, err = carbonread.ReadIndexes(f.env(ctx)); err != nil {
+	f.Indexes, err = carbonread.ReadIndexes(f.env(ctx))
+	if err != nil {
 		return nil, fault.InFile(err, f.Name)
 	}
 	return f, nil
@@ -148,7 +155,8 @@ func (f *File) ParquetPages(ctx context.Context, group, chunk int, yield func(h 
 
 // CarbonChunk returns the header of a chunk.
 func (f *File) CarbonChunk(ctx context.Context, blocklet, chunk int) (header *carbondata.DataChunk3, err error) {
-	if err = f.checkChunk("carbondata", blocklet, chunk); err == nil {
+	err = f.checkChunk("carbondata", blocklet, chunk)
+	if err == nil {
 		header, err = f.carbon.ChunkHeader(f.env(ctx), blocklet, chunk)
 	}
 	return header, fault.InFile(err, f.Name)

@@ -94,7 +94,9 @@ func (f *File) PrintMeta(ctx context.Context, w io.Writer) error {
 func (f *File) printFacts(w io.Writer) (groupNoun string) {
 	var name, writer, encryption string
 	if m := f.Parquet; m != nil {
-		name, groupNoun, writer = fmt.Sprint("Parquet, version ", m.Version), "row group", m.CreatedBy.Value
+		name = fmt.Sprint("Parquet, version ", m.Version)
+		groupNoun = "row group"
+		writer = m.CreatedBy.Value
 		if m.EncryptionAlgorithm != nil {
 			encryption = "with a plaintext footer"
 		} else if f.parquet.Encrypted() {
@@ -193,7 +195,9 @@ func describeParquet(row *chunkRow, c *parquet.ColumnChunk) {
 		row.Encodings = "(needs its key)"
 		return
 	}
-	row.Offset, row.Bytes, row.Raw = m.DataPageOffset, m.TotalCompressedSize, &m.TotalUncompressedSize
+	row.Offset = m.DataPageOffset
+	row.Bytes = m.TotalCompressedSize
+	row.Raw = &m.TotalUncompressedSize
 	if at := m.DictionaryPageOffset.Value; at > 0 && (at < row.Offset || row.Offset == 0) {
 		row.Offset = at
 	}

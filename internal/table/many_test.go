@@ -170,7 +170,8 @@ func TestFewFilesAreOpenAtOnce(t *testing.T) {
 	rows := 0
 	for b, err := range table.Batches(t.Context(), columnar.Query{}) {
 		must.Succeed(t, err)
-		if rows += b.Len; descriptors() > before+8 {
+		rows += b.Len
+		if descriptors() > before+8 {
 			t.Fatalf("%d files are open", descriptors()-before)
 		}
 	}

@@ -99,7 +99,8 @@ func mergeTypes(a, b column.Type, path string) (column.Type, error) {
 		mergeIDs(&fields[i], &b.Fields[j])
 	}
 	for j, field := range b.Fields {
-		if field.Nullable = true; !used[j] {
+		field.Nullable = true
+		if !used[j] {
 			fields = append(fields, field)
 		}
 	}
@@ -157,7 +158,8 @@ func matchFields(a, b *column.Type) ([]int, error) {
 	}
 	names := make(map[string]bool, len(a.Fields))
 	for i, field := range a.Fields {
-		if match[i], names[field.Name] = byName[field.Name]-1, true; a.Kind != column.Struct {
+		match[i], names[field.Name] = byName[field.Name]-1, true
+		if a.Kind != column.Struct {
 			match[i] = i
 		}
 	}

@@ -111,7 +111,8 @@ func jsonEntry(v *column.Vector) scalar.Formatter {
 	var scratch []byte
 	return func(dst []byte, i int) []byte {
 		start := len(dst)
-		if dst = key(dst, i); dst[start] != '"' {
+		dst = key(dst, i)
+		if dst[start] != '"' {
 			scratch = append(scratch[:0], dst[start:]...)
 			dst = AppendJSONString(dst[:start], scratch)
 		}
@@ -146,7 +147,8 @@ func AppendJSONString(dst, s []byte) []byte {
 		for i < len(s) && plainInJSON[s[i]] {
 			i++
 		}
-		if dst = append(dst, s[:i]...); i == len(s) {
+		dst = append(dst, s[:i]...)
+		if i == len(s) {
 			return append(dst, '"')
 		}
 		r, size := utf8.DecodeRune(s[i:])

@@ -82,7 +82,8 @@ func (s *sink) lines(n int, formatter func() scalar.Formatter) error {
 
 func (s *sink) write(from, to int, line scalar.Formatter) error {
 	for i := from; i < to; i++ {
-		if s.buf = append(line(s.buf, i), '\n'); len(s.buf) >= flushBytes {
+		s.buf = append(line(s.buf, i), '\n')
+		if len(s.buf) >= flushBytes {
 			if err := s.flush(); err != nil {
 				return err
 			}

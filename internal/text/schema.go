@@ -17,7 +17,8 @@ import (
 // by commas, keywords may be in any case, and # starts a comment.
 func ParseSchema(text string) (column.Schema, error) {
 	p := schemaParser{text: strings.TrimPrefix(text, "\ufeff")}
-	if p.next(); !utf8.ValidString(text) || strings.Contains(text, "\x00") {
+	p.next()
+	if !utf8.ValidString(text) || strings.Contains(text, "\x00") {
 		return column.Schema{}, fault.Schema("the schema is not UTF-8 text")
 	}
 	s := column.Schema{Fields: p.members("", 0)}
@@ -100,7 +101,8 @@ func (p *schemaParser) members(end string, depth int) (fields []column.Field) {
 		} else if err != nil {
 			p.expected("a column's name")
 		}
-		if p.next(); !p.accept(":") {
+		p.next()
+		if !p.accept(":") {
 			p.expected(fmt.Sprintf(`":" after %s (a name with spaces or signs goes in double quotes)`, scalar.Quote(name)))
 		}
 		fields = append(fields, p.field(name, depth))
@@ -115,7 +117,8 @@ func (p *schemaParser) field(name string, depth int) column.Field {
 		p.expect("null")
 		f.Nullable = false
 	}
-	if f.HasID = p.acceptKeyword("id"); f.HasID {
+	f.HasID = p.acceptKeyword("id")
+	if f.HasID {
 		f.ID = int32(p.number())
 	}
 	return f
@@ -152,7 +155,8 @@ func (p *schemaParser) fieldType(depth int) column.Type {
 	switch t.Kind {
 	case column.Decimal:
 		p.expect("(")
-		if t.Precision = p.number(); p.accept(",") {
+		t.Precision = p.number()
+		if p.accept(",") {
 			t.Scale = p.number()
 		}
 		p.expect(")")
@@ -184,7 +188,8 @@ func (p *schemaParser) children(k column.Kind, depth int) []column.Field {
 
 // clock reads the unit and the zone of a time or timestamp, if they are there.
 func (p *schemaParser) clock(t *column.Type) {
-	if t.Unit = column.Micros; !p.accept("(") {
+	t.Unit = column.Micros
+	if !p.accept("(") {
 		return
 	}
 	for t.Unit = column.Millis; !p.accept(t.Unit.String()); t.Unit++ {
@@ -193,7 +198,8 @@ func (p *schemaParser) clock(t *column.Type) {
 			return
 		}
 	}
-	if t.UTC = p.accept(","); t.UTC {
+	t.UTC = p.accept(",")
+	if t.UTC {
 		p.expect("utc")
 	}
 	p.expect(")")

@@ -72,7 +72,8 @@ func (p *tablePrinter) Print(b *column.Batch) error {
 // Close prints the header, a rule and the held rows.
 func (p *tablePrinter) Close() error {
 	held, n := p.held, len(p.widths)
-	if p.held = nil; held == nil {
+	p.held = nil
+	if held == nil {
 		return nil
 	}
 	return p.write(0, len(held)/n+1, func(dst []byte, line int) []byte {
@@ -110,7 +111,8 @@ func tableValue(v *column.Vector) scalar.Formatter {
 		case isText:
 			return appendTableText(dst, v.Bytes(i))
 		}
-		if dst = value(dst, i); len(dst) == 0 {
+		dst = value(dst, i)
+		if len(dst) == 0 {
 			return append(dst, `""`...)
 		}
 		return dst

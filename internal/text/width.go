@@ -15,7 +15,9 @@ func displayWidth(s []byte) (width int) {
 		switch {
 		case r < 0x300:
 		case r == emojiStyle && last == 1:
-			width, last, w = width+1, 2, 0
+			width = width + 1
+			last = 2
+			w = 0
 		case previous == joiner && last == 2, isSkinTone(r) && last == 2:
 			w = 0
 		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf), isTrailingJamo(r):
@@ -23,7 +25,8 @@ func displayWidth(s []byte) (width int) {
 		case isWide(r):
 			w = 2
 		}
-		if previous = r; w > 0 {
+		previous = r
+		if w > 0 {
 			width, last = width+w, w
 		}
 	}

@@ -60,7 +60,8 @@ func SetNull(v *column.Vector, i int) {
 // members the caller has appended.
 func AddSlots(v *column.Vector, n int) {
 	if len(v.Valid) > 0 {
-		if v.Valid = v.Valid[:Words(v.Len)]; v.Len&63 != 0 {
+		v.Valid = v.Valid[:Words(v.Len)]
+		if v.Len&63 != 0 {
 			v.Valid[v.Len>>6] |= ^uint64(0) << (v.Len & 63)
 		}
 		for len(v.Valid) < Words(v.Len+n) {

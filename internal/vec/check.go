@@ -39,7 +39,8 @@ func checkFields(fields []column.Field, prefix string, named bool, depth int, le
 		case err == nil && Nested(&f.Type):
 			err = checkFields(f.Type.Fields, prefix+f.Name+".", f.Type.Kind == column.Struct, depth+1, leaves)
 		case err == nil:
-			if *leaves++; *leaves > MaxLeaves {
+			*leaves++
+			if *leaves > MaxLeaves {
 				err = fault.Limit("more than %d columns", MaxLeaves)
 			}
 		}

@@ -44,9 +44,12 @@ func checkNodes(fields []column.Field, parent *checkNode) []checkNode {
 	nodes := make([]checkNode, len(fields))
 	for i := range nodes {
 		n := &nodes[i]
-		n.field, n.parent, n.path = &fields[i], parent, fields[i].Name
+		n.field = &fields[i]
+		n.parent = parent
+		n.path = fields[i].Name
 		if parent != nil {
-			if n.path = parent.path; parent.field.Type.Kind != column.List {
+			n.path = parent.path
+			if parent.field.Type.Kind != column.List {
 				n.path += "." + fields[i].Name
 			}
 		}

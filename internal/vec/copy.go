@@ -54,7 +54,9 @@ func appendByteRange(dst, src *column.Vector, from, to int, mode Mode) {
 		dst.Data = append(dst.Data, src.Data[src.Offsets[from]:src.Offsets[to]]...)
 		appendOffsets(dst, src.Offsets[from:to+1])
 	case mode == Share:
-		dst.Dict, dst.Offsets, dst.Codes = src.Dict, dst.Offsets[:0], append(dst.Codes, src.Codes[from:to]...)
+		dst.Dict = src.Dict
+		dst.Offsets = dst.Offsets[:0]
+		dst.Codes = append(dst.Codes, src.Codes[from:to]...)
 		AddSlots(dst, to-from)
 	default:
 		for i := from; i < to; i++ {
@@ -108,7 +110,9 @@ func Gather(dst, src *column.Vector, slots []int32, mode Mode) {
 func gatherBytes(dst, src *column.Vector, slots []int32, mode Mode) {
 	if src.Dict != nil && mode == Share {
 		n := len(dst.Codes)
-		dst.Dict, dst.Offsets, dst.Codes = src.Dict, dst.Offsets[:0], slices.Grow(dst.Codes, len(slots))[:n+len(slots)]
+		dst.Dict = src.Dict
+		dst.Offsets = dst.Offsets[:0]
+		dst.Codes = slices.Grow(dst.Codes, len(slots))[:n+len(slots)]
 		gather(dst.Codes[n:], src.Codes, slots)
 	} else {
 		data, offsets := dst.Data, dst.Offsets

@@ -18,7 +18,9 @@ func PerSecond(u column.Unit) int64 {
 // is exact, and whether it fits an int64.
 func Ticks(t time.Time, u column.Unit) (ticks int64, exact, fits bool) {
 	per := PerSecond(u)
-	sec, nanos, size := t.Unix(), int64(t.Nanosecond()), 1e9/per
+	sec := t.Unix()
+	nanos := int64(t.Nanosecond())
+	size := 1e9 / per
 	hi, lo := bits.Mul64(uint64(sec), uint64(per))
 	if sec < 0 {
 		hi -= uint64(per)
@@ -34,7 +36,9 @@ func AppendWideTimestamp(dst []byte, t time.Time) []byte {
 
 // FromFloat16 returns the value of a half-precision float, NaN payload included.
 func FromFloat16(h uint16) float32 {
-	sign, exponent, fraction := uint32(h>>15)<<31, uint32(h>>10&31), uint32(h&1023)
+	sign := uint32(h>>15) << 31
+	exponent := uint32(h >> 10 & 31)
+	fraction := uint32(h & 1023)
 	switch exponent {
 	case 0:
 		return math.Float32frombits(sign | math.Float32bits(float32(fraction)*0x1p-24))
@@ -50,7 +54,8 @@ func ToFloat16(f float32) (h uint16, exact bool) {
 	h, b = uint16(b>>31)<<15, b&^(1<<31)
 	switch abs := math.Float32frombits(b); {
 	case b > 0xff<<23:
-		if h |= 31<<10 | uint16(b>>13&1023); h&1023 == 0 {
+		h |= 31<<10 | uint16(b>>13&1023)
+		if h&1023 == 0 {
 			h |= 512
 		}
 		return h, true

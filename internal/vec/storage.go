@@ -109,7 +109,8 @@ func RangeSize(v *column.Vector, from, to int, mode Mode) int64 {
 			size += int64(len(v.Bytes(i)))
 		}
 	case len(v.Offsets) > 0 && from < to:
-		if from, to = int(v.Offsets[from]), int(v.Offsets[to]); len(v.Children) == 0 {
+		from, to = int(v.Offsets[from]), int(v.Offsets[to])
+		if len(v.Children) == 0 {
 			return size + int64(to-from)
 		}
 	}

@@ -19,7 +19,8 @@ import (
 
 func TestBitmaps(t *testing.T) {
 	b := []uint64{0, 0, 7}
-	if vec.Fill(b, 66); !slices.Equal(b, []uint64{math.MaxUint64, 3, 7}) || vec.Count(b, 65) != 65 || vec.Count(b, 130) != 68 {
+	vec.Fill(b, 66)
+	if !slices.Equal(b, []uint64{math.MaxUint64, 3, 7}) || vec.Count(b, 65) != 65 || vec.Count(b, 130) != 68 {
 		t.Errorf("%x", b)
 	}
 	if got := vec.Indexes([]int32{9}, []uint64{1<<63 | 1, 0, 4}); !slices.Equal(got, []int32{9, 0, 63, 130}) {

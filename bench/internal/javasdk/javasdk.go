@@ -92,7 +92,8 @@ func Start(work, source string, jvmFlags []string, args ...string) (*Program, er
 	flags = append(flags, strings.TrimSuffix(filepath.Base(source), ".java"))
 	p := &Program{cmd: exec.Command("java", append(flags, args...)...)}
 	p.cmd.Dir = work
-	if p.in, err = p.cmd.StdinPipe(); err != nil {
+	p.in, err = p.cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
 	out, err := p.cmd.StdoutPipe()

@@ -111,7 +111,9 @@ func (c Case) sample(cold bool) Result {
 	runtime.GC()
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	n, begin, spent := 0, clock(), time.Duration(0)
+	n := 0
+	begin := clock()
+	spent := time.Duration(0)
 	for batch := 1; n == 0 || spent < *atLeast; batch = max(1, n/2) {
 		for range batch {
 			c.Run()

@@ -47,7 +47,8 @@ func ask(t *testing.T, args ...string) ([]byte, error) {
 	t.Helper()
 	source := sharedtest.Path(t, "carbondata", "java", "CarbonCat.java")
 	java.Do(func() {
-		if java.work, java.err = os.MkdirTemp("", "colophon-java"); java.err == nil {
+		java.work, java.err = os.MkdirTemp("", "colophon-java")
+		if java.err == nil {
 			java.Program, java.err = javasdk.Start(java.work, source, []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"}, "--batch")
 		}
 	})
@@ -157,7 +158,9 @@ var operators = []struct {
 // filterOnce has Java compare a random column with one of its values.
 func filterOnce(t *testing.T, r *rand.Rand, in *carbontest.Table, table *columnar.Table, dir string, columns []string) {
 	name := columns[r.IntN(len(columns))]
-	v, row, op := &in.Rows.Columns[in.Schema.Index(name)], r.IntN(in.Rows.Len), operators[r.IntN(len(operators))]
+	v := &in.Rows.Columns[in.Schema.Index(name)]
+	row := r.IntN(in.Rows.Len)
+	op := operators[r.IntN(len(operators))]
 	// Java compares a null VARCHAR as text.
 	if vec.Nested(v.Type) || slices.Contains(in.Options.LongStrings, name) && vec.NullCount(v) > 0 {
 		return

@@ -99,7 +99,9 @@ func TestArrowGo(t *testing.T) {
 				t.Fatalf("%d rows in %d groups", record.NumRows(), f.NumRowGroups())
 			}
 			for i := range rows {
-				id, secret, scores := record.Column(0).(*array.Int64).Value(i), record.Column(1).ValueStr(i), record.Column(2).ValueStr(i)
+				id := record.Column(0).(*array.Int64).Value(i)
+				secret := record.Column(1).ValueStr(i)
+				scores := record.Column(2).ValueStr(i)
 				if want := rowAt(i); id != want.ID || secret != want.Secret || scores != fmt.Sprintf("[%d,7]", i) {
 					t.Fatalf("row %d is %d, %q, %s", i, id, secret, scores)
 				}

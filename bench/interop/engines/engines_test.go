@@ -107,7 +107,9 @@ func read(t *testing.T, python, dir string, names []string, engines ...string) {
 	for _, engine := range engines {
 		var log strings.Builder
 		cmd := exec.CommandContext(t.Context(), python, append([]string{"-B", script, engine}, paths...)...)
-		cmd.Dir, cmd.Stderr, cmd.Env = t.TempDir(), &log, append(os.Environ(), "TZ=UTC", "LC_ALL=C.UTF-8")
+		cmd.Dir = t.TempDir()
+		cmd.Stderr = &log
+		cmd.Env = append(os.Environ(), "TZ=UTC", "LC_ALL=C.UTF-8")
 		out, err := cmd.Output()
 		if want := strings.Repeat("equal\n", len(paths)); err != nil || string(out) != want {
 			t.Errorf("%s: %v\n%s%s", engine, err, out, &log)

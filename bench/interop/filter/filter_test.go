@@ -63,7 +63,8 @@ func literal(arg any) string {
 // number, and nanoseconds in UTC, which it cuts to microseconds.
 func soften(vectors []column.Vector) {
 	for _, v := range vectors {
-		switch soften(v.Children); v.Type.Kind {
+		soften(v.Children)
+		switch v.Type.Kind {
 		case column.Float32:
 			replaceNaN(column.Values[float32](v))
 		case column.Float64:

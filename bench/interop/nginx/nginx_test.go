@@ -50,7 +50,8 @@ http {
 func start(t *testing.T) (url, files string) {
 	program, err := exec.LookPath("nginx")
 	if err != nil {
-		if program, err = exec.LookPath("/usr/sbin/nginx"); err != nil {
+		program, err = exec.LookPath("/usr/sbin/nginx")
+		if err != nil {
 			sharedtest.Missing(t, "nginx")
 		}
 	}

@@ -158,7 +158,8 @@ func TestCorpus(t *testing.T) {
 				must.Succeed(t, w.WriteBatch(b))
 			}
 		})
-		if must.Succeed(t, table.Close()); misread[stem] {
+		must.Succeed(t, table.Close())
+		if misread[stem] {
 			j.Twin = j.File
 		}
 		jobs = append(jobs, j)

@@ -93,7 +93,8 @@ func TestSpark(t *testing.T) {
 	tables := []*columnar.Table{tabletest.Open(t, ours, nil), tabletest.Open(t, theirs, nil)}
 	for i, q := range queries {
 		a := spark.Answers[i]
-		if t.Logf("%s: %+v", q.where, a); a.Pushed == "[]" || a.Scanned > q.mostScanned {
+		t.Logf("%s: %+v", q.where, a)
+		if a.Pushed == "[]" || a.Scanned > q.mostScanned {
 			t.Errorf("%s was not pushed down", q.where)
 		}
 		for _, table := range tables {

@@ -32,7 +32,8 @@ var wireTypes = map[idl.Kind]apache.TType{idl.Bool: apache.BOOL, idl.I8: apache.
 // write encodes v with Apache's protocol, as the IDL says. Apache's generated
 // code cannot stand in for it, as it has no maps with lists for keys.
 func write(p apache.TProtocol, t *idl.Type, v reflect.Value) {
-	switch v = reflect.Indirect(v); t.Kind {
+	v = reflect.Indirect(v)
+	switch t.Kind {
 	case idl.Bool:
 		p.WriteBool(ctx, v.Bool())
 	case idl.I8:

@@ -76,9 +76,11 @@ func ParseMeta(list [][]byte) (m Meta, err error) {
 		return m, fault.Corrupt("%d entries of encoder metadata, not 1", len(list))
 	}
 	_, b, ok := CutLV16(list[0])
-	if ok = ok && len(b) >= MetaMaxAt; ok {
+	ok = ok && len(b) >= MetaMaxAt
+	if ok {
 		m = Meta{Value: Type(b[0]), Role: b[1], Storage: Type(b[metaStorageAt]), Digits: int32(binary.BigEndian.Uint32(b[metaDigitsAt:]))}
-		if b = b[MetaMaxAt:]; m.Value == TypeDecimal {
+		b = b[MetaMaxAt:]
+		if m.Value == TypeDecimal {
 			m.Max, _, ok = CutLV16(b)
 		} else if ok = len(b) >= m.Value.Width(); ok {
 			m.Max = b[:m.Value.Width()]

@@ -20,7 +20,8 @@ type lanes struct {
 // newLanes takes the source of each byte of the first lane, with -1 for zero.
 func newLanes(width int, shift uint64, from [4]int) (l lanes) {
 	for i := range l.shuffle {
-		if l.shuffle[i] = 0x80; from[i%4] >= 0 {
+		l.shuffle[i] = 0x80
+		if from[i%4] >= 0 {
 			l.shuffle[i] = byte(i/4*width + from[i%4])
 		}
 	}

@@ -90,12 +90,14 @@ func (g *group) parseChunk(n *node, header *carbondata.DataChunk3) (c *chunk, er
 		c.size += int64(len(p.nulls))
 	}
 	if !n.inner {
-		if c.ends, err = g.pageEnds(header.DataChunkList); err != nil {
+		c.ends, err = g.pageEnds(header.DataChunkList)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if coded && count > 0 {
-		if c.dict, err = readDictionary(header.LocalDictionary, n.typ, c.pages[0].codec, g.env.Budget); err != nil {
+		c.dict, err = readDictionary(header.LocalDictionary, n.typ, c.pages[0].codec, g.env.Budget)
+		if err != nil {
 			return nil, err
 		}
 		c.size += c.dict.size()
@@ -123,10 +125,13 @@ func (g *group) pageEnds(pages []carbondata.DataChunk2) ([]int64, error) {
 // parse fills p from a page's header. coded says that the chunk has a dictionary.
 func (p *page) parse(h *carbondata.DataChunk2, n *node, coded bool) error {
 	var known bool
-	if p.codec, known = codecOf(h.ChunkMeta.CompressorName.Value); !known {
+	p.codec, known = codecOf(h.ChunkMeta.CompressorName.Value)
+	if !known {
 		return fault.Unsupported("the compressor %q", h.ChunkMeta.CompressorName.Value)
 	}
-	p.data, p.ids, p.runs = h.DataPageLength, h.RowidPageLength.Value, h.RLEPageLength.Value
+	p.data = h.DataPageLength
+	p.ids = h.RowidPageLength.Value
+	p.runs = h.RLEPageLength.Value
 	p.crc = h.CRC
 	if p.data <= 0 || p.ids < 0 || p.runs < 0 || (p.ids > 0) != slices.Contains(h.Encoders, carbondata.EncodingInvertedIndex) {
 		return fault.Corrupt("%d bytes of data, %d of row ids and %d of runs, under the encodings %v", p.data, p.ids, p.runs, h.Encoders)
@@ -178,7 +183,8 @@ func (p *page) chooseForm(h *carbondata.DataChunk2, n *node, coded bool) error {
 	case coded:
 		p.form, p.width = formCodes, encoding.CodeBytes
 	case n.inner && (k == column.String || k == column.Binary || k == column.Date || k == column.Decimal):
-		if p.form, p.width = formLengths, 2; slices.Contains(h.Encoders, carbondata.EncodingIntLengthComplexChildByteArray) {
+		p.form, p.width = formLengths, 2
+		if slices.Contains(h.Encoders, carbondata.EncodingIntLengthComplexChildByteArray) {
 			p.width = 4
 		}
 	case n.stored == carbondata.DataTypeString:
@@ -210,7 +216,9 @@ func (p *page) chooseNumberForm(h *carbondata.DataChunk2, t *column.Type) error 
 	fits := p.width > 0 && !m.Storage.IsFloat() && !(p.delta && p.width == 8)
 	switch {
 	case storage == vec.Bytes:
-		p.form, p.width, fits = formDecimal, encoding.DecimalWidth(t.Precision), direct && m.Storage == encoding.TypeDecimal
+		p.form = formDecimal
+		p.width = encoding.DecimalWidth(t.Precision)
+		fits = direct && m.Storage == encoding.TypeDecimal
 	case isFloat && direct:
 		p.form, fits = formFloat, m.Storage.IsFloat() && p.width == storage.Width()
 	case isFloat:

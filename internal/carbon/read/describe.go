@@ -52,7 +52,8 @@ func ReadIndexes(env *format.Env) ([]Index, error) {
 	names, plain := []string{""}, [][]byte{data}
 	const firstFieldIsList = 0x19
 	if len(data) > 0 && data[0] == firstFieldIsList {
-		if names, plain, err = splitMerged(env.Budget, data); err != nil {
+		names, plain, err = splitMerged(env.Budget, data)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -47,23 +47,29 @@ func readDictionary(stored *carbondata.LocalDictionaryChunk, t *column.Type, cod
 	if err := b.Fits(32*int64(len(codes.B)) + 3*int64(len(values.B))); err != nil {
 		return nil, err
 	}
-	d, rest, width := &dictionary{entries: make([]uint32, max(8*len(codes.B), encoding.FirstCode))}, values.B, 2
+	d := &dictionary{entries: make([]uint32, max(8*len(codes.B), encoding.FirstCode))}
+	rest := values.B
+	width := 2
 	if m.Role == encoding.RoleVarchar {
 		width = 4
 	}
 	d.values.Data = make([]byte, 0, len(rest))
 	d.values.Reset(t)
 	for code := range d.entries {
-		if d.entries[code] = noEntry; !hasBit(codes.B, code) {
+		d.entries[code] = noEntry
+		if !hasBit(codes.B, code) {
 			continue
 		}
 		var value []byte
 		var ok bool
-		if value, rest, ok = cutValue(rest, width); !ok {
+		value, rest, ok = cutValue(rest, width)
+		if !ok {
 			return nil, fault.Corrupt("the dictionary has fewer values than codes")
 		}
-		if d.entries[code] = nullEntry; code >= encoding.FirstCode && string(value) != encoding.NullMarker {
-			if d.entries[code] = uint32(d.values.Len); code == encoding.FirstCode+d.values.Len {
+		d.entries[code] = nullEntry
+		if code >= encoding.FirstCode && string(value) != encoding.NullMarker {
+			d.entries[code] = uint32(d.values.Len)
+			if code == encoding.FirstCode+d.values.Len {
 				d.dense++
 			}
 			d.values.AppendBytes(value)
@@ -72,7 +78,8 @@ func readDictionary(stored *carbondata.LocalDictionaryChunk, t *column.Type, cod
 	if len(rest) > 0 {
 		return nil, fault.Corrupt("the dictionary has more values than codes")
 	}
-	if d.entries[encoding.NullCode] = nullEntry; d.values.Len == 0 {
+	d.entries[encoding.NullCode] = nullEntry
+	if d.values.Len == 0 {
 		d.values.AppendBytes(nil)
 	}
 	return d, nil
@@ -92,10 +99,12 @@ func (d *dictionary) appendCodes(v *column.Vector, data []byte, n int) error {
 	}
 	for i, code := range codes {
 		entry := uint32(noEntry)
-		if code += encoding.FirstCode; code < uint32(len(d.entries)) {
+		code += encoding.FirstCode
+		if code < uint32(len(d.entries)) {
 			entry = d.entries[code]
 		}
-		switch codes[i] = entry; entry {
+		codes[i] = entry
+		switch entry {
 		case noEntry:
 			return fault.Corrupt("the code %d is not in the dictionary", code)
 		case nullEntry:

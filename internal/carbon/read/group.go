@@ -137,7 +137,8 @@ func (g *group) Extents(dst []format.Extent, p *format.Projection, rows format.R
 
 // chosenNodes appends n and those of its descendants that p chooses.
 func chosenNodes(dst []*node, n *node, p *format.Projection) []*node {
-	if dst = append(dst, n); n.stored == carbondata.DataTypeMap {
+	dst = append(dst, n)
+	if n.stored == carbondata.DataTypeMap {
 		n = n.children[0]
 		dst = append(dst, n)
 	}
@@ -176,7 +177,8 @@ func (r *flatReader) Read(v *column.Vector, n, maxBytes int) error {
 		r.row += int64(v.Len - before)
 		if err == errValuesShort && r.partial {
 			// The wanted rows lie further into the page than was guessed.
-			if err = r.load(r.k, r.count, r.count); err == nil {
+			err = r.load(r.k, r.count, r.count)
+			if err == nil {
 				continue
 			}
 		}

@@ -52,8 +52,10 @@ func (g *group) header(n *node, bounded bool) (c *chunk, bounds *format.Bounds, 
 	if n.group != nil {
 		owner = n.group.members[0]
 	}
-	if c = g.known(owner); c != nil {
-		if bounds = c.bounds[n.member].Load(); bounds != nil || !bounded {
+	c = g.known(owner)
+	if c != nil {
+		bounds = c.bounds[n.member].Load()
+		if bounds != nil || !bounded {
 			return c, bounds, nil
 		}
 	}
@@ -61,8 +63,10 @@ func (g *group) header(n *node, bounded bool) (c *chunk, bounds *format.Bounds, 
 	defer headerDecoders.Put(d)
 	var stored memory.Buffer
 	defer g.env.Free(&stored)
-	if err = g.decodeHeader(d, &stored, owner); err == nil && c == nil {
-		if c, err = g.parseChunk(owner, &d.header); err == nil {
+	err = g.decodeHeader(d, &stored, owner)
+	if err == nil && c == nil {
+		c, err = g.parseChunk(owner, &d.header)
+		if err == nil {
 			c, err = g.hold(owner, c)
 		}
 	}
@@ -70,7 +74,8 @@ func (g *group) header(n *node, bounded bool) (c *chunk, bounds *format.Bounds, 
 		return nil, nil, fault.AtOffset(fault.InColumn(fault.InPart(err, blockletName(g.index)), n.path), g.extent(owner.chunk).Offset)
 	}
 	if bounded {
-		if bounds = g.pageBounds(n, c, &d.header); g.cached[owner.chunk].Load() == c {
+		bounds = g.pageBounds(n, c, &d.header)
+		if g.cached[owner.chunk].Load() == c {
 			const emptyBounds = 400
 			keep(g.file.room, &c.bounds[n.member], bounds, emptyBounds+vec.Size(&bounds.Min)+vec.Size(&bounds.Max))
 		}

@@ -89,7 +89,9 @@ func (t *tableOpener) parseIndex(env *format.Env, name string, data []byte, desc
 		if p == nil {
 			f := &File{layout: t.last, sorted: header.IsSort.Value, footerAt: block.Offset, indexed: true, metadata: metadata, room: t.room}
 			p = &part{Name: path.Base(name), Size: block.FileSize.Value, File: f}
-			parts[file], described[file], rows[file] = p, p, block.NumRows
+			parts[file] = p
+			described[file] = p
+			rows[file] = block.NumRows
 		}
 		if block.BlockletInfo == nil {
 			p.File = nil

@@ -34,7 +34,8 @@ func (g *group) Narrow(leaf int, p format.Predicate, rows format.Ranges) (format
 	if err != nil {
 		return nil, err
 	}
-	if rows = format.NarrowByPages(p, bounds, c.ends, rows); len(rows) == 0 || c.dict != nil && !p.MayMatchAny(&c.dict.values) {
+	rows = format.NarrowByPages(p, bounds, c.ends, rows)
+	if len(rows) == 0 || c.dict != nil && !p.MayMatchAny(&c.dict.values) {
 		return nil, nil
 	}
 	s := searches.Get().(*search)

@@ -31,7 +31,8 @@ type pager struct {
 
 func (p *pager) open() (err error) {
 	if p.chunk == nil {
-		if p.chunk, err = p.g.chunkOf(p.node); err == nil {
+		p.chunk, err = p.g.chunkOf(p.node)
+		if err == nil {
 			p.dict = p.chunk.dict
 		}
 	}
@@ -121,7 +122,8 @@ func (p *pager) loadStored(k, count, wanted int) (ids, runs []byte, err error) {
 	}
 	front := size
 	if wanted < count && len(ids)+len(runs) == 0 {
-		if front = size * int64(wanted) / int64(count); !pg.fixed() {
+		front = size * int64(wanted) / int64(count)
+		if !pg.fixed() {
 			front = min(size, front+size/32+256) // a guess
 		}
 	}
@@ -175,7 +177,9 @@ func (p *pager) expandRuns(runs []byte, rows int) error {
 	if err := p.g.env.Alloc(&p.spare, int64(rows)*int64(width)); err != nil {
 		return err
 	}
-	dst, src, at := p.spare.B, p.bytes, 0
+	dst := p.spare.B
+	src := p.bytes
+	at := 0
 	for i := range p.count {
 		value := uint64(le.Load32(src, i*width)) & (1<<(8*width) - 1)
 		value |= value << (8 * width)

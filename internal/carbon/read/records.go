@@ -46,7 +46,8 @@ func linkGroups(entries []carbondata.ColumnSchema, fields []*node) error {
 		case n.children != nil || e.Columnar || !e.ColumnGroupID.Valid:
 			return fault.InColumn(fault.Corrupt("the column cannot be in a group"), n.path)
 		}
-		if n.group = groups[e.ColumnGroupID.Value]; n.group == nil {
+		n.group = groups[e.ColumnGroupID.Value]
+		if n.group == nil {
 			n.group = new(columnGroup)
 			groups[e.ColumnGroupID.Value] = n.group
 		}
@@ -56,7 +57,8 @@ func linkGroups(entries []carbondata.ColumnSchema, fields []*node) error {
 		g.fixed = (len(g.members) + 7) / 8
 		for _, n := range g.members {
 			width, isLength := encoding.SlotWidth(n.typ)
-			if g.slots = append(g.slots, g.fixed); isLength {
+			g.slots = append(g.slots, g.fixed)
+			if isLength {
 				g.lengths = append(g.lengths, g.fixed)
 			}
 			g.fixed += width
@@ -137,7 +139,8 @@ func (s *recordPages) fill(p *recordPage, k int) error {
 	data, at := p.data.B, int64(0)
 	for row := range rows {
 		start := int(at)
-		if at += int64(layout.fixed); at > int64(len(data)) {
+		at += int64(layout.fixed)
+		if at > int64(len(data)) {
 			return errValuesShort
 		}
 		le.Store32(p.starts.B, 4*row, uint32(start))
@@ -201,12 +204,14 @@ func (r *memberReader) seek() (err error) {
 		r.pages.mu.Lock()
 		err = r.pages.open()
 		r.chunk = r.pages.chunk
-		if r.pages.mu.Unlock(); err != nil {
+		r.pages.mu.Unlock()
+		if err != nil {
 			return err
 		}
 	}
 	k := r.chunk.pageOf(r.row)
-	if r.page, err = r.pages.turn(r.page, k); err == nil {
+	r.page, err = r.pages.turn(r.page, k)
+	if err == nil {
 		r.start, r.end = r.chunk.start(k), r.chunk.ends[k]
 	}
 	return err
@@ -236,11 +241,14 @@ func (r *memberReader) read(v *column.Vector, starts []byte, maxBytes int) error
 }
 
 func readMember[T column.Value](r *memberReader, v *column.Vector, starts []byte, convert func(uint64) T) {
-	first, data, member := v.Len, r.page.data.B, r.node.member
+	first := v.Len
+	data := r.page.data.B
+	member := r.node.member
 	dst, slot := column.Extend[T](v, len(starts)/4), r.node.group.slots[member]
 	for i := range dst {
 		at := int(le.Load32(starts, 4*i))
-		if dst[i] = convert(le.Load64(data, at+slot)); hasBit(data[at:], member) {
+		dst[i] = convert(le.Load64(data, at+slot))
+		if hasBit(data[at:], member) {
 			dst[i] = convert(0)
 			vec.SetNull(v, first+i)
 		}

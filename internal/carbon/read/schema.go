@@ -126,7 +126,8 @@ func (p *schemaParser) parse(path string, depth int) (*node, error) {
 }
 
 func parseLeaf(t *column.Type, e *carbondata.ColumnSchema) error {
-	switch t.Kind = encoding.LeafKinds[e.DataType]; t.Kind {
+	t.Kind = encoding.LeafKinds[e.DataType]
+	switch t.Kind {
 	case 0:
 		return fault.Unsupported("the data type %v", e.DataType)
 	case column.String:

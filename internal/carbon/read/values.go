@@ -48,7 +48,9 @@ func cutValue(b []byte, width int) (value, rest []byte, ok bool) {
 // skip passes over n values.
 func (p *pageValues) skip(n int) error {
 	if !p.fixed() {
-		data, at, width := p.bytes, p.at, p.width
+		data := p.bytes
+		at := p.at
+		width := p.width
 		shift := uint(32-8*width) & 31
 		for range n {
 			length := uint(bits.ReverseBytes32(le.Load32(data, at)) >> shift)
@@ -81,7 +83,8 @@ func (p *pageValues) read(v *column.Vector, n, maxBytes int, b *memory.Budget) (
 	if p.next>>3 < len(p.nullSet) && p.form <= formDecimal {
 		p.markNulls(v, first)
 	}
-	if p.next += v.Len - first; p.next == p.count && !p.fixed() && !p.partial && p.at != len(p.bytes) {
+	p.next += v.Len - first
+	if p.next == p.count && !p.fixed() && !p.partial && p.at != len(p.bytes) {
 		return fault.Corrupt("the page has more values than rows")
 	}
 	return nil
@@ -137,7 +140,8 @@ func (p *pageValues) readIntegers(v *column.Vector, src []byte, n int) error {
 			if p.delta {
 				slot = byte(p.base) - slot
 			}
-			if dst[i] = slot == 1; slot > 1 {
+			dst[i] = slot == 1
+			if slot > 1 {
 				return fault.Corrupt("a boolean is stored as %d", slot)
 			}
 		}
@@ -195,7 +199,8 @@ func markNullsIn[T column.Value](p *pageValues, v *column.Vector, first int, val
 	for at, end := p.next&^63, min(p.next+v.Len-first, 8*len(p.nullSet)); at < end; at += 64 {
 		for word := le.Load64(p.nullSet, at>>3); word != 0; word &= word - 1 {
 			if i := at + bits.TrailingZeros64(word); i >= p.next && i < end {
-				if vec.SetNull(v, first+i-p.next); values != nil {
+				vec.SetNull(v, first+i-p.next)
+				if values != nil {
 					values[first+i-p.next] = zero
 				}
 			}
@@ -273,7 +278,8 @@ func (p *pageValues) readLeafBytes(v *column.Vector, n int) error {
 		if !ok {
 			return errValuesShort
 		}
-		switch p.at += p.width + len(value); {
+		p.at += p.width + len(value)
+		switch {
 		case len(value) == 0:
 			v.AppendNull()
 		case v.Type.Kind == column.Binary:

@@ -108,7 +108,8 @@ func (g *group) verifyInverted(n *node, c *chunk, k int) error {
 	var order ascent
 	for err == nil && pages.nulls == nil && pages.sortedByValue() && pages.next < pages.count {
 		v.Reset(n.typ)
-		if err = pages.read(&v, pages.count-pages.next, searchBytes(g.env.Budget), g.env.Budget); err == nil && !order.continues(&v) {
+		err = pages.read(&v, pages.count-pages.next, searchBytes(g.env.Budget), g.env.Budget)
+		if err == nil && !order.continues(&v) {
 			err = fault.Corrupt("the page has row ids, but its values are not sorted")
 		}
 	}
@@ -120,7 +121,9 @@ type ascent struct{ last column.Vector }
 
 // continues reports whether v's values, nulls apart, go on ascending.
 func (a *ascent) continues(v *column.Vector) bool {
-	compare, before, at := vec.Comparer(v.Type), &a.last, a.last.Len-1
+	compare := vec.Comparer(v.Type)
+	before := &a.last
+	at := a.last.Len - 1
 	for i := range v.Len {
 		if v.IsNull(i) {
 			continue

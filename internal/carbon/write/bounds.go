@@ -32,7 +32,8 @@ func (s *span) merge(o span, t *column.Type) {
 		return
 	}
 	s.low, s.high = min(s.low, o.low), max(s.high, o.high)
-	if s.most = max(s.most, o.most); math.IsNaN(s.least) {
+	s.most = max(s.most, o.most)
+	if math.IsNaN(s.least) {
 		s.least = o.least
 	} else if !math.IsNaN(o.least) {
 		s.least = min(s.least, o.least)
@@ -75,14 +76,19 @@ func integerSpan(values []int64, skip *column.Vector) span {
 }
 
 func floatSpan[T float32 | float64](v *column.Vector) span {
-	least, most, nan, set := math.Inf(1), math.Inf(-1), false, false
+	least := math.Inf(1)
+	most := math.Inf(-1)
+	nan := false
+	set := false
 	for i, value := range column.Values[T](*v) {
 		switch x := float64(value); {
 		case v.IsNull(i):
 		case math.IsNaN(x):
 			nan = true
 		case x <= least || x >= most:
-			least, most, set = min(least, x), max(most, x), true
+			least = min(least, x)
+			most = max(most, x)
+			set = true
 		}
 	}
 	switch {
@@ -134,7 +140,8 @@ func (t *target) addBounds(m *carbondata.BlockletMinMaxIndex, s span) {
 	switch k := t.typ.Kind; {
 	case !present:
 	case k == column.String || k == column.Binary:
-		if present = len(s.min) <= maxBoundBytes && len(s.max) <= maxBoundBytes; present {
+		present = len(s.min) <= maxBoundBytes && len(s.max) <= maxBoundBytes
+		if present {
 			low, high = s.min, s.max
 		}
 	case k == column.Bool && t.sorted:
@@ -142,7 +149,9 @@ func (t *target) addBounds(m *carbondata.BlockletMinMaxIndex, s span) {
 	default:
 		low, high = t.numberBound(s.low, s.least, s.min), t.numberBound(s.high, s.most, s.max)
 	}
-	m.MinValues, m.MaxValues, m.MinMaxPresence = append(m.MinValues, low), append(m.MaxValues, high), append(m.MinMaxPresence, present)
+	m.MinValues = append(m.MinValues, low)
+	m.MaxValues = append(m.MaxValues, high)
+	m.MinMaxPresence = append(m.MinMaxPresence, present)
 }
 
 // numberBound stores whichever of its arguments suits the column.

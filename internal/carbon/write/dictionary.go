@@ -70,7 +70,8 @@ func (e *encoder) encodeCoded(t *target) error {
 	h, page := e.begin(v.Len), codedPage{rows: v.Len}
 	e.describeStrings(t, &h)
 	e.encodeKeys(e.codes, encoding.CodeBytes, t.inverted, !t.inner())
-	if e.end(t, &h, s, vec.NullCount(v) > 0); len(e.ids)+len(e.runs) > 0 {
+	e.end(t, &h, s, vec.NullCount(v) > 0)
+	if len(e.ids)+len(e.runs) > 0 {
 		e.encodeKeys(e.codes, encoding.CodeBytes, false, false)
 		page.codes = compress.Encode(compress.Snappy, compress.Fast, nil, e.plain)
 	}
@@ -109,7 +110,9 @@ func (e *encoder) dropDictionary(t *target) error {
 
 // storedDictionary returns t's dictionary for the header of its chunk.
 func (e *encoder) storedDictionary(t *target) *carbondata.LocalDictionaryChunk {
-	d, role, width := t.dict, byte(encoding.RoleDimension), 2
+	d := t.dict
+	role := byte(encoding.RoleDimension)
+	width := 2
 	if t.stored == carbondata.DataTypeVarchar {
 		role, width = encoding.RoleVarchar, 4
 	}

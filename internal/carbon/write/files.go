@@ -46,11 +46,13 @@ func (f *fileWriter) segmentInfo() carbondata.SegmentInfo {
 }
 
 func (f *fileWriter) open(name string) (err error) {
-	if f.file, err = f.create(name); err != nil {
+	f.file, err = f.create(name)
+	if err != nil {
 		f.file = nil
 		return err
 	}
-	if f.offset = 0; f.buffer == nil {
+	f.offset = 0
+	if f.buffer == nil {
 		f.buffer = bufio.NewWriterSize(nil, 64<<10)
 	}
 	f.buffer.Reset(f.file)
@@ -122,7 +124,8 @@ func (f *fileWriter) writeBlocklet(targets []*target, pageRows []int32) error {
 		if err := f.write(t.data); err != nil {
 			return err
 		}
-		if t.addBounds(bounds, t.span); t.dimension() {
+		t.addBounds(bounds, t.span)
+		if t.dimension() {
 			info.DimensionOffsets = f.offset
 		}
 	}
@@ -152,7 +155,8 @@ func (f *fileWriter) endData() (err error) {
 	if f.file == nil {
 		return nil
 	}
-	if f.footer.ExtraInfo, err = f.extraInfo(); err != nil {
+	f.footer.ExtraInfo, err = f.extraInfo()
+	if err != nil {
 		return err
 	}
 	footerAt := f.offset

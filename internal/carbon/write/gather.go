@@ -151,7 +151,8 @@ func widen[From int8 | uint8 | uint16 | uint32, To encoding.Integer](dst, src *c
 	first := dst.Len
 	values := column.Extend[To](dst, to-from)
 	for i, x := range column.Values[From](*src)[from:to] {
-		if values[i] = To(x); src.IsNull(from + i) {
+		values[i] = To(x)
+		if src.IsNull(from + i) {
 			vec.SetNull(dst, first+i)
 		}
 	}
@@ -184,7 +185,9 @@ func (t *target) gatherTimestamps(v *column.Vector, from, to int, lossy bool) *r
 		ticks, perMilli = column.Values[int64](*v), vec.PerSecond(v.Type.Unit)/1000
 	}
 	for i := from; i < to; i++ {
-		millis, exact, fits := int64(0), true, true
+		millis := int64(0)
+		exact := true
+		fits := true
 		switch {
 		case v.IsNull(i):
 			vec.SetNull(&t.values, first+i-from)
@@ -258,7 +261,10 @@ func (o *sortOrder) check(rows int, lossy bool) int {
 	}
 	wrong := -1
 	for c, t := range o.columns {
-		v, last, compare, tied := &t.values, &o.last[c], t.sortComparer(), o.tied[:0]
+		v := &t.values
+		last := &o.last[c]
+		compare := t.sortComparer()
+		tied := o.tied[:0]
 		for _, i := range o.tied {
 			before, at := v, int(i)-1
 			if i == 0 {

@@ -48,7 +48,9 @@ func (e *encoder) encodeNumbers(t *target, v *column.Vector, h *carbondata.DataC
 	case vec.Float64:
 		all, bounds, kind = encodeFloats[float64](e, v, &m)
 	case vec.Bytes:
-		bounds, kind, m.Storage = bytesSpan(v), carbondata.EncodingDirectCompress, encoding.TypeDecimal
+		bounds = bytesSpan(v)
+		kind = carbondata.EncodingDirectCompress
+		m.Storage = encoding.TypeDecimal
 		all = bounds
 		for i, width := 0, encoding.DecimalWidth(t.typ.Precision); i < v.Len; i++ {
 			var digits []byte
@@ -90,7 +92,8 @@ func (e *encoder) integers(t *target, v *column.Vector) (all, bounds span) {
 	switch vec.StorageOf(v.Type) {
 	case vec.Bool:
 		for i, x := range column.Values[bool](*v) {
-			if e.numbers[i] = 0; x {
+			e.numbers[i] = 0
+			if x {
 				e.numbers[i] = 1
 			}
 		}
@@ -109,7 +112,8 @@ func (e *encoder) integers(t *target, v *column.Vector) (all, bounds span) {
 			e.numbers[i] = 0
 		}
 	}
-	if all = integerSpan(e.numbers, nil); hasNulls && !t.dimension() {
+	all = integerSpan(e.numbers, nil)
+	if hasNulls && !t.dimension() {
 		return all, integerSpan(e.numbers, v)
 	}
 	return all, all
@@ -162,7 +166,8 @@ func (e *encoder) pack(width int) encoding.Type {
 func encodeFloats[T float32 | float64](e *encoder, v *column.Vector, m *encoding.Meta) (all, bounds span, kind carbondata.Encoding) {
 	values, single := column.Values[T](*v), m.Value == encoding.TypeFloat
 	bounds = floatSpan[T](v)
-	if all = bounds; vec.NullCount(v) > 0 {
+	all = bounds
+	if vec.NullCount(v) > 0 {
 		for i := range values {
 			if v.IsNull(i) {
 				values[i] = 0
@@ -180,7 +185,8 @@ func encodeFloats[T float32 | float64](e *encoder, v *column.Vector, m *encoding
 	}
 	if digits > maxDigits {
 		for i, x := range values {
-			if e.numbers[i] = int64(math.Float64bits(float64(x))); single {
+			e.numbers[i] = int64(math.Float64bits(float64(x)))
+			if single {
 				e.numbers[i] = int64(math.Float32bits(float32(x)))
 			}
 		}
@@ -190,7 +196,8 @@ func encodeFloats[T float32 | float64](e *encoder, v *column.Vector, m *encoding
 	}
 	s := integerSpan(e.numbers, nil)
 	width, top := fit(s.low, s.high), int64(encoding.PowersOfTen[digits]*all.most)
-	switch m.Digits = int32(digits); {
+	m.Digits = int32(digits)
+	switch {
 	case digits == 0:
 		kind = carbondata.EncodingAdaptiveIntegral
 	case fit(top-s.high, top-s.low) < width && !single: // Java takes a FLOAT's top in less precision

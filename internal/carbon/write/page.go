@@ -71,7 +71,8 @@ func (e *encoder) encodePage(t *target) error {
 	default:
 		e.encodeLeaf(t, &t.values)
 	}
-	if t.counts, t.count = t.counts[:0], 0; t.children == nil {
+	t.counts, t.count = t.counts[:0], 0
+	if t.children == nil {
 		t.values.Reset(&t.typ)
 	}
 	return nil
@@ -79,7 +80,9 @@ func (e *encoder) encodePage(t *target) error {
 
 // begin starts a page, and returns its header.
 func (e *encoder) begin(rows int) carbondata.DataChunk2 {
-	e.plain, e.ids, e.runs = e.plain[:0], e.ids[:0], e.runs[:0]
+	e.plain = e.plain[:0]
+	e.ids = e.ids[:0]
+	e.runs = e.runs[:0]
 	return carbondata.DataChunk2{
 		ChunkMeta: carbondata.ChunkCompressionMeta{CompressionCodec: carbondata.CompressionCodecDeprecated, CompressorName: compact.Some(e.compressor)},
 		Presence:  e.noNulls, Encoders: []carbondata.Encoding{}, MinMax: new(carbondata.BlockletMinMaxIndex), NumberOfRowsInpage: compact.Some(int32(rows)),
@@ -89,7 +92,8 @@ func (e *encoder) begin(rows int) carbondata.DataChunk2 {
 // end adds the page in hand, whose values have that span, to t's chunk.
 func (e *encoder) end(t *target, h *carbondata.DataChunk2, s span, hasNulls bool) {
 	t.span.merge(s, &t.typ)
-	if t.addBounds(h.MinMax, s); hasNulls && t.dimension() && t.typ.Kind != column.Date {
+	t.addBounds(h.MinMax, s)
+	if hasNulls && t.dimension() && t.typ.Kind != column.Date {
 		h.MinMax.MinValues[0] = nil // or Java's > would take the nulls
 	}
 	e.store(t, h)
@@ -165,14 +169,16 @@ func (e *encoder) encodeLeaf(t *target, v *column.Vector) {
 		e.asByteArray(t, &h, encoding.RoleLeaf)
 	case k == column.String || k == column.Binary:
 		e.encodeStrings(t, v, hasNulls)
-		if e.describeStrings(t, &h); !t.inner() {
+		e.describeStrings(t, &h)
+		if !t.inner() {
 			s = bytesSpan(v)
 		}
 	case k == column.Date:
 		s = e.encodeDates(t, v, hasNulls)
 		h.Encoders = append(h.Encoders, carbondata.EncodingDictionary, carbondata.EncodingRLE)
 	default:
-		if s = e.encodeNumbers(t, v, &h); hasNulls {
+		s = e.encodeNumbers(t, v, &h)
+		if hasNulls {
 			h.Presence = &carbondata.PresenceMeta{PresentBitStream: e.compress(nil, nullBits(v))}
 		}
 	}
@@ -184,7 +190,8 @@ func nullBits(v *column.Vector) []byte {
 	for _, word := range v.Valid[:vec.Words(v.Len)] {
 		set = binary.LittleEndian.AppendUint64(set, ^word)
 	}
-	if set = set[:(v.Len+7)/8]; v.Len%8 != 0 {
+	set = set[:(v.Len+7)/8]
+	if v.Len%8 != 0 {
 		set[len(set)-1] &= 1<<(v.Len%8) - 1
 	}
 	return bytes.TrimRight(set, "\x00")
@@ -223,7 +230,8 @@ func (e *encoder) encodeStrings(t *target, v *column.Vector, hasNulls bool) {
 func (e *encoder) encodeLeafBytes(t *target, v *column.Vector) {
 	for i := range v.Len {
 		start := len(e.plain) + 4
-		switch e.plain = append(e.plain, 0, 0, 0, 0); {
+		e.plain = append(e.plain, 0, 0, 0, 0)
+		switch {
 		case v.IsNull(i):
 		case t.typ.Kind == column.Binary:
 			e.plain = append(e.plain, v.Bytes(i)...)
@@ -247,13 +255,17 @@ func (e *encoder) encodeDates(t *target, v *column.Vector, hasNulls bool) span {
 // dateKeys fills e.codes with the keys of v, and returns their span.
 func (e *encoder) dateKeys(v *column.Vector) span {
 	e.codes = vec.Resize(e.codes, v.Len)
-	keys, low, high := e.codes, uint32(math.MaxUint32), uint32(0)
+	keys := e.codes
+	low := uint32(math.MaxUint32)
+	high := uint32(0)
 	for i, day := range column.Values[int32](*v) {
 		key := uint32(day + encoding.DateOffset)
 		if v.IsNull(i) {
 			key = encoding.NullDate
 		}
-		keys[i], low, high = key, min(low, key), max(high, key)
+		keys[i] = key
+		low = min(low, key)
+		high = max(high, key)
 	}
 	return span{set: true, low: int64(low), high: int64(high)}
 }

@@ -59,7 +59,8 @@ func (e *encoder) encodeRecords(first *target) {
 // bytes, leaves the bits of its values in e.numbers.
 func (e *encoder) memberValues(t *target) span {
 	v := &t.values
-	switch e.numbers = vec.Resize(e.numbers, v.Len); vec.StorageOf(&t.typ) {
+	e.numbers = vec.Resize(e.numbers, v.Len)
+	switch vec.StorageOf(&t.typ) {
 	case vec.Bytes:
 		return bytesSpan(v)
 	case vec.Float32:

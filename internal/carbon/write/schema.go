@@ -196,7 +196,8 @@ func (w *Writer) planInverted(t *target) string {
 	if !t.sorted {
 		return "only a sort column can have an inverted index"
 	}
-	if t.inverted = t.isText() || t.typ.Kind == column.Date; !t.inverted {
+	t.inverted = t.isText() || t.typ.Kind == column.Date
+	if !t.inverted {
 		w.notice("column %s: no inverted index is written, since Apache CarbonData misreads one on %v", t.path, t.typ)
 	}
 	return ""
@@ -237,7 +238,8 @@ func (w *Writer) name(prefix string, siblings []*target) {
 		for own != t.name && taken[own] {
 			own += "_"
 		}
-		if taken[own] = true; own != strings.ToLower(t.name) {
+		taken[own] = true
+		if own != strings.ToLower(t.name) {
 			w.notice("column %s: Apache CarbonData will know it as %s", t.path, own)
 		}
 		t.storedName = prefix + own

@@ -71,7 +71,9 @@ func (w *Writer) Write(b *column.Batch) error {
 				return fault.AtRow(r.err, w.rows+int64(w.pageRows+r.slot-from))
 			}
 		}
-		from, w.pageRows, w.pageBytes = from+n, w.pageRows+n, w.pageBytes+size
+		from = from + n
+		w.pageRows = w.pageRows + n
+		w.pageBytes = w.pageBytes + size
 		if w.pageRows == most {
 			if err := w.endPage(); err != nil {
 				return err
@@ -150,7 +152,8 @@ func (w *Writer) endBlocklet() error {
 		}
 		t.chunkWriter = chunkWriter{data: t.data[:0], dict: t.dict}
 	}
-	if w.pages, w.blockletRows = nil, 0; w.out.offset >= w.FileBytes && !w.SingleFile {
+	w.pages, w.blockletRows = nil, 0
+	if w.out.offset >= w.FileBytes && !w.SingleFile {
 		return w.out.endData()
 	}
 	return nil

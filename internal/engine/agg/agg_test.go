@@ -105,7 +105,8 @@ func TestQueries(t *testing.T) {
 		if errors.Is(err, columnar.ErrSchema) {
 			got = err.Error()
 		}
-		if got = strings.NewReplacer(`"`, "", "\n", "").Replace(got); got != c.want {
+		got = strings.NewReplacer(`"`, "", "\n", "").Replace(got)
+		if got != c.want {
 			t.Errorf("%+v: got %s, %v", c, got, err)
 		}
 	}
@@ -136,7 +137,9 @@ func compareRows(v *column.Vector, i, j int) int {
 
 // model answers by sorting: the keys, then count, min and max of x, and the sum of n.
 func model(s column.Schema, b *column.Batch) (lines []byte) {
-	keys, x, n := b.Columns[2:], &b.Columns[0], column.Values[int64](b.Columns[1])
+	keys := b.Columns[2:]
+	x := &b.Columns[0]
+	n := column.Values[int64](b.Columns[1])
 	order := func(i, j int) (sign int) {
 		for k := 0; k < len(keys) && sign == 0; k++ {
 			sign = compareRows(&keys[k], i, j)
@@ -149,13 +152,19 @@ func model(s column.Schema, b *column.Batch) (lines []byte) {
 	}
 	slices.SortFunc(rows, order)
 	for len(rows) > 0 {
-		first, least, most, count, sum := rows[0], rows[0], rows[0], 0, new(big.Int)
+		first := rows[0]
+		least := rows[0]
+		most := rows[0]
+		count := 0
+		sum := new(big.Int)
 		for ; len(rows) > 0 && order(first, rows[0]) == 0; rows = rows[1:] {
 			i := rows[0]
-			if sum.Add(sum, big.NewInt(n[i])); x.IsNull(i) {
+			sum.Add(sum, big.NewInt(n[i]))
+			if x.IsNull(i) {
 				continue
 			}
-			if count++; compareRows(x, i, least) < 0 {
+			count++
+			if compareRows(x, i, least) < 0 {
 				least = i
 			}
 			if x.IsNull(most) || compareRows(x, i, most) > 0 {

@@ -88,7 +88,8 @@ func (e *bytesExtreme) size() int64             { return 24*int64(len(e.best)) +
 func (e *bytesExtreme) resultType() column.Type { return *e.typ }
 
 func (e *bytesExtreme) resize(slots int) {
-	if e.best = resized(e.best, slots); slots == 0 {
+	e.best = resized(e.best, slots)
+	if slots == 0 {
 		e.bytes = 0
 	}
 }

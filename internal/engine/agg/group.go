@@ -39,7 +39,9 @@ func (p *pairSet) fit(n int) {
 		left, right := p.split(uint32(id))
 		p.words[id] = uint64(left)<<width | uint64(right)
 	}
-	p.width, p.dense, p.hashed = width, p.dense[:0], p.hashed[:0] // the next word rebuilds them
+	p.width = width
+	p.dense = p.dense[:0]
+	p.hashed = p.hashed[:0] // the next word rebuilds them
 }
 
 func newGrouper(keys []source) *grouper {
@@ -83,7 +85,8 @@ func (g *grouper) size() (n int64) {
 
 // group returns the groups of n rows. The caller may change the result.
 func (g *grouper) group(keys []*column.Vector, n int) []uint32 {
-	if g.ids = vec.Resize(g.ids, n); len(keys) == 0 {
+	g.ids = vec.Resize(g.ids, n)
+	if len(keys) == 0 {
 		clear(g.ids)
 		return g.ids
 	}

@@ -44,7 +44,8 @@ func (k *wordKey) len() int { return len(k.words) }
 func (k *wordKey) number(ids []uint32, v *column.Vector) {
 	k.scratch = vec.Resize(k.scratch, v.Len)
 	words := k.scratch
-	if k.kernel.widen(words, v); k.float {
+	k.kernel.widen(words, v)
+	if k.float {
 		for i, word := range words {
 			if word == negativeZero {
 				words[i]++
@@ -62,7 +63,8 @@ func (k *wordKey) number(ids []uint32, v *column.Vector) {
 	}
 	k.wordSet.number(ids, words[:n])
 	for i := len(ids) - 1; i >= n; i-- { // spread the ids out again
-		if ids[i] = 0; !v.IsNull(i) {
+		ids[i] = 0
+		if !v.IsNull(i) {
 			n--
 			ids[i] = ids[n]
 		}
@@ -104,7 +106,8 @@ func (k *bytesKey) number(ids []uint32, v *column.Vector) {
 	if v.Dict != nil && vec.NullCount(v) == 0 {
 		for left := v.Codes[:v.Len]; ; {
 			n := translate(ids, left, k.byCode)
-			if ids, left = ids[n:], left[n:]; len(left) == 0 {
+			ids, left = ids[n:], left[n:]
+			if len(left) == 0 {
 				return
 			}
 			k.byCode[left[0]] = k.id(v.Dict.Bytes(int(left[0])))

@@ -152,7 +152,8 @@ func (p *plan) addTotal(schema column.Schema, total Total) error {
 		if newFold(fold, &from.field.Type) == nil {
 			return fault.InColumn(fault.Schema("a column of %v has no %s", from.field.Type, total.function), total.path)
 		}
-		if o.fold = slices.Index(in.folds, fold); o.fold < 0 {
+		o.fold = slices.Index(in.folds, fold)
+		if o.fold < 0 {
 			o.fold, in.folds = len(in.folds), append(in.folds, fold)
 		}
 	}

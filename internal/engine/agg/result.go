@@ -54,7 +54,8 @@ func (r *Result) Batches() iter.Seq2[*column.Batch, error] {
 			for i, o := range r.state.plan.outputs {
 				r.appendTotals(&b.Columns[len(r.keyIDs)+i], o, groups)
 			}
-			if b.Len = len(groups); !yield(b, nil) {
+			b.Len = len(groups)
+			if !yield(b, nil) {
 				return
 			}
 		}

@@ -28,8 +28,11 @@ var taskRows int64 = 100_000
 func tasks(splits []columnar.Split) (all [][]columnar.Split) {
 	start, rows := 0, int64(0)
 	for i, s := range splits {
-		if rows += s.Rows; rows >= taskRows || i == len(splits)-1 {
-			all, start, rows = append(all, splits[start:i+1]), i+1, 0
+		rows += s.Rows
+		if rows >= taskRows || i == len(splits)-1 {
+			all = append(all, splits[start:i+1])
+			start = i + 1
+			rows = 0
 		}
 	}
 	return all

@@ -62,7 +62,8 @@ func (s *exactSum) size() int64 {
 }
 
 func (s *exactSum) resize(slots int) {
-	if s.sums = resized(s.sums, slots); slots == 0 {
+	s.sums = resized(s.sums, slots)
+	if slots == 0 {
 		s.large = nil
 	}
 }

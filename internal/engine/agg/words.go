@@ -65,7 +65,8 @@ func appendInteger[T integer](v *column.Vector, word uint64) {
 func widenFloats[T float32 | float64](dst []uint64, v *column.Vector) {
 	for i, x := range column.Values[T](*v)[:len(dst)] {
 		b := math.Float64bits(float64(x))
-		if dst[i] = b ^ (uint64(int64(b)>>63) | signBit); math.IsNaN(float64(x)) {
+		dst[i] = b ^ (uint64(int64(b)>>63) | signBit)
+		if math.IsNaN(float64(x)) {
 			dst[i] = math.MaxUint64
 		}
 	}

@@ -35,7 +35,9 @@ const (
 var multiplier = rand.Uint64() | 1
 
 func (s *wordSet) reset() {
-	s.words, s.dense, s.hashed = append(s.words[:0], 0), s.dense[:0], s.hashed[:0]
+	s.words = append(s.words[:0], 0)
+	s.dense = s.dense[:0]
+	s.hashed = s.hashed[:0]
 }
 
 func (s *wordSet) size() int64 {
@@ -51,7 +53,8 @@ func (s *wordSet) number(ids []uint32, words []uint64) {
 		} else {
 			n = s.numberHashed(ids, words)
 		}
-		if ids, words = ids[n:], words[n:]; len(words) > 0 {
+		ids, words = ids[n:], words[n:]
+		if len(words) > 0 {
 			s.rebuild(words)
 		}
 	}
@@ -126,7 +129,9 @@ func (s *wordSet) rebuild(coming []uint64) {
 		return
 	}
 	size := max(8, bits.Len(uint(len(s.words)))+2)
-	s.dense, s.hashed, s.shift = s.dense[:0], resized(s.hashed[:0], 1<<size), uint(64-size)
+	s.dense = s.dense[:0]
+	s.hashed = resized(s.hashed[:0], 1<<size)
+	s.shift = uint(64 - size)
 	for i, word := range old {
 		at := s.home(word)
 		for s.hashed[at].id != 0 {

@@ -40,7 +40,8 @@ func disjoin(spans []span) []span {
 	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	kept, end := spans[:0], int64(0)
 	for _, s := range spans {
-		if s.start = max(s.start, end); s.start < s.end {
+		s.start = max(s.start, end)
+		if s.start < s.end {
 			kept, end = append(kept, s), s.end
 		}
 	}

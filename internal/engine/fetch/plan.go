@@ -86,7 +86,8 @@ func (p *Planner) Prepare(extents []format.Extent) {
 
 // dropEarly frees what served reads before the plan.
 func (p *Planner) dropEarly() {
-	if p.loose.free(p.budget); p.early != nil {
+	p.loose.free(p.budget)
+	if p.early != nil {
 		p.early.Close()
 		p.early = nil
 	}
@@ -100,7 +101,8 @@ func (p *Planner) Plan(sure, maybe []format.Extent) {
 	spans := disjoin(clip(clip(nil, sure, p.Size(), true), maybe, p.Size(), false))
 	var total, doubtful int64
 	for _, s := range spans {
-		if total += s.end - s.start; !s.sure {
+		total += s.end - s.start
+		if !s.sure {
 			doubtful += s.end - s.start
 		}
 	}
@@ -111,7 +113,9 @@ func (p *Planner) Plan(sure, maybe []format.Extent) {
 	if !fits { // leave room for three blocks of each extent
 		size = min(size, max(p.allowance/3/int64(len(spans)), min(smallBlock, p.allowance/32), nearGap))
 	}
-	p.planned, p.total, p.blocks = true, total, cut(spans, size)
+	p.planned = true
+	p.total = total
+	p.blocks = cut(spans, size)
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -149,7 +153,8 @@ func (p *Planner) ReadAt(dst []byte, off int64) error {
 		p.mu.Lock()
 		b.users, b.unread = b.users-1, b.unread-n
 		p.mu.Unlock()
-		if dst, off = dst[n:], off+n; err != nil {
+		dst, off = dst[n:], off+n
+		if err != nil {
 			return err
 		}
 	}
@@ -217,7 +222,8 @@ func (p *Planner) prefetch(b *block) {
 	if b.state != idle || !p.reserve(b, false) {
 		return
 	}
-	if p.queue = append(p.queue, b); p.fetchers < maxRequests {
+	p.queue = append(p.queue, b)
+	if p.fetchers < maxRequests {
 		p.fetchers++
 		p.running.Go(p.fetchQueued)
 	}
@@ -267,7 +273,8 @@ func (p *Planner) fetchQueued() {
 	defer p.mu.Unlock()
 	for len(p.queue) > 0 {
 		b := p.queue[0]
-		if p.queue = p.queue[1:]; b.state == queued {
+		p.queue = p.queue[1:]
+		if b.state == queued {
 			p.load(b)
 		}
 	}

@@ -53,7 +53,8 @@ func cost(t *testing.T, limit, broken int64, use func(*testing.T, *Planner)) (c 
 		p := NewPlanner(Direct{t.Context(), store{bytes.NewReader(content), broken}, new(Counters)}, budget)
 		use(t, p)
 		p.Close()
-		if c = [3]int64{p.Counters.Reads.Load(), p.Counters.Bytes.Load(), int64(time.Since(start).Seconds())}; budget.Used() != 0 {
+		c = [3]int64{p.Counters.Reads.Load(), p.Counters.Bytes.Load(), int64(time.Since(start).Seconds())}
+		if budget.Used() != 0 {
 			t.Errorf("%d bytes are still held", budget.Used())
 		}
 	})

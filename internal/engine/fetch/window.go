@@ -34,7 +34,8 @@ func (w *windows) readAt(p *Planner, dst []byte, off int64) error {
 			continue
 		}
 		n := copy(dst, old.B[off-old.start:])
-		if dst, off = dst[n:], off+int64(n); len(dst) == 0 {
+		dst, off = dst[n:], off+int64(n)
+		if len(dst) == 0 {
 			return nil
 		}
 		next.start, next.ahead = off, min(4*old.ahead, largeBlock, p.allowance/maxWindows)

@@ -23,7 +23,8 @@ type binder struct {
 func (c *Condition) Bind(s column.Schema) (*Filter, error) {
 	b := binder{Filter: new(Filter), text: c.text, schema: s}
 	var err error
-	if b.root, err = b.bind(c.root); err != nil {
+	b.root, err = b.bind(c.root)
+	if err != nil {
 		return nil, err
 	}
 	b.finish(b.root)
@@ -50,7 +51,8 @@ func (b *binder) bind(s *syntax) (*node, error) {
 	parts := make([]*node, len(s.parts))
 	for i, part := range s.parts {
 		var err error
-		if parts[i], err = b.bind(part); err != nil {
+		parts[i], err = b.bind(part)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -114,14 +116,17 @@ func (b *binder) bindTest(s *syntax) (*node, error) {
 	if err != nil {
 		return nil, mistake(b.text, s.column.pos, err)
 	}
-	n, t, at := &node{column: c}, b.types[c], s.column
+	n := &node{column: c}
+	t := b.types[c]
+	at := s.column
 	switch {
 	case vec.Nested(t) && s.op != opIsNull:
 		err = fault.Schema("a %v can be tested only with is null and is not null", t.Kind)
 	case vec.Nested(t) || t.Kind == column.Null:
 		n.null = s.op == opIsNull && !s.not
 		n.match = func(out []uint64, v *column.Vector) {
-			if clear(out); s.not {
+			clear(out)
+			if s.not {
 				invert(out)
 			}
 		}
@@ -142,7 +147,8 @@ func (b *binder) bindTest(s *syntax) (*node, error) {
 
 // bindColumns makes n compare two columns.
 func (b *binder) bindColumns(n *node, s *syntax) (err error) {
-	if n.other, err = b.column(s.values[0]); err != nil {
+	n.other, err = b.column(s.values[0])
+	if err != nil {
 		return fmt.Errorf("%w (text goes in single quotes)", err)
 	}
 	t, u := b.types[n.column], b.types[n.other]
@@ -175,7 +181,8 @@ func bindLike(n *node, t *column.Type, s *syntax) (*node, error) {
 		case v.kind != stringLiteral && v.kind != bytesLiteral:
 			return nil, fault.Schema("like needs text, not %v", v.literal)
 		case i == 1:
-			if escape = v.text; utf8.RuneCountInString(escape) != 1 {
+			escape = v.text
+			if utf8.RuneCountInString(escape) != 1 {
 				return nil, fault.Schema("the escape must be one character")
 			}
 		}
@@ -192,7 +199,8 @@ func bindLike(n *node, t *column.Type, s *syntax) (*node, error) {
 	} else if end, ok := prefixEnd(prefix); ok {
 		start.edges = append(start.edges, end)
 	}
-	if n.set = start; len(rest) == 0 || len(rest) == 1 && rest[0] == anyText {
+	n.set = start
+	if len(rest) == 0 || len(rest) == 1 && rest[0] == anyText {
 		return n, nil
 	}
 	whole := &node{column: n.column, match: func(out []uint64, v *column.Vector) {

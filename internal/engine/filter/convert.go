@@ -52,7 +52,8 @@ func convert(t *column.Type, l literal) (literal, error) {
 			}
 			out = fromTime(m.Time())
 		}
-		if ok = out.kind == instantLiteral; ok && t.Kind == column.Date {
+		ok = out.kind == instantLiteral
+		if ok && t.Kind == column.Date {
 			out.number = asDate(out)
 		}
 	case column.Time:
@@ -67,7 +68,8 @@ func convert(t *column.Type, l literal) (literal, error) {
 		}
 		ok = out.kind == bytesLiteral && len(out.text) == 16
 	default:
-		if ok = l.kind == numberLiteral; vec.StorageOf(t) == vec.Bytes {
+		ok = l.kind == numberLiteral
+		if vec.StorageOf(t) == vec.Bytes {
 			ok = isText || l.kind == bytesLiteral
 		}
 	}

@@ -206,7 +206,8 @@ func floatDomain[T float32 | float64](t *column.Type, after func(x, toward T) T,
 		},
 		at: valueAt[T],
 		add: func(v *column.Vector, x T) {
-			if column.Append(v, x); x == 0 {
+			column.Append(v, x)
+			if x == 0 {
 				column.Append(v, -x)
 			}
 		},

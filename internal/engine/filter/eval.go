@@ -166,7 +166,8 @@ func (e *Evaluator) tabulate(n *node, v *column.Vector) bool {
 		*t = table{dict: v.Dict, pass: t.pass[:0]}
 	}
 	if len(t.pass) == 0 {
-		if t.rows += v.Len; t.rows < v.Dict.Len {
+		t.rows += v.Len
+		if t.rows < v.Dict.Len {
 			return false
 		}
 		e.entries, t.pass = vec.Resize(e.entries, vec.Words(v.Dict.Len)), vec.Resize(t.pass, v.Dict.Len)

@@ -48,7 +48,8 @@ func lex(cond string) ([]token, error) {
 			return append(tokens, t), nil
 		}
 		var problem string
-		if rest, problem = t.read(rest); problem != "" {
+		rest, problem = t.read(rest)
+		if problem != "" {
 			return nil, mistake(cond, t.pos, fault.Schema("%s", problem))
 		}
 		tokens = append(tokens, t)
@@ -66,7 +67,8 @@ func (t *token) read(s string) (rest, problem string) {
 	case (first == 'x' || first == 'X') && strings.HasPrefix(s[1:], "'"):
 		rest, problem = t.readQuoted(tokenHex, s[1:])
 		b, err := hex.DecodeString(t.text)
-		if t.text = string(b); err != nil {
+		t.text = string(b)
+		if err != nil {
 			problem = "x'...' takes pairs of hexadecimal digits"
 		}
 		return rest, problem
@@ -97,7 +99,8 @@ func (t *token) read(s string) (rest, problem string) {
 
 func (t *token) readQuoted(kind tokenKind, s string) (rest, problem string) {
 	text, rest, ok := colpath.Unquote(s)
-	if t.kind, t.text = kind, text; !ok {
+	t.kind, t.text = kind, text
+	if !ok {
 		problem = "this quote is never closed"
 	}
 	return rest, problem

@@ -19,7 +19,8 @@ func parsePattern(text, escape string) (p pattern, err error) {
 	for len(text) > 0 {
 		_, n := utf8.DecodeRuneInString(text)
 		c := text[:n]
-		switch text = text[n:]; {
+		text = text[n:]
+		switch {
 		case !escaped && c == escape:
 			escaped = true
 		case !escaped && c == "%":
@@ -51,7 +52,10 @@ func (p pattern) cut() (prefix []byte, rest pattern) {
 
 // matches backtracks only to the latest %, which is enough.
 func (p pattern) matches(b []byte) bool {
-	i, j, retryI, retryJ := 0, 0, -1, 0
+	i := 0
+	j := 0
+	retryI := -1
+	retryJ := 0
 	for j < len(b) {
 		switch {
 		case i < len(p) && p[i] == int16(b[j]):
@@ -60,7 +64,8 @@ func (p pattern) matches(b []byte) bool {
 			_, n := utf8.DecodeRune(b[j:])
 			i, j = i+1, j+n
 		case i < len(p) && p[i] == anyText:
-			if i++; i == len(p) {
+			i++
+			if i == len(p) {
 				return true
 			}
 			retryI, retryJ = i, j

@@ -57,7 +57,8 @@ func quoteFront(s string) string {
 	const shown = 32
 	n := 0
 	for i := range s {
-		if n++; n > shown {
+		n++
+		if n > shown {
 			return strconv.Quote(s[:i] + "...")
 		}
 	}
@@ -114,7 +115,8 @@ func fromGo(arg any, spread bool) ([]literal, error) {
 	literals := make([]literal, v.Len())
 	for i := range literals {
 		var err error
-		if literals[i], err = fromValue(v.Index(i)); err != nil {
+		literals[i], err = fromValue(v.Index(i))
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -148,7 +148,8 @@ func (p *parser) junction(o op, not bool) *syntax {
 
 func (p *parser) factor(not bool) *syntax {
 	defer func() { p.depth-- }()
-	if p.depth++; p.depth > MaxDepth {
+	p.depth++
+	if p.depth > MaxDepth {
 		p.failAt(p.tokens[0].pos, fault.Limit("nested more than %d deep", MaxDepth))
 	}
 	switch {
@@ -201,7 +202,8 @@ func (p *parser) test(not bool) *syntax {
 // is reads null, true or false. Such a test is never unknown.
 func (p *parser) is(left operand, not bool) *syntax {
 	right := operand{literal: literal{kind: boolLiteral}, pos: p.tokens[0].pos}
-	if right.truth = p.accept("true"); right.truth || p.accept("false") {
+	right.truth = p.accept("true")
+	if right.truth || p.accept("false") {
 		return join(opAnd, not, &syntax{op: opIsNull, not: !not, column: left}, p.compare(left, opEq, right, not))
 	}
 	p.expect("null")
@@ -238,7 +240,8 @@ func (p *parser) list() (values []operand) {
 // argument reads a ?. It returns one operand, unless spread is set.
 func (p *parser) argument(spread bool) []operand {
 	pos := p.next().pos
-	if p.used++; p.used > len(p.args) {
+	p.used++
+	if p.used > len(p.args) {
 		p.failAt(pos, fault.Schema("there is no argument for this ?"))
 		return []operand{{}}
 	}
@@ -282,7 +285,8 @@ func (p *parser) operand() operand {
 		o.literal = literal{kind: bytesLiteral, text: t.text}
 	case t.kind == tokenNumber:
 		var err error
-		if o.literal, err = parseNumber(t.text); err != nil {
+		o.literal, err = parseNumber(t.text)
+		if err != nil {
 			p.failAt(t.pos, err)
 		}
 	case word == "true" || word == "false":

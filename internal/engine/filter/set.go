@@ -146,7 +146,8 @@ func (s *set[T]) Match(out []uint64, v *column.Vector) {
 func applyNulls(out []uint64, v *column.Vector, pass bool) {
 	if len(v.Valid) > 0 {
 		for i, valid := range v.Valid[:len(out)] {
-			if out[i] &= valid; pass {
+			out[i] &= valid
+			if pass {
 				out[i] |= ^valid
 			}
 		}

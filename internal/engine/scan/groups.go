@@ -28,7 +28,8 @@ func (k *picker) next() *unit {
 		part := k.Parts[id.Part]
 		rows := format.Range{End: part.Rows(id.Group)}
 		rows.Start = min(k.skip, rows.End)
-		if k.skip -= rows.Start; k.take > 0 {
+		k.skip -= rows.Start
+		if k.take > 0 {
 			rows.End = rows.Start + min(k.take, rows.End-rows.Start)
 			k.take -= rows.End - rows.Start
 		}
@@ -51,7 +52,8 @@ func (k *picker) advance() (id GroupID, ok bool) {
 		return id, true
 	}
 	for ; k.at.Part < len(k.Parts); k.at = (GroupID{Part: k.at.Part + 1}) {
-		if id = k.at; id.Group < k.Parts[id.Part].Groups() {
+		id = k.at
+		if id.Group < k.Parts[id.Part].Groups() {
 			k.at.Group++
 			return id, true
 		}
@@ -70,7 +72,8 @@ func (k *picker) mayMatch(id GroupID) (bool, error) {
 				continue
 			}
 			var err error
-			if k.bounds[c], err = k.Parts[id.Part].Bounds(leaf); err != nil {
+			k.bounds[c], err = k.Parts[id.Part].Bounds(leaf)
+			if err != nil {
 				return false, err
 			}
 		}

@@ -198,7 +198,8 @@ func (p *plan) bind(cond *filter.Condition) (err error) {
 	if cond == nil {
 		return nil
 	}
-	if p.filter, err = cond.Bind(p.Schema); err != nil {
+	p.filter, err = cond.Bind(p.Schema)
+	if err != nil {
 		return err
 	}
 	var tops []int

@@ -43,8 +43,11 @@ func (t *Table) Run(ctx context.Context, q Query, stats *Stats, yield func(*Batc
 	if q.Limit > 0 {
 		take = q.Limit
 	}
-	if s.limited = p.filter != nil && q.Limit > 0; p.filter == nil { // the metadata tells which rows those are
-		s.picker.skip, s.picker.take, skip = skip, take, 0
+	s.limited = p.filter != nil && q.Limit > 0
+	if p.filter == nil { // the metadata tells which rows those are
+		s.picker.skip = skip
+		s.picker.take = take
+		skip = 0
 	}
 	return s.deliver(skip, take, yield)
 }
@@ -79,7 +82,8 @@ func (s *scan) deliver(skip, take int64, yield func(*Batch) bool) error {
 			return err
 		}
 		var whole bool
-		if n, whole, err = st.available(done); err != nil {
+		n, whole, err = st.available(done)
+		if err != nil {
 			return err
 		}
 		from := int(min(skip, int64(n)))
@@ -93,7 +97,8 @@ func (s *scan) deliver(skip, take int64, yield func(*Batch) bool) error {
 			copies = st.copyRows(copies, from, rows)
 			out.Columns = copies
 		}
-		if s.stats.RowsReturned += int64(rows); !yield(&out) {
+		s.stats.RowsReturned += int64(rows)
+		if !yield(&out) {
 			break
 		}
 	}

@@ -42,7 +42,9 @@ func TestRowsEqualAModel(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 1))
 		o, n := randtable.Options{Depth: 2}, 1+r.IntN(500)
 		if seed%20 == 0 {
-			o.Depth, o.Columns, n = 0, 6, 30_000 // enough to start the workers
+			o.Depth = 0
+			o.Columns = 6
+			n = 30_000 // enough to start the workers
 		}
 		m := &memoryPart{schema: randtable.Schema(r, o), starts: []int{0, r.IntN(n), r.IntN(n), r.IntN(n), n}, badRow: -1}
 		m.data = randtable.Batch(r, m.schema, n, o)
@@ -66,7 +68,8 @@ func checkRandomQuery(t *testing.T, r *rand.Rand, m *memoryPart) {
 	f := randtable.NewFilter(r, m.schema, m.data)
 	if r.IntN(4) > 0 {
 		var err error
-		if q.Where, err = filter.Parse(f.Text, f.Args...); err != nil {
+		q.Where, err = filter.Parse(f.Text, f.Args...)
+		if err != nil {
 			t.Fatal(err)
 		}
 		want = f.Rows(m.data.Len)
@@ -110,7 +113,8 @@ func TestStoppingEndsAllWork(t *testing.T) {
 			ctx, cancel := context.WithCancel(t.Context())
 			rows := 0
 			err := m.table(4).Run(ctx, Query{BatchRows: 500}, new(Stats), func(b *Batch) bool {
-				if rows += b.Len; rows > 60_000 && byCancel {
+				rows += b.Len
+				if rows > 60_000 && byCancel {
 					cancel()
 				}
 				return rows <= 60_000 || byCancel

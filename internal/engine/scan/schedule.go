@@ -90,10 +90,13 @@ func (s *scan) wake(l *lane) {
 // addUnit opens the next unit, if there is one.
 func (s *scan) addUnit() bool {
 	u := s.nextUnit()
-	if s.picked = u == nil; s.picked {
+	s.picked = u == nil
+	if s.picked {
 		return false
 	}
-	u.lead, u.steps, u.finished = lane{unit: u, column: -1}, make([]*step, s.stepsAhead), u.err != nil
+	u.lead = lane{unit: u, column: -1}
+	u.steps = make([]*step, s.stepsAhead)
+	u.finished = u.err != nil
 	s.units = append(s.units, u)
 	s.wake(&u.lead)
 	return true
@@ -155,7 +158,9 @@ func (s *scan) newStep() *step {
 }
 
 func (s *scan) runLead(u *unit) {
-	st, first, lanes := s.newStep(), u.lead.step == 0, u.lanes
+	st := s.newStep()
+	first := u.lead.step == 0
+	lanes := u.lanes
 	u.lead.step++
 	s.mu.Unlock()
 	var err error
@@ -171,7 +176,8 @@ func (s *scan) runLead(u *unit) {
 	}
 	s.mu.Lock()
 
-	if s.values += (u.scanned - scanned) * int64(len(s.tested)); u.planner != nil {
+	s.values += (u.scanned - scanned) * int64(len(s.tested))
+	if u.planner != nil {
 		s.values += soloValues // waiting for the source is work too
 	}
 	u.lanes, u.finished, u.err = lanes, !more || err != nil, fault.InFile(err, u.part.Name())
@@ -184,10 +190,12 @@ func (s *scan) runLead(u *unit) {
 		st.cells[c].ready, st.cells[c].used = s.shared[c] >= 0, 0
 	}
 	u.steps[u.made%len(u.steps)] = st
-	if u.made++; u.made == 1 {
+	u.made++
+	if u.made == 1 {
 		s.wins.Add(1)
 	}
-	if st.pending = len(lanes); st.pending == 0 {
+	st.pending = len(lanes)
+	if st.pending == 0 {
 		u.warm = true
 		s.changed.Broadcast()
 	}
@@ -204,12 +212,15 @@ func (s *scan) runLane(l *lane) {
 	s.mu.Lock()
 
 	c := &st.cells[l.column]
-	c.ready, c.used, c.err = true, 0, err
+	c.ready = true
+	c.used = 0
+	c.err = err
 	s.values += int64(st.n)
 	if err == nil && l.done == st.n {
 		l.step, l.done = l.step+1, 0
 	}
-	if st.pending--; st.pending == 0 {
+	st.pending--
+	if st.pending == 0 {
 		u.warm = true
 		s.changed.Broadcast()
 	}

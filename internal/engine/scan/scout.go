@@ -30,7 +30,8 @@ func (s *scan) scout(u *unit) {
 		if next == nil {
 			return
 		}
-		if s.scouted = append(s.scouted, next); next.err == nil {
+		s.scouted = append(s.scouted, next)
+		if next.err == nil {
 			next.opening = &opening{done: make(chan struct{})}
 			s.workers.Go(func() {
 				defer close(next.opening.done)

@@ -105,7 +105,8 @@ func (s *scan) chooseFiltered(u *unit, st *step) error {
 				return t.err
 			}
 		}
-		if u.takeRows(t.n); len(t.passed) == 0 {
+		u.takeRows(t.n)
+		if len(t.passed) == 0 {
 			return nil
 		}
 	}
@@ -123,7 +124,8 @@ func (s *scan) chooseFiltered(u *unit, st *step) error {
 			continue
 		}
 		v, from := &st.batch.Columns[i], t.window(c)
-		if v.Reset(from.Type); n == t.n {
+		v.Reset(from.Type)
+		if n == t.n {
 			vec.AppendRange(v, from, 0, n, vec.Share)
 		} else {
 			vec.Gather(v, from, slots, vec.Share)

@@ -119,7 +119,8 @@ func (s *scan) open(u *unit) (lanes []lane, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if u.group = group; s.filter != nil {
+	u.group = group
+	if s.filter != nil {
 		u.rows, err = s.filter.Narrow(u.rows, func(c int, p format.Predicate, rows format.Ranges) (format.Ranges, error) {
 			return group.Narrow(s.leaves[c], p, rows)
 		})
@@ -201,7 +202,8 @@ func (s *scan) close(u *unit) {
 
 // takeRows removes up to n rows from the front of the unit's first range.
 func (u *unit) takeRows(n int) {
-	if u.rows[0].Start += int64(n); u.rows[0].Start == u.rows[0].End {
+	u.rows[0].Start += int64(n)
+	if u.rows[0].Start == u.rows[0].End {
 		u.rows = u.rows[1:]
 	}
 	u.scanned += int64(n)

@@ -41,7 +41,9 @@ func unpack[T uint32 | uint64](dst []T, src []byte, width uint) (largest T) {
 	mask, bit := uint64(1)<<width-1, uint(0)
 	for i := range dst[:fast] {
 		x := T(le.Load64(src, int(bit>>3)) >> (bit & 7) & mask)
-		dst[i], largest, bit = x, max(largest, x), bit+width
+		dst[i] = x
+		largest = max(largest, x)
+		bit = bit + width
 	}
 	return largest
 }

@@ -11,7 +11,8 @@ import (
 // ByPath returns the entry of m for a leaf: that of its dotted path in the file,
 // or else of its logical path or the longest start of that.
 func ByPath(m map[string][]byte, stored, logical []string) (value []byte, ok bool) {
-	if value, ok = m[strings.Join(stored, ".")]; ok {
+	value, ok = m[strings.Join(stored, ".")]
+	if ok {
 		return value, true
 	}
 	for n := len(logical); n > 0 && !ok; n-- {

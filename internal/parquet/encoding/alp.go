@@ -30,7 +30,9 @@ func (d *alp[T]) Start(data []byte) error {
 		return fault.Unsupported("ALP mode %d with integer encoding %d", data[0], data[1])
 	}
 	d.shift, d.count = int(data[2]), int(int32(binary.LittleEndian.Uint32(data[3:])))
-	d.data, d.at, d.loaded = data[7:], 0, -1
+	d.data = data[7:]
+	d.at = 0
+	d.loaded = -1
 	if d.shift < 3 || d.shift > 15 || d.count < 0 || (d.count-1)>>d.shift >= len(d.data)/4 {
 		return fault.Corrupt("ALP vectors of 2^%d values, %d in all, are not valid", d.shift, d.count)
 	}
@@ -73,16 +75,21 @@ func (d *alp[T]) load(vector int) error {
 		return ErrShort
 	}
 	b, n := d.data[offset:], min(1<<d.shift, d.count-vector<<d.shift)
-	exponent, factor, exceptions := int(b[0]), int(b[1]), int(binary.LittleEndian.Uint16(b[2:]))
+	exponent := int(b[0])
+	factor := int(b[1])
+	exceptions := int(binary.LittleEndian.Uint16(b[2:]))
 	frame, bits := bitpack.At(b[4:], 0, 8*d.width), int(b[header-1])
 	if exponent > 2+2*d.width || factor > exponent || bits > 8*d.width || exceptions > n {
 		return fault.Corrupt("an ALP vector has exponent %d, factor %d, %d bits and %d exceptions", exponent, factor, bits, exceptions)
 	}
 	packed := (n*bits + 7) / 8
-	if b = b[header:]; packed+exceptions*(2+d.width) > len(b) {
+	b = b[header:]
+	if packed+exceptions*(2+d.width) > len(b) {
 		return ErrShort
 	}
-	d.raw, d.values, d.loaded = vec.Resize(d.raw, n), vec.Resize(d.values, n), -1
+	d.raw = vec.Resize(d.raw, n)
+	d.values = vec.Resize(d.values, n)
+	d.loaded = -1
 	bitpack.Unpack64(d.raw, b, bits)
 	up, down := powers[T](factor, exponent)
 	unused := uint(64 - 8*d.width)

@@ -39,13 +39,21 @@ func (d *deltas[T]) Start(data []byte) error {
 		}
 		header[i], data = x, data[n:]
 	}
-	block, miniblocks, total := header[0], header[1], header[2]
+	block := header[0]
+	miniblocks := header[1]
+	total := header[2]
 	if block == 0 || block > 1<<24 || miniblocks == 0 || miniblocks > block || block%(8*miniblocks) != 0 || total > math.MaxInt32 {
 		return fault.Corrupt("delta blocks of %d values in %d parts, %d values in all, are not valid", block, miniblocks, total)
 	}
-	d.data, d.miniblocks, d.size, d.widths, d.left = data, int(miniblocks), int(block/miniblocks), nil, 0
+	d.data = data
+	d.miniblocks = int(miniblocks)
+	d.size = int(block / miniblocks)
+	d.widths = nil
+	d.left = 0
 	d.last = T(header[3]>>1) ^ -T(header[3]&1)
-	d.ready[0], d.at, d.n = d.last, 0, int(min(total, 1))
+	d.ready[0] = d.last
+	d.at = 0
+	d.n = int(min(total, 1))
 	d.total = int(total) - d.n
 	return nil
 }
@@ -59,9 +67,13 @@ func (d *deltas[T]) nextMiniblock() error {
 		if n <= 0 || len(d.data)-n < d.miniblocks {
 			return ErrShort
 		}
-		d.least, d.widths, d.data = T(least), d.data[n:n+d.miniblocks], d.data[n+d.miniblocks:]
+		d.least = T(least)
+		d.widths = d.data[n : n+d.miniblocks]
+		d.data = d.data[n+d.miniblocks:]
 	}
-	d.width, d.widths, d.left = int(d.widths[0]), d.widths[1:], min(d.size, d.total)
+	d.width = int(d.widths[0])
+	d.widths = d.widths[1:]
+	d.left = min(d.size, d.total)
 	if d.width > 64 {
 		return fault.Corrupt("deltas cannot have %d bits", d.width)
 	}
@@ -94,7 +106,9 @@ func (d *deltas[T]) unpack(dst []T) {
 		bitpack.Unpack64(raw[:len(dst)], d.packed, d.width)
 		d.last = accumulate(dst, raw[:len(dst)], d.last, d.least)
 	}
-	d.packed, d.left, d.total = d.packed[len(dst)/8*d.width:], d.left-len(dst), d.total-len(dst)
+	d.packed = d.packed[len(dst)/8*d.width:]
+	d.left = d.left - len(dst)
+	d.total = d.total - len(dst)
 }
 
 func accumulate[T integer, U uint32 | uint64](dst []T, raw []U, last, least T) T {
@@ -103,7 +117,10 @@ func accumulate[T integer, U uint32 | uint64](dst []T, raw []U, last, least T) T
 		b := a + (T(raw[1]) + least)
 		c := b + (T(raw[2]) + least)
 		last = c + (T(raw[3]) + least)
-		dst[0], dst[1], dst[2], dst[3] = a, b, c, last
+		dst[0] = a
+		dst[1] = b
+		dst[2] = c
+		dst[3] = last
 		dst, raw = dst[4:], raw[4:]
 	}
 	for i, x := range raw {

@@ -26,9 +26,12 @@ type deltaBytes struct {
 }
 
 func (d *deltaBytes) Start(data []byte) (err error) {
-	d.at, d.n, d.err = 0, 0, nil
+	d.at = 0
+	d.n = 0
+	d.err = nil
 	if d.prefixed {
-		if err = d.prefixes.Start(data); err == nil {
+		err = d.prefixes.Start(data)
+		if err == nil {
 			data, err = d.prefixes.end()
 		}
 	}
@@ -90,7 +93,8 @@ func (d *deltaBytes) Fit(n, room int) int {
 		return n // the rest are nulls, or Read will fail
 	}
 	for i := range suffix {
-		if room -= int(prefix[i] + suffix[i]); room < 0 {
+		room -= int(prefix[i] + suffix[i])
+		if room < 0 {
 			return i + 1
 		}
 	}
@@ -120,7 +124,9 @@ func (d *deltaBytes) Read(v *column.Vector, n int) error {
 		if err != nil {
 			return err
 		}
-		ends, start, size := extendOffsets(v, len(suffix)), len(v.Data), int64(0)
+		ends := extendOffsets(v, len(suffix))
+		start := len(v.Data)
+		size := int64(0)
 		for i, length := range suffix {
 			size += int64(prefix[i] + length)
 			ends[i] = int32(int64(start) + size)
@@ -128,7 +134,8 @@ func (d *deltaBytes) Read(v *column.Vector, n int) error {
 		if err := Reserve(v, size, d.budget); err != nil {
 			return err
 		}
-		if v.Data = v.Data[:start+int(size)]; d.prefixed {
+		v.Data = v.Data[:start+int(size)]
+		if d.prefixed {
 			d.expand(v.Data[start:], prefix, suffix)
 		} else {
 			d.data = d.data[copy(v.Data[start:], d.data):]
@@ -140,7 +147,9 @@ func (d *deltaBytes) Read(v *column.Vector, n int) error {
 
 // expand fills dst, which has [memory.Slack], with values that share prefixes.
 func (d *deltaBytes) expand(dst []byte, prefix, suffix []int32) {
-	data, last, end := d.data, 0, 0
+	data := d.data
+	last := 0
+	end := 0
 	for i, length := range suffix {
 		shared, length := int(prefix[i]), int(length)
 		switch {
@@ -157,7 +166,9 @@ func (d *deltaBytes) expand(dst []byte, prefix, suffix []int32) {
 		} else {
 			copy(dst[end+shared:], data[:length])
 		}
-		data, last, end = data[length:], end, end+shared+length
+		data = data[length:]
+		last = end
+		end = end + shared + length
 	}
 	d.data, d.previous = data, append(d.previous[:0], dst[last:]...)
 }

@@ -45,13 +45,20 @@ func (h *Hybrid) next() error {
 			if size > len(data) {
 				return ErrShort
 			}
-			h.value, h.left, h.packed, h.data = le.Load32(data, 0)&uint32(1<<(8*size&63)-1), int(count), nil, data[size:]
+			h.value = le.Load32(data, 0) & uint32(1<<(8*size&63)-1)
+			h.left = int(count)
+			h.packed = nil
+			h.data = data[size:]
 			continue
 		}
 		if size := count * int64(h.width); size <= int64(len(data)) {
-			h.left, h.packed, h.data = int(min(count*8, math.MaxInt32)), data[:size], data[size:]
+			h.left = int(min(count*8, math.MaxInt32))
+			h.packed = data[:size]
+			h.data = data[size:]
 		} else { // some writers leave out the last group's padding
-			h.left, h.packed, h.data = h.holds(data, h.width), data, nil
+			h.left = h.holds(data, h.width)
+			h.packed = data
+			h.data = nil
 		}
 		h.at = 0
 	}
@@ -66,7 +73,8 @@ func (h *Hybrid) step(n int) (int, error) {
 			return 0, err
 		}
 	}
-	if n = min(n, h.left); h.packed != nil && h.at > 0 {
+	n = min(n, h.left)
+	if h.packed != nil && h.at > 0 {
 		n = min(n, 8-h.at)
 	}
 	return n, nil
@@ -74,7 +82,8 @@ func (h *Hybrid) step(n int) (int, error) {
 
 // take moves past n values of the current run.
 func (h *Hybrid) take(n int) {
-	if h.left -= n; h.packed != nil && h.left > 0 {
+	h.left -= n
+	if h.packed != nil && h.left > 0 {
 		h.packed, h.at = h.packed[(h.at+n)>>3*h.width:], (h.at+n)&7
 	}
 }

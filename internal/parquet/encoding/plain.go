@@ -18,7 +18,9 @@ type fixed struct {
 }
 
 func (d *fixed) Start(data []byte) error {
-	d.data, d.at, d.count = data, 0, len(data)/d.width
+	d.data = data
+	d.at = 0
+	d.count = len(data) / d.width
 	return nil
 }
 
@@ -70,7 +72,8 @@ func (d *fixedBytes) Read(v *column.Vector, n int) error {
 		return err
 	}
 	start := len(v.Data)
-	if v.Data = v.Data[:start+n*d.width]; d.split {
+	v.Data = v.Data[:start+n*d.width]
+	if d.split {
 		d.join(v.Data[start:], d.at-n)
 	} else {
 		copy(v.Data[start:], d.last(n))
@@ -118,7 +121,8 @@ func (d *plainBytes) Fit(n, room int) int {
 
 func (d *plainBytes) Skip(n int) error {
 	count, size := d.walk(n, len(d.data))
-	if d.data = d.data[size:]; count < n {
+	d.data = d.data[size:]
+	if count < n {
 		return ErrShort
 	}
 	return nil
@@ -134,7 +138,10 @@ func (d *plainBytes) Read(v *column.Vector, n int) error {
 			return err
 		}
 		done, read, end := copyValues(ends, v.Data[:min(cap(v.Data)-memory.Slack, math.MaxInt32)], len(v.Data), d.data)
-		if ends, d.data, v.Data = ends[done:], d.data[read:], v.Data[:end]; len(ends) == 0 {
+		ends = ends[done:]
+		d.data = d.data[read:]
+		v.Data = v.Data[:end]
+		if len(ends) == 0 {
 			return nil
 		}
 	}

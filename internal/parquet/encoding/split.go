@@ -33,7 +33,10 @@ func (d *fixed) join(dst []byte, first int) {
 func joinFour(dst []byte, width int, src []byte, stride, n int) {
 	const bytes, pairs = 0x00ff00ff00ff00ff, 0x0000ffff0000ffff
 	for i, p := 0, 0; i < n; i, p = i+8, p+8*width {
-		a, b, c, d := le.Load64(src, i), le.Load64(src, stride+i), le.Load64(src, 2*stride+i), le.Load64(src, 3*stride+i)
+		a := le.Load64(src, i)
+		b := le.Load64(src, stride+i)
+		c := le.Load64(src, 2*stride+i)
+		d := le.Load64(src, 3*stride+i)
 		a, b = a&bytes|b&bytes<<8, a>>8&bytes|b&^bytes
 		c, d = c&bytes|d&bytes<<8, c>>8&bytes|d&^bytes
 		a, c = a&pairs|c&pairs<<16, a>>16&pairs|c&^pairs

@@ -28,7 +28,10 @@ func (b *body) start(c parquet.CompressionCodec, stored []byte, size int) error 
 	if c < 0 || int(c) >= len(codecs) || c == parquet.CompressionCodecLZO {
 		return fault.Unsupported("%v compression is not supported", c)
 	}
-	b.codec, b.stored, b.size, b.plain = codecs[c], stored, size, nil
+	b.codec = codecs[c]
+	b.stored = stored
+	b.size = size
+	b.plain = nil
 	if size < 0 || int64(size) > compress.MaxDecodedLen(b.codec, len(stored)) || b.codec == compress.None && size != len(stored) {
 		return fault.Corrupt("%d bytes of %v cannot hold %d", len(stored), c, size)
 	}
@@ -42,7 +45,8 @@ func (b *body) isWhole() bool { return len(b.plain) == b.size }
 
 // reach makes b.plain at least n bytes long, or whole. What it held stays in place.
 func (b *body) reach(n int, budget *memory.Budget) error {
-	if n = min(n, b.size); b.plain != nil && len(b.plain) >= n {
+	n = min(n, b.size)
+	if b.plain != nil && len(b.plain) >= n {
 		return nil
 	}
 	if err := budget.Alloc(&b.buf, int64(b.size)); err != nil {

@@ -36,7 +36,8 @@ func (f *File) newBoundsBuilder(index, parts int) *boundsBuilder {
 // trust says which of a leaf's statistics are in the order of its type.
 func (f *File) trust(l *leaf) (ordered, signed bool) {
 	var annotated column.Type
-	if annotate(&annotated, l.element); annotated.Kind != l.typ.Kind && (l.element.LogicalType != nil || l.element.ConvertedType.Valid) {
+	annotate(&annotated, l.element)
+	if annotated.Kind != l.typ.Kind && (l.element.LogicalType != nil || l.element.ConvertedType.Valid) {
 		return false, false // the order is that of a type we do not know
 	}
 	isBytes := physicalTypes[l.element.Type.Value].Kind == column.Binary
@@ -160,7 +161,9 @@ func (f *File) pageBounds(leaf int, x *parquet.ColumnIndex, pages *offsetIndex) 
 	for i, allNull := range x.NullPages {
 		// Writers that have no bounds for a page call it null or leave them empty, so
 		// only the count shows that it has no values.
-		nulls, low, high := format.MaybeNulls, x.MinValues[i], x.MaxValues[i]
+		nulls := format.MaybeNulls
+		low := x.MinValues[i]
+		high := x.MaxValues[i]
 		switch {
 		case len(x.NullCounts) != len(x.NullPages):
 		case x.NullCounts[i] == 0 && !allNull:

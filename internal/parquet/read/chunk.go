@@ -90,7 +90,10 @@ func (c *chunk) describe(cc *parquet.ColumnChunk, key *crypt.Key) error {
 		return fault.Unsupported("the chunk lies in another file, %q", cc.FilePath.Value)
 	}
 	m := cc.MetaData
-	c.key, c.codec, c.values, c.start = key, m.Codec, m.NumValues, m.DataPageOffset
+	c.key = key
+	c.codec = m.Codec
+	c.values = m.NumValues
+	c.start = m.DataPageOffset
 	if d := m.DictionaryPageOffset.Value; d > 0 && (d <= c.start || c.start == 0) {
 		c.start, c.hasDictionary = d, true
 	}
@@ -127,7 +130,8 @@ func (c *chunk) countCodedPages(m *parquet.ColumnMetaData) {
 			others++
 		}
 	}
-	if c.allCoded = c.codedPages > 0 && others == 0; c.codedPages > 0 || others > 0 {
+	c.allCoded = c.codedPages > 0 && others == 0
+	if c.codedPages > 0 || others > 0 {
 		return
 	}
 	// Without counts, PLAIN may be the dictionary's encoding or that of later

@@ -37,7 +37,8 @@ func (l *leaf) conversion() conversion {
 		c.shape.Length = int(l.element.TypeLength.Value)
 	}
 	from, to := vec.StorageOf(c.physical), vec.StorageOf(l.typ)
-	if c.shape.Storage, c.convert = to, chooseConverter(l.typ.Kind, from, to); c.convert != nil {
+	c.shape.Storage, c.convert = to, chooseConverter(l.typ.Kind, from, to)
+	if c.convert != nil {
 		c.shape.Storage = from
 	}
 	return c
@@ -86,7 +87,8 @@ func (c *conversion) read(v *column.Vector, d encoding.Decoder, n int, scratch *
 func fromInt32[T int8 | int16 | uint8 | uint16 | int64](dst, src *column.Vector) error {
 	out := column.Extend[T](dst, src.Len)
 	for i, x := range column.Values[int32](*src) {
-		if out[i] = T(x); int32(out[i]) != x {
+		out[i] = T(x)
+		if int32(out[i]) != x {
 			return fault.Corrupt("%d does not fit the column's type, %v", x, dst.Type)
 		}
 	}

@@ -118,7 +118,8 @@ func TestCorpusGivesItsRows(t *testing.T) {
 			}
 			lines := bytes.SplitAfter(got, []byte("\n"))
 			for _, offset := range []int64{1, s.rows / 3, s.rows / 2, s.rows - 1} {
-				if offset = max(offset, 0); offset < s.rows {
+				offset = max(offset, 0)
+				if offset < s.rows {
 					want := bytes.Join(lines[offset:min(offset+40, s.rows)], nil)
 					if part, err := render(t, d, scan.Query{Offset: offset, Limit: 40, BatchRows: 9}); err != nil || !bytes.Equal(part, want) {
 						t.Errorf("from row %d: %v, %v", offset, err, rowtest.Compare(want, part))

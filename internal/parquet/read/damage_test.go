@@ -53,7 +53,8 @@ func TestDamagedCorpus(t *testing.T) {
 			}
 			d, err := open(t, damage(r, whole), table.Options{Keys: s.keys, SkipChecksums: true, MemoryLimit: 64 << 20, Concurrency: 1 + n%2})
 			if err == nil {
-				if _, err = render(t, d, scan.Query{Offset: int64(n%3) * s.rows / 3, Limit: 300}); err == nil {
+				_, err = render(t, d, scan.Query{Offset: int64(n%3) * s.rows / 3, Limit: 300})
+				if err == nil {
 					err = d.Verify(t.Context())
 				}
 			}

@@ -105,7 +105,8 @@ func (c *chunk) decodeDictionary(p *pages, n int) (*dictionary, error) {
 	if spare, ok := d.spares.Get().(*dictionary); ok {
 		d.Vector = spare.Vector
 	}
-	if err = c.decodeEntries(&d.Vector, n, &b, reach, p.env.Budget); err != nil && reach < b.size {
+	err = c.decodeEntries(&d.Vector, n, &b, reach, p.env.Budget)
+	if err != nil && reach < b.size {
 		err = c.decodeEntries(&d.Vector, n, &b, b.size, p.env.Budget)
 	}
 	return d, err

@@ -67,7 +67,9 @@ func (r *elementReader) readAhead() error {
 		r.names.Grow(size)
 	}
 	r.names.WriteString(e.Name)
-	r.ahead.name, r.ahead.id, r.ahead.children = r.names.String()[r.names.Len()-len(e.Name):], e.FieldID, int(e.NumChildren.Value)
+	r.ahead.name = r.names.String()[r.names.Len()-len(e.Name):]
+	r.ahead.id = e.FieldID
+	r.ahead.children = int(e.NumChildren.Value)
 	if r.ahead.children < 0 || r.ahead.children >= r.left {
 		return fault.InColumn(fault.Corrupt("the group claims %d children", r.ahead.children), r.ahead.name)
 	}
@@ -82,7 +84,9 @@ func (r *elementReader) readAhead() error {
 	if err := r.scanner.env.Take(formSize + int64(len(stored))); err != nil {
 		return err
 	}
-	e.Name, e.FieldID, e.NumChildren = "", compact.Optional[int32]{}, compact.Optional[int32]{}
+	e.Name = ""
+	e.FieldID = compact.Optional[int32]{}
+	e.NumChildren = compact.Optional[int32]{}
 	f := &form{SchemaElement: *e.Clone()}
 	f.leaf, f.leafErr = LeafType(&f.SchemaElement)
 	r.ahead.form, r.forms[key] = f, f
@@ -94,7 +98,8 @@ func (r *elementReader) next() (e element, err error) {
 		return e, fault.Corrupt("the schema ends inside a group")
 	}
 	e = r.ahead
-	if r.left--; r.left > 0 {
+	r.left--
+	if r.left > 0 {
 		err = r.readAhead()
 	}
 	return e, err

@@ -74,7 +74,8 @@ func (f *File) load(env *format.Env, encrypted bool, keys *format.Keys) (err err
 		}
 	}
 	if encrypted {
-		if f.keys, f.footer, err = decryptFooter(f.footer, keys); err != nil {
+		f.keys, f.footer, err = decryptFooter(f.footer, keys)
+		if err != nil {
 			return err
 		}
 		f.footerSize = int64(len(f.footer))
@@ -88,7 +89,8 @@ func (f *File) load(env *format.Env, encrypted bool, keys *format.Keys) (err err
 			*f = File{dataEnd: f.dataEnd, footerSize: f.footerSize}
 			return f.load(env, false, keys)
 		}
-		if f.keys, err = checkSignedFooter(&f.meta, f.footer[:end], f.footer[end:], keys); err != nil {
+		f.keys, err = checkSignedFooter(&f.meta, f.footer[:end], f.footer[end:], keys)
+		if err != nil {
 			return err
 		}
 	}
@@ -111,7 +113,8 @@ func (f *File) checkGroups() error {
 		if rows < 0 || rows > math.MaxInt64-total {
 			return fault.Corrupt("row group %d claims %d rows", i, rows)
 		}
-		if total += rows; len(f.chunks[i])-1 != f.columns {
+		total += rows
+		if len(f.chunks[i])-1 != f.columns {
 			return fault.Corrupt("row group %d has %d chunks, and the schema %d columns", i, len(f.chunks[i])-1, f.columns)
 		}
 	}

@@ -82,7 +82,8 @@ func (s *footerScanner) step(read func(b []byte) (int, error)) ([]byte, error) {
 		if int64(len(s.rest)) == left || !errors.Is(err, io.ErrUnexpectedEOF) {
 			return nil, thriftError(err)
 		}
-		if s.rest, err = s.read(s.dataEnd+s.at, min(left, max(footerWindow, 4*int64(len(s.rest)))), 0); err != nil {
+		s.rest, err = s.read(s.dataEnd+s.at, min(left, max(footerWindow, 4*int64(len(s.rest)))), 0)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -20,8 +20,10 @@ func (f *File) Open(index int, env *format.Env) (format.Group, error) {
 }
 
 func (g *group) chunk(leaf int) (c *chunk, err error) {
-	if c = g.chunks[leaf]; c == nil {
-		if c, err = g.file.newChunk(g.index, leaf); err == nil {
+	c = g.chunks[leaf]
+	if c == nil {
+		c, err = g.file.newChunk(g.index, leaf)
+		if err == nil {
 			g.chunks[leaf] = c
 		}
 	}

@@ -43,7 +43,8 @@ func cached[T any](c *chunk, m crypt.Module, load func() (*T, int64, error)) (*T
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
 	const overhead = 256
-	if cache.size += size + overhead; cache.entries == nil || cache.size > maxCachedIndexes {
+	cache.size += size + overhead
+	if cache.entries == nil || cache.size > maxCachedIndexes {
 		cache.entries, cache.size = map[indexKey]any{}, size+overhead
 	}
 	cache.entries[key] = entry
@@ -112,7 +113,9 @@ func (c *chunk) checkOffsetIndex(pages []parquet.PageLocation) (*offsetIndex, er
 			p.Offset < c.start || p.CompressedPageSize <= 0 || p.Offset > free-int64(p.CompressedPageSize) {
 			return nil, fault.Corrupt("page %d of the offset index is out of order, or outside its chunk", i)
 		}
-		x.offsets[i], x.sizes[i], x.ends[i] = p.Offset, p.CompressedPageSize, row
+		x.offsets[i] = p.Offset
+		x.sizes[i] = p.CompressedPageSize
+		x.ends[i] = row
 		row, free = p.FirstRowIndex, p.Offset
 	}
 	return x, nil

@@ -41,9 +41,14 @@ func newKeyring(algorithm *parquet.EncryptionAlgorithm, keyMetadata []byte, keys
 	var stored, unique []byte
 	var supply bool
 	if a := algorithm.AesGcmV1; a != nil {
-		stored, unique, supply = a.AadPrefix, a.AadFileUnique, a.SupplyAadPrefix.Value
+		stored = a.AadPrefix
+		unique = a.AadFileUnique
+		supply = a.SupplyAadPrefix.Value
 	} else if a := algorithm.AesGcmCtrV1; a != nil {
-		stored, unique, supply, k.ctr = a.AadPrefix, a.AadFileUnique, a.SupplyAadPrefix.Value, true
+		stored = a.AadPrefix
+		unique = a.AadFileUnique
+		supply = a.SupplyAadPrefix.Value
+		k.ctr = true
 	} else {
 		return nil, fault.Unsupported("an encryption algorithm that is not known")
 	}
@@ -68,7 +73,8 @@ func (k *keyring) key(given, metadata []byte) (*crypt.Key, error) {
 		k.mu.Lock()
 		defer k.mu.Unlock()
 		var known bool
-		if given, known = k.looked[string(metadata)]; !known {
+		given, known = k.looked[string(metadata)]
+		if !known {
 			found, err := k.Lookup(bytes.Clone(metadata))
 			if err != nil {
 				return nil, fmt.Errorf("looking up a key: %w", err)
@@ -198,7 +204,8 @@ func (f *File) unlock(c *parquet.ColumnChunk, group, leaf int) (key *crypt.Key, 
 	}
 	if own := c.CryptoMetadata.EncryptionWithColumnKey; own != nil {
 		given, _ := crypt.ByPath(k.Columns, own.PathInSchema, f.steps(leaf))
-		if key, err = k.key(given, own.KeyMetadata); key == nil {
+		key, err = k.key(given, own.KeyMetadata)
+		if key == nil {
 			return nil, cmp.Or(err, missingKey("the column is encrypted, and its key was not given"))
 		}
 	} else if key = k.footer; key == nil {

@@ -40,7 +40,13 @@ var leafReaders = sync.Pool{New: func() any { return new(leafReader) }}
 func newLeafReader(c *chunk, env *format.Env, t *column.Type, wanted format.Ranges) *leafReader {
 	l := leafReaders.Get().(*leafReader)
 	l.open(c, env)
-	l.typ, l.wanted, l.index, l.begun, l.row, l.levels, l.ahead = t, wanted, nil, false, 0, 0, nil
+	l.typ = t
+	l.wanted = wanted
+	l.index = nil
+	l.begun = false
+	l.row = 0
+	l.levels = 0
+	l.ahead = nil
 	return l
 }
 
@@ -67,11 +73,13 @@ func (l *leafReader) begin() (err error) {
 		return nil
 	}
 	c := l.chunk
-	if l.begun = true; l.wanted.Count() < c.rows {
+	l.begun = true
+	if l.wanted.Count() < c.rows {
 		l.index, err = c.readOffsetIndex(l.env)
 	}
 	if l.index != nil {
-		if l.dictionaryEnd = l.index.offsets[0]; c.wantsFew(l.wanted) {
+		l.dictionaryEnd = l.index.offsets[0]
+		if c.wantsFew(l.wanted) {
 			l.expected = int(min(l.wanted.Count(), allEntries))
 		}
 	}
@@ -89,7 +97,8 @@ func (l *leafReader) nextHeader() (err error) {
 		}
 		switch {
 		case l.isData():
-			if l.levels += int64(l.values()); l.levels > l.chunk.values {
+			l.levels += int64(l.values())
+			if l.levels > l.chunk.values {
 				return fault.Corrupt("the pages hold more than the chunk's %d values", l.chunk.values)
 			}
 			return nil
@@ -97,7 +106,8 @@ func (l *leafReader) nextHeader() (err error) {
 		case l.at != l.chunk.start:
 			return fault.Corrupt("a dictionary page is not the chunk's first")
 		default:
-			if l.dict, err = l.chunk.readDictionary(&l.pages, allEntries); err != nil {
+			l.dict, err = l.chunk.readDictionary(&l.pages, allEntries)
+			if err != nil {
 				return err
 			}
 		}
@@ -144,7 +154,8 @@ func (l *leafReader) nextPage() error {
 // It appends them to l.def, unless they all do and lazy is set.
 func (l *leafReader) takeDefs(n int, lazy bool) (present int, err error) {
 	top := l.chunk.maxDef
-	if l.left -= n; top == 0 || lazy && l.defs.TakeRun(top, n) {
+	l.left -= n
+	if top == 0 || lazy && l.defs.TakeRun(top, n) {
 		return n, nil
 	}
 	start := len(l.def)
@@ -158,7 +169,8 @@ func (l *leafReader) takeDefs(n int, lazy bool) (present int, err error) {
 func (l *leafReader) fill(v *column.Vector, n, maxBytes int) (rows int, err error) {
 	v.Reset(l.typ)
 	l.def, l.rep = l.def[:0], l.rep[:0]
-	switch err = l.begin(); {
+	err = l.begin()
+	switch {
 	case err != nil:
 	case l.chunk.maxRep == 0:
 		rows, err = l.fillFlat(v, n, maxBytes)
@@ -222,7 +234,8 @@ func (l *leafReader) peek(finishing bool) ([]uint8, error) {
 	if err := l.reps.Levels(l.aheadBuf, l.chunk.maxRep); err != nil {
 		return nil, err
 	}
-	if l.ahead = l.aheadBuf; fresh && l.ahead[0] != 0 && (l.index != nil || l.row == 0) {
+	l.ahead = l.aheadBuf
+	if fresh && l.ahead[0] != 0 && (l.index != nil || l.row == 0) {
 		return nil, errMidRow
 	}
 	return l.ahead, nil
@@ -269,7 +282,8 @@ func (l *leafReader) fillRepeated(v *column.Vector, n, maxBytes int) (int, error
 		}
 		k := min(len(rep), max(1, maxBytes/int(perLevel)))
 		if k > 0 {
-			if k, err = l.fit(k, max(maxBytes-len(v.Data), maxBytes/4)); err != nil {
+			k, err = l.fit(k, max(maxBytes-len(v.Data), maxBytes/4))
+			if err != nil {
 				return 0, err
 			}
 		}
@@ -280,7 +294,9 @@ func (l *leafReader) fillRepeated(v *column.Vector, n, maxBytes int) (int, error
 		if err := l.charge(int64(len(l.rep)+k) * perLevel); err != nil {
 			return 0, err
 		}
-		l.rep, l.ahead, l.row = append(l.rep, rep[:k]...), rep[k:], l.row+rows
+		l.rep = append(l.rep, rep[:k]...)
+		l.ahead = rep[k:]
+		l.row = l.row + rows
 		present, err := l.takeDefs(k, false)
 		if err == nil {
 			err = l.read(v, present)
@@ -294,7 +310,8 @@ func (l *leafReader) fillRepeated(v *column.Vector, n, maxBytes int) (int, error
 // charge counts the most memory that levels have needed against the budget.
 func (l *leafReader) charge(size int64) (err error) {
 	if size > l.charged {
-		if err = l.env.Fits(size); err == nil {
+		err = l.env.Fits(size)
+		if err == nil {
 			err = l.env.Take(size - l.charged)
 		}
 		if err == nil {
@@ -319,7 +336,10 @@ func (l *leafReader) Skip(n int64) error {
 	err := l.begin()
 	if x := l.index; x != nil {
 		if page := x.pageOf(target); page >= l.seen {
-			l.seen, l.row, l.left, l.ahead = page, x.firstRow(page), 0, nil
+			l.seen = page
+			l.row = x.firstRow(page)
+			l.left = 0
+			l.ahead = nil
 		}
 	}
 	switch {
@@ -352,11 +372,14 @@ func (l *leafReader) skipFlat(target int64) (err error) {
 			l.row = target
 			return l.skipLevels(int(n))
 		}
-		if l.row, l.left = l.row+int64(l.left), 0; l.row == target {
+		l.row, l.left = l.row+int64(l.left), 0
+		if l.row == target {
 			break
 		}
-		if err = l.nextHeader(); err == nil {
-			if l.left = l.values(); int64(l.left) > target-l.row {
+		err = l.nextHeader()
+		if err == nil {
+			l.left = l.values()
+			if int64(l.left) > target-l.row {
 				err = l.load()
 			}
 		}

@@ -95,7 +95,8 @@ func TestALongScanHoldsNoMoreThanItsStart(t *testing.T) {
 	var held []int64
 	n := 0
 	for _, err := range batches(t, mustOpen(t, file.Bytes(), table.Options{Concurrency: 1}), scan.Query{BatchRows: rows}) {
-		if n++; must.Get(n, err) == 3 || n == groups-3 {
+		n++
+		if must.Get(n, err) == 3 || n == groups-3 {
 			held = append(held, liveHeap())
 		}
 	}
@@ -127,7 +128,8 @@ func TestBatchesShrinkToTheMemoryLimit(t *testing.T) {
 				if err != nil {
 					return n, peak, err
 				}
-				if n, turn = n+b.Len, turn+1; turn%16 == 2 {
+				n, turn = n+b.Len, turn+1
+				if turn%16 == 2 {
 					peak = max(peak, liveHeap()-before)
 				}
 			}

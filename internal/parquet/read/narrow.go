@@ -153,7 +153,8 @@ func (c *chunk) bloomMayHold(env *format.Env, points *column.Vector) (bool, erro
 	}
 	var whole bloom.Filter
 	if c.key != nil || points.Len > fewPoints {
-		if whole, err = c.readBloom(&w, e); err != nil {
+		whole, err = c.readBloom(&w, e)
+		if err != nil {
 			return false, err
 		}
 	}
@@ -162,7 +163,8 @@ func (c *chunk) bloomMayHold(env *format.Env, points *column.Vector) (bool, erro
 		filter := whole
 		if ok && filter == nil {
 			block := (hash >> 32) * uint64(e.Length/bloom.BlockBytes) >> 32
-			if filter, err = w.read(e.Offset+int64(block)*bloom.BlockBytes, bloom.BlockBytes, 0); err != nil {
+			filter, err = w.read(e.Offset+int64(block)*bloom.BlockBytes, bloom.BlockBytes, 0)
+			if err != nil {
 				return false, err
 			}
 		}

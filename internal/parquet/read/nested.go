@@ -42,7 +42,8 @@ func (g *group) newNestedReader(p *format.Projection, rows format.Ranges) (*nest
 	r := &nestedReader{typ: p.Type}
 	var build func(n *node, p *format.Projection, field *column.Field) error
 	build = func(n *node, p *format.Projection, field *column.Field) error {
-		if n.validDef += level(field.Nullable); !vec.Nested(p.Type) {
+		n.validDef += level(field.Nullable)
+		if !vec.Nested(p.Type) {
 			if g.file.leaves[p.Leaf].element == nil {
 				return nil
 			}
@@ -71,8 +72,12 @@ func (g *group) newNestedReader(p *format.Projection, rows format.Ranges) (*nest
 // take moves past n of the staged rows.
 func (s *stage) take(n int) {
 	levels := n
-	if s.defs, s.reps, s.from = nil, nil, s.value; len(s.rep) > 0 {
-		if s.reps = s.rep[s.level:]; n < s.rows {
+	s.defs = nil
+	s.reps = nil
+	s.from = s.value
+	if len(s.rep) > 0 {
+		s.reps = s.rep[s.level:]
+		if n < s.rows {
 			levels, _ = cutRows(s.reps[:min(len(s.reps), s.reach(n))], int64(n))
 			s.reps = s.reps[:levels]
 		}
@@ -101,7 +106,8 @@ func (r *nestedReader) Read(v *column.Vector, n, maxBytes int) (err error) {
 	for _, s := range r.leaves {
 		if s.rows == 0 {
 			s.level, s.value = 0, 0
-			if s.rows, err = s.fill(&s.dense, n, max(1, maxBytes/len(r.leaves))); err != nil {
+			s.rows, err = s.fill(&s.dense, n, max(1, maxBytes/len(r.leaves)))
+			if err != nil {
 				return err
 			}
 		}
@@ -181,12 +187,16 @@ func (n *node) buildLeaf(v *column.Vector) {
 func (n *node) buildSlots(v *column.Vector, slots int) error {
 	valid, offsets := vec.Resize(v.Valid, vec.Words(slots)), vec.Resize(v.Offsets, slots+1)
 	clear(valid)
-	slot, elements, open, isList := 0, int32(0), false, v.Type.Kind != column.Struct
+	slot := 0
+	elements := int32(0)
+	open := false
+	isList := v.Type.Kind != column.Struct
 	defs := n.stage.defs[:len(n.stage.reps)]
 	for i, rep := range n.stage.reps {
 		switch def := defs[i]; {
 		case rep <= n.rep:
-			if open = def > n.validDef; def >= n.slotDef {
+			open = def > n.validDef
+			if def >= n.slotDef {
 				if slot == slots {
 					return fault.Corrupt("the levels give more values than those of a sibling column")
 				}
@@ -201,7 +211,10 @@ func (n *node) buildSlots(v *column.Vector, slots int) error {
 		}
 	}
 	offsets[slot] = elements
-	if v.Valid, v.Offsets, v.Len = valid, offsets, slot; !isList {
+	v.Valid = valid
+	v.Offsets = offsets
+	v.Len = slot
+	if !isList {
 		v.Offsets = offsets[:0]
 	}
 	return nil

@@ -46,14 +46,20 @@ type dataPage struct {
 
 func (d *dataPage) open(c *chunk, env *format.Env) {
 	d.pages.open(c, env)
-	d.conversion, d.storage, d.left, d.expected, d.dictionaryEnd = c.conversion(), vec.StorageOf(c.typ), 0, 0, c.end
+	d.conversion = c.conversion()
+	d.storage = vec.StorageOf(c.typ)
+	d.left = 0
+	d.expected = 0
+	d.dictionaryEnd = c.end
 }
 
 func (d *dataPage) close() {
 	d.pages.close()
 	d.body.close(d.env.Budget)
 	clear(d.decoders[:])
-	d.env, d.chunk, d.dict = nil, nil, nil
+	d.env = nil
+	d.chunk = nil
+	d.dict = nil
 }
 
 // load begins the data page whose header has just been read. Values wait until
@@ -64,7 +70,11 @@ func (d *dataPage) load() error {
 		return err
 	}
 	c, size := d.chunk, int(d.header.UncompressedPageSize)
-	d.left, d.offset, d.taken, d.skipped, d.ready = d.values(), 0, 0, 0, -1
+	d.left = d.values()
+	d.offset = 0
+	d.taken = 0
+	d.skipped = 0
+	d.ready = -1
 	if d.header.Type == parquet.PageTypeDataPage {
 		h := d.header.DataPageHeader
 		d.encoding = h.Encoding
@@ -84,7 +94,8 @@ func (d *dataPage) load() error {
 	d.reps.Start(data[:reps], bits.Len8(c.maxRep))
 	d.defs.Start(data[reps:reps+defs], bits.Len8(c.maxDef))
 	codec := c.codec
-	if d.encoding = h.Encoding; h.IsCompressed == some(false) {
+	d.encoding = h.Encoding
+	if h.IsCompressed == some(false) {
 		codec = parquet.CompressionCodecUncompressed
 	}
 	return d.body.start(codec, data[reps+defs:], size-reps-defs)
@@ -96,7 +107,9 @@ func (d *dataPage) startLevels(h *encoding.Hybrid, top uint8, e parquet.Encoding
 	if top == 0 {
 		return nil
 	}
-	b, width, reach := &d.body, bits.Len8(top), d.body.size
+	b := &d.body
+	width := bits.Len8(top)
+	reach := d.body.size
 	if d.expected > 0 && e == parquet.EncodingRLE {
 		reach = d.offset + usualLevels
 	}
@@ -108,7 +121,8 @@ func (d *dataPage) startLevels(h *encoding.Hybrid, top uint8, e parquet.Encoding
 	case parquet.EncodingRLE:
 		levels, _, err := encoding.CutPrefixed(data)
 		if err != nil && !b.isWhole() {
-			if err = b.reach(b.size, d.env.Budget); err == nil {
+			err = b.reach(b.size, d.env.Budget)
+			if err == nil {
 				levels, _, err = encoding.CutPrefixed(b.plain[d.offset:])
 			}
 		}
@@ -190,7 +204,8 @@ func (d *dataPage) prepare(n int) error {
 	}
 	skip := d.skipped
 	if end := d.taken + d.skipped + n; end > d.ready {
-		if skip = end - n; !d.startPart(c, end, n) {
+		skip = end - n
+		if !d.startPart(c, end, n) {
 			if err := d.body.reach(d.body.size, d.env.Budget); err != nil {
 				return err
 			}
@@ -250,7 +265,8 @@ func (d *dataPage) read(v *column.Vector, n int) error {
 	if err := d.prepare(n); err != nil {
 		return err
 	}
-	if d.taken += n; isCoded(d.encoding) {
+	d.taken += n
+	if isCoded(d.encoding) {
 		return d.readCoded(v, n)
 	}
 	if v.Dict != nil { // a row goes on past the last coded page
@@ -277,7 +293,8 @@ func (d *dataPage) readCoded(v *column.Vector, n int) error {
 		if err := d.readCodes(codes); err != nil {
 			return err
 		}
-		if n -= len(codes); d.storage == vec.Bytes {
+		n -= len(codes)
+		if d.storage == vec.Bytes {
 			if err := appendEntries(v, &d.dict.Vector, codes, d.env.Budget); err != nil {
 				return err
 			}
@@ -297,11 +314,13 @@ func (d *dataPage) readCodes(codes []uint32) error {
 	want := int64(allEntries)
 	if d.expected > 0 {
 		// Entries are mostly in order of first use, so each later row adds at most one.
-		if want = int64(largest) + 1; len(codes) > codesAtOnce/4 {
+		want = int64(largest) + 1
+		if len(codes) > codesAtOnce/4 {
 			want += int64(d.expected)
 		}
 	}
-	if d.dict, err = d.chunk.loadDictionary(d.env, d.dictionaryEnd, int(min(want, allEntries))); err != nil {
+	d.dict, err = d.chunk.loadDictionary(d.env, d.dictionaryEnd, int(min(want, allEntries)))
+	if err != nil {
 		return err
 	}
 	if d.dict == nil {

@@ -55,7 +55,8 @@ func (w *window) read(off, n, upTo int64) ([]byte, error) {
 	if err := w.env.Alloc(&next, size); err != nil {
 		return nil, err
 	}
-	if copy(next.B, kept); cap(next.B) != cap(w.buf.B) {
+	copy(next.B, kept)
+	if cap(next.B) != cap(w.buf.B) {
 		w.close()
 	}
 	w.buf, w.start = next, off
@@ -119,8 +120,13 @@ type pages struct {
 }
 
 func (p *pages) open(c *chunk, env *format.Env) {
-	p.window, p.chunk, p.cipher = window{env: env}, c, c.cipher()
-	p.next, p.at, p.limit, p.seen = c.start, c.start, c.end, 0
+	p.window = window{env: env}
+	p.chunk = c
+	p.cipher = c.cipher()
+	p.next = c.start
+	p.at = c.start
+	p.limit = c.end
+	p.seen = 0
 }
 
 // isData reports whether the current page is a data page, of either version.
@@ -138,7 +144,8 @@ func (p *pages) values() int {
 
 // advance reads the next page's header.
 func (p *pages) advance() error {
-	if p.at = p.next; p.at >= p.limit {
+	p.at = p.next
+	if p.at >= p.limit {
 		return fault.Corrupt("the chunk ends before its last row")
 	}
 	module, page := crypt.DataPageHeader, p.seen
@@ -159,7 +166,8 @@ func (p *pages) advance() error {
 		h.Type == parquet.PageTypeDictionaryPage && h.DictionaryPageHeader == nil:
 		return fault.Corrupt("a %v lacks the header of its kind", h.Type)
 	case p.isData():
-		if p.seen++; p.values() < 0 {
+		p.seen++
+		if p.values() < 0 {
 			return fault.Corrupt("a page claims %d values", p.values())
 		}
 	}

@@ -26,7 +26,8 @@ type leaf struct {
 // buildSchema reads the n elements of the flattened schema.
 func (s *footerScanner) buildSchema(n int) error {
 	const bytesPerElement = 128 // its field and its leaf
-	if s.keepList(0); n == 0 || s.leaves != nil {
+	s.keepList(0)
+	if n == 0 || s.leaves != nil {
 		return fault.Corrupt("the schema is empty, or given twice")
 	}
 	if err := s.env.Take(bytesPerElement * int64(n)); err != nil {
@@ -47,7 +48,8 @@ func (s *footerScanner) buildSchema(n int) error {
 		return fault.Corrupt("the schema has %d elements outside its root", r.left)
 	}
 	s.leaves = make([]leaf, 0, n-1)
-	if s.addLeaves(s.schema.Fields, 0, 0); len(s.leaves) > vec.MaxLeaves {
+	s.addLeaves(s.schema.Fields, 0, 0)
+	if len(s.leaves) > vec.MaxLeaves {
 		return fault.Limit("more than %d columns", vec.MaxLeaves)
 	}
 	return nil
@@ -88,7 +90,10 @@ func (r *elementReader) members(group element, depth int) ([]column.Field, error
 		}
 		fields = slices.Grow(fields, 1)[:i+1]
 		field := &fields[i]
-		switch field.Name, field.HasID, field.ID = e.name, e.id.Valid, e.id.Value; {
+		field.Name = e.name
+		field.HasID = e.id.Valid
+		field.ID = e.id.Value
+		switch {
 		case e.isRepeated():
 			err = r.twoLevelList(&field.Type, e, depth)
 		case e.is(parquet.FieldRepetitionTypeOptional):
@@ -145,7 +150,8 @@ func (r *elementReader) collection(t *column.Type, name string, isMap bool, dept
 	case err != nil:
 	case isMap && (n == 1 || n == 2):
 		t.Kind = column.Map
-		if t.Fields, err = r.members(e, depth+1); err != nil {
+		t.Fields, err = r.members(e, depth+1)
+		if err != nil {
 			return err
 		}
 		if n == 1 {
@@ -157,7 +163,8 @@ func (r *elementReader) collection(t *column.Type, name string, isMap bool, dept
 		t.Fields[0].HasID, t.Fields[0].ID = e.id.Valid, e.id.Value
 	default:
 		t.Kind = column.List
-		if t.Fields, err = r.members(e, depth+1); err == nil {
+		t.Fields, err = r.members(e, depth+1)
+		if err == nil {
 			t.Fields[0].Name = "element"
 		}
 	}

@@ -12,7 +12,8 @@ import (
 // that is at least slotDef. Those below valueDef are null.
 func spread(v *column.Vector, def []uint8, slotDef, valueDef uint8) {
 	valid, slots := validity(v.Valid, def, slotDef, valueDef)
-	if v.Valid = valid[:0]; slots == v.Len {
+	v.Valid = valid[:0]
+	if slots == v.Len {
 		return
 	}
 	switch s := vec.StorageOf(v.Type); {
@@ -49,7 +50,8 @@ func validity(buf []uint64, def []uint8, slotDef, validDef uint8) (valid []uint6
 	for _, d := range def {
 		word |= uint64(level(d >= validDef)) << (slots & 63)
 		valid[slots>>6] = word
-		if slots += int(level(d >= slotDef)); slots&63 == 0 {
+		slots += int(level(d >= slotDef))
+		if slots&63 == 0 {
 			word = 0
 		}
 	}

@@ -42,12 +42,15 @@ func LeafType(e *parquet.SchemaElement) (t column.Type, err error) {
 	if physical == parquet.TypeFixedLenByteArray && (length < 1 || length > 1<<30) {
 		return t, fault.Corrupt("a fixed length of %d bytes", length)
 	}
-	if annotate(&t, e); !suits(&t, e) {
-		if t = (column.Type{Kind: physicalKinds[physical]}); t.Kind == column.FixedBinary {
+	annotate(&t, e)
+	if !suits(&t, e) {
+		t = (column.Type{Kind: physicalKinds[physical]})
+		if t.Kind == column.FixedBinary {
 			t.Length = length
 		}
 	}
-	if t.Origin = e; t.Kind == column.Decimal {
+	t.Origin = e
+	if t.Kind == column.Decimal {
 		if t.Precision < 1 || t.Scale < 0 || t.Scale > t.Precision {
 			return t, fault.Corrupt("%v is not a type", t)
 		}
@@ -64,7 +67,8 @@ func annotate(t *column.Type, e *parquet.SchemaElement) {
 		fromLogical(t, e.LogicalType)
 	}
 	if c := e.ConvertedType; t.Kind == 0 && c.Valid && c.Value >= 0 && int(c.Value) < len(convertedTypes) {
-		if *t = convertedTypes[c.Value]; t.Kind == column.Decimal {
+		*t = convertedTypes[c.Value]
+		if t.Kind == column.Decimal {
 			t.Precision, t.Scale = int(e.Precision.Value), int(e.Scale.Value)
 		}
 	}
@@ -93,7 +97,9 @@ func fromLogical(t *column.Type, l *parquet.LogicalType) {
 	case l.Unknown != nil:
 		t.Kind = column.Null
 	case l.Decimal != nil:
-		t.Kind, t.Precision, t.Scale = column.Decimal, int(l.Decimal.Precision), int(l.Decimal.Scale)
+		t.Kind = column.Decimal
+		t.Precision = int(l.Decimal.Precision)
+		t.Scale = int(l.Decimal.Scale)
 	case l.Time != nil:
 		setClock(t, column.Time, &l.Time.Unit, l.Time.IsAdjustedToUTC)
 	case l.Timestamp != nil:

@@ -82,7 +82,8 @@ func (g *group) verifyChunk(leaf int, a *auditor) error {
 	v := &verifier{leafReader: l, maxBytes: g.verifyBytes(), statistics: g.file.newBoundsBuilder(leaf, 1), nullCount: -1, auditor: a}
 	err = g.file.withMeta(g.index, leaf, func(c *parquet.ColumnChunk, _ *crypt.Key) error {
 		s := c.MetaData.Statistics
-		if v.statistics.addStatistics(s, c.MetaData.NumValues); s != nil && s.NullCount.Valid && !v.statistics.ignored {
+		v.statistics.addStatistics(s, c.MetaData.NumValues)
+		if s != nil && s.NullCount.Valid && !v.statistics.ignored {
 			v.nullCount = s.NullCount.Value
 		}
 		return a.start(v, s)
@@ -108,10 +109,12 @@ func (g *group) verifyChunk(leaf int, a *auditor) error {
 
 func (v *verifier) readIndexes(w *window) (err error) {
 	c := v.chunk
-	if v.offsets, err = c.readOffsetIndex(v.env); err != nil {
+	v.offsets, err = c.readOffsetIndex(v.env)
+	if err != nil {
 		return err
 	}
-	if v.pageBounds, err = c.readColumnIndex(v.env, v.offsets); err != nil {
+	v.pageBounds, err = c.readColumnIndex(v.env, v.offsets)
+	if err != nil {
 		return err
 	}
 	e, err := c.bloomHeader(w)
@@ -137,7 +140,9 @@ func (v *verifier) page() error {
 	if err := v.nextHeader(); err != nil {
 		return err
 	}
-	page, firstRow, firstNull := v.seen-1, v.row, v.nulls
+	page := v.seen - 1
+	firstRow := v.row
+	firstNull := v.nulls
 	if x := v.offsets; x != nil && (page >= len(x.ends) || x.offsets[page] != v.at || x.firstRow(page) != v.row || v.at+int64(x.sizes[page]) < v.next) {
 		return errIndexLies
 	}
@@ -180,7 +185,8 @@ func (v *verifier) step(page int) error {
 	}
 	v.def, v.row = v.def[:0], v.row+int64(rows)
 	present, err := v.takeDefs(n, true)
-	if v.decoded.Reset(v.typ); err == nil {
+	v.decoded.Reset(v.typ)
+	if err == nil {
 		err = v.read(&v.decoded, present)
 	}
 	if err != nil {

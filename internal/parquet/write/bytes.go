@@ -61,7 +61,8 @@ func (a *byteArrays) add(v *column.Vector, sel selection) (err error) {
 	switch {
 	case a.leaf.convert != nil:
 		for i := range sel.len() {
-			if a.data, err = a.leaf.convert(a.data, v, sel.at(i)); err != nil {
+			a.data, err = a.leaf.convert(a.data, v, sel.at(i))
+			if err != nil {
 				return err
 			}
 			a.offsets = append(a.offsets, int32(len(a.data)))
@@ -132,7 +133,9 @@ func (a *byteArrays) appendSuffixes(dst []byte, from, to int, s *scratch) []byte
 	for i := range prefixes {
 		b := a.at(from + i)
 		shared := commonPrefix(previous, b)
-		prefixes[i], suffixes[i], previous = int32(shared), int32(len(b)-shared), b
+		prefixes[i] = int32(shared)
+		suffixes[i] = int32(len(b) - shared)
+		previous = b
 	}
 	dst = appendDelta(appendDelta(dst, prefixes), suffixes)
 	for i, shared := range prefixes {

@@ -105,7 +105,8 @@ func (c *chunk) dictionaryCost(total int64, s *scratch) (cost int64, ok bool) {
 	if entries > limit {
 		return 0, false
 	}
-	if size = size * entries / found; size > limit {
+	size = size * entries / found
+	if size > limit {
 		return 0, false
 	}
 

@@ -62,7 +62,10 @@ func newChunk(w *Writer, l *leaf) *chunk {
 func (c *chunk) reset() {
 	c.freePages()
 	c.dictionary.reset()
-	c.pagedRows, c.summary, c.hashes, c.filter = 0, newSummary(c.leaf), c.hashes[:0], nil
+	c.pagedRows = 0
+	c.summary = newSummary(c.leaf)
+	c.hashes = c.hashes[:0]
+	c.filter = nil
 	c.encoding, _ = c.leaf.direct(c.leaf.encoding)
 	switch {
 	case c.leaf.encoding == format.Dictionary:
@@ -129,16 +132,22 @@ func (c *chunk) add(b *column.Batch, from, to int, size int64, s *scratch) (bool
 	switch {
 	case err != nil || sel.len() == 0:
 	case c.mode == coding:
-		entries, codes, payload := c.entries.len(), len(c.codes), c.payload
-		if err = c.code(v, sel, s); err == nil && c.dictionaryBytes() > c.dictionaryLimit() {
+		entries := c.entries.len()
+		codes := len(c.codes)
+		payload := c.payload
+		err = c.code(v, sel, s)
+		if err == nil && c.dictionaryBytes() > c.dictionaryLimit() {
 			c.entries.truncate(entries)
-			c.levels, c.codes, c.payload = before, c.codes[:codes], payload
+			c.levels = before
+			c.codes = c.codes[:codes]
+			c.payload = payload
 			return false, nil
 		}
 	default:
 		err = c.values.add(v, sel)
 	}
-	if c.rows, c.size = c.rows+to-from, c.size+size; c.mode == coding {
+	c.rows, c.size = c.rows+to-from, c.size+size
+	if c.mode == coding {
 		c.size = 4 * int64(max(c.rows, len(c.defs)))
 	}
 	return err == nil, err
@@ -180,7 +189,8 @@ func (c *chunk) recode(codes []uint32, v *column.Vector, sel selection, s *scrat
 	clear(s.seen)
 	for _, code := range codes {
 		if s.seen[code] == 0 {
-			if s.seen[code], s.lengths = 1, append(s.lengths, int32(code)); len(s.lengths) == len(s.seen) {
+			s.seen[code], s.lengths = 1, append(s.lengths, int32(code))
+			if len(s.lengths) == len(s.seen) {
 				break
 			}
 		}
@@ -242,7 +252,8 @@ func (c *chunk) endPage(s *scratch) {
 	}
 	var b bounds
 	if n > 0 && c.leaf.order != unordered {
-		if b = c.values.bounds(0, c.values.len()); b.nans > 0 && c.mode == coding {
+		b = c.values.bounds(0, c.values.len())
+		if b.nans > 0 && c.mode == coding {
 			c.values.gather(c.entries, c.codes) // to count the NaNs with their repeats
 			b = c.values.bounds(0, n)
 		}
@@ -260,7 +271,12 @@ func (c *chunk) endPage(s *scratch) {
 		c.pack(p, s)
 	}
 	c.values.truncate(0)
-	c.reps, c.defs, c.codes, c.rows, c.size, c.payload = c.reps[:0], c.defs[:0], c.codes[:0], 0, 0, 0
+	c.reps = c.reps[:0]
+	c.defs = c.defs[:0]
+	c.codes = c.codes[:0]
+	c.rows = 0
+	c.size = 0
+	c.payload = 0
 }
 
 // packWaiting gives the pages of nulls before the first value the encoding of the
@@ -290,14 +306,16 @@ func (c *chunk) gatherDistinct(s *scratch) {
 	seen := s.seen
 	clear(seen)
 	for some := range slices.Chunk(c.codes, 8*len(seen)+64) {
-		if mark(seen, some); bytes.IndexByte(seen, 0) < 0 {
+		mark(seen, some)
+		if bytes.IndexByte(seen, 0) < 0 {
 			break
 		}
 	}
 	for code := 0; code < len(seen); code++ {
 		if seen[code] == 0 {
 			skip := bytes.IndexByte(seen[code:], 1)
-			if code += skip; skip < 0 {
+			code += skip
+			if skip < 0 {
 				break
 			}
 		}
@@ -308,7 +326,10 @@ func (c *chunk) gatherDistinct(s *scratch) {
 
 func mark(seen []byte, codes []uint32) {
 	for ; len(codes) >= 4; codes = codes[4:] {
-		seen[codes[0]], seen[codes[1]], seen[codes[2]], seen[codes[3]] = 1, 1, 1, 1
+		seen[codes[0]] = 1
+		seen[codes[1]] = 1
+		seen[codes[2]] = 1
+		seen[codes[3]] = 1
 	}
 	for _, code := range codes {
 		seen[code] = 1

@@ -93,7 +93,8 @@ func (y *layout) matches(source *read.File) bool {
 	for _, l := range y.leaves {
 		f := &column.Field{Type: column.Type{Fields: s.Fields}}
 		for _, st := range l.steps {
-			if f = &f.Type.Fields[st.index]; f.Nullable != st.optional {
+			f = &f.Type.Fields[st.index]
+			if f.Nullable != st.optional {
 				return false
 			}
 		}
@@ -202,7 +203,8 @@ func (c *copier) chunk(group, leaf int, chunk *parquet.ColumnChunk, rows int64) 
 			s.NullCount = compact.Optional[int64]{} // writers differ on the nulls of a list
 		}
 		// What a reader makes of the older bounds depends on who wrote the file.
-		if s.Min, s.Max = nil, nil; l.order == unordered {
+		s.Min, s.Max = nil, nil
+		if l.order == unordered {
 			m.Statistics = &parquet.Statistics{NullCount: s.NullCount}
 		}
 	}
@@ -220,7 +222,8 @@ func (c *copier) chunk(group, leaf int, chunk *parquet.ColumnChunk, rows int64) 
 		if c.foreign {
 			offsets.UnencodedByteArrayDataBytes = nil
 		}
-		if index.offsets, err = compact.Marshal(&offsets); err == nil && l.order != unordered {
+		index.offsets, err = compact.Marshal(&offsets)
+		if err == nil && l.order != unordered {
 			index.bounds, err = c.columnIndex(chunk)
 		}
 	}
@@ -304,7 +307,8 @@ func (c *copier) decode(offset compact.Optional[int64], length compact.Optional[
 func (c *copier) bloom(m *parquet.ColumnMetaData) error {
 	const headerBytes = 256
 	at := m.BloomFilterOffset
-	if m.BloomFilterOffset, m.BloomFilterLength = (compact.Optional[int64]{}), (compact.Optional[int32]{}); !at.Valid {
+	m.BloomFilterOffset, m.BloomFilterLength = (compact.Optional[int64]{}), (compact.Optional[int32]{})
+	if !at.Valid {
 		return nil
 	}
 	b, err := c.read(at.Value, min(headerBytes, c.Size()-at.Value))
@@ -319,7 +323,8 @@ func (c *copier) bloom(m *parquet.ColumnMetaData) error {
 	if h.Algorithm.Block == nil || h.Hash.Xxhash == nil || h.Compression.Uncompressed == nil {
 		return nil
 	}
-	if b, err = c.read(at.Value+int64(n), int64(h.NumBytes)); err != nil {
+	b, err = c.read(at.Value+int64(n), int64(h.NumBytes))
+	if err != nil {
 		return err
 	}
 	return c.w.writeBloom(b, m, nil)

@@ -140,7 +140,8 @@ func TestCorpus(t *testing.T) {
 			w, err := write.NewWriter(&file, table.Schema(), o)
 			must.Succeed(t, err)
 			copied, err := w.CopyGroups(open(t, source, nil))
-			if must.Succeed(t, err); copied {
+			must.Succeed(t, err)
+			if copied {
 				copies++
 			} else {
 				for b, err := range table.Batches(t.Context(), columnar.Query{}) {
@@ -153,7 +154,8 @@ func TestCorpus(t *testing.T) {
 			got, err := readRows(t, file.Bytes(), nil, columnar.Query{})
 			must.Succeed(t, err)
 			want, err := rowtest.Render(table.Schema(), table.Batches(t.Context(), columnar.Query{}))
-			if must.Succeed(t, err); !bytes.Equal(want, got) {
+			must.Succeed(t, err)
+			if !bytes.Equal(want, got) {
 				t.Error(rowtest.Compare(want, got))
 			}
 			if f, _ := open(t, file.Bytes(), nil); f.Schema().String() != table.Schema().String() && name != "incorrect_map_schema.parquet" {

@@ -48,7 +48,9 @@ func differences[T integer](dst []uint64, values []T) int64 {
 	least, previous := int64(math.MaxInt64), values[0]
 	for i, v := range values[1:][:len(dst)] {
 		d := int64(v - previous)
-		dst[i], least, previous = uint64(d), min(least, d), v
+		dst[i] = uint64(d)
+		least = min(least, d)
+		previous = v
 	}
 	return least
 }
@@ -56,8 +58,14 @@ func differences[T integer](dst []uint64, values []T) int64 {
 // subtract lowers each value by least, and returns the union of the results' bits.
 func subtract(values *[deltaMiniblock]uint64, least uint64) (union uint64) {
 	for i := 0; i < deltaMiniblock; i += 4 {
-		a, b, c, d := values[i]-least, values[i+1]-least, values[i+2]-least, values[i+3]-least
-		values[i], values[i+1], values[i+2], values[i+3] = a, b, c, d
+		a := values[i] - least
+		b := values[i+1] - least
+		c := values[i+2] - least
+		d := values[i+3] - least
+		values[i] = a
+		values[i+1] = b
+		values[i+2] = c
+		values[i+3] = d
 		union |= a | b | c | d
 	}
 	return union

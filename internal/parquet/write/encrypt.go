@@ -50,14 +50,16 @@ func newVault(o *format.Encryption, y *layout) (*vault, error) {
 
 	keys := keyFinder{o, slices.Concat(o.Keys.AADPrefix, a.AadFileUnique), map[string][]byte{}}
 	var err error
-	if v.footerKey, err = keys.find(o.Keys.Footer, o.FooterKeyMetadata); err != nil {
+	v.footerKey, err = keys.find(o.Keys.Footer, o.FooterKeyMetadata)
+	if err != nil {
 		return nil, fault.InPart(err, "footer")
 	}
 	for _, l := range y.leaves {
 		given, hasKey := crypt.ByPath(o.Keys.Columns, l.path, l.names)
 		metadata, hasMetadata := crypt.ByPath(o.ColumnKeyMetadata, l.path, l.names)
 		if hasKey || hasMetadata {
-			if l.key, err = keys.find(given, metadata); err != nil {
+			l.key, err = keys.find(given, metadata)
+			if err != nil {
 				return nil, fault.InColumn(err, l.name())
 			}
 			own := &parquet.EncryptionWithColumnKey{PathInSchema: l.path, KeyMetadata: bytes.Clone(metadata)}
@@ -102,8 +104,10 @@ type keyFinder struct {
 // find returns the given key, or else the one that Lookup has for the metadata.
 func (f keyFinder) find(given, metadata []byte) (_ *crypt.Key, err error) {
 	if len(given) == 0 && f.Keys.Lookup != nil {
-		if given = f.looked[string(metadata)]; given == nil {
-			if given, err = f.Keys.Lookup(bytes.Clone(metadata)); err != nil {
+		given = f.looked[string(metadata)]
+		if given == nil {
+			given, err = f.Keys.Lookup(bytes.Clone(metadata))
+			if err != nil {
 				return nil, fmt.Errorf("looking up a key: %w", err)
 			}
 			f.looked[string(metadata)] = bytes.Clone(given)
@@ -159,12 +163,14 @@ func (v *vault) censor(sorting []parquet.SortingColumn, y *layout) []parquet.Sor
 // hide puts a chunk's metadata under its column's key, unless an encrypted footer
 // with the same key is going to do that.
 func (v *vault) hide(c *parquet.ColumnChunk, l *leaf, group int) (err error) {
-	if c.CryptoMetadata = l.crypto; l.key == nil || l.key == v.footerKey && !v.plaintextFooter {
+	c.CryptoMetadata = l.crypto
+	if l.key == nil || l.key == v.footerKey && !v.plaintextFooter {
 		return nil
 	}
 	m := c.MetaData
 	c.EncryptedColumnMetadata, err = marshal(m, l.key.For(group, l.number), crypt.ColumnMetaData)
-	if c.MetaData = nil; v.plaintextFooter {
+	c.MetaData = nil
+	if v.plaintextFooter {
 		// Readers without the key still need the chunk's place.
 		c.MetaData = &parquet.ColumnMetaData{
 			Type: m.Type, PathInSchema: m.PathInSchema, Codec: m.Codec, Encodings: []parquet.Encoding{parquet.EncodingPlain}, NumValues: m.NumValues,

@@ -52,7 +52,8 @@ func TestEveryModeReadsBack(t *testing.T) {
 		if mode&1 != 0 {
 			e = byColumn("c0")
 		}
-		if e.CTR, e.PlaintextFooter = mode&2 != 0, mode&4 != 0; mode&8 != 0 {
+		e.CTR, e.PlaintextFooter = mode&2 != 0, mode&4 != 0
+		if mode&8 != 0 {
 			e.Keys.AADPrefix, e.WithholdAADPrefix = []byte("table/part-1"), mode&16 != 0
 		}
 		o.Encryption = e
@@ -101,7 +102,8 @@ func TestFiltersPruneEncryptedColumns(t *testing.T) {
 	for value, most := range map[string]int64{"hush0200": 70, "hush0201": 0} {
 		var stats columnar.Stats
 		_, err := readRows(t, file, e.Keys, columnar.Query{Where: columnar.Where("secret = ?", value), Stats: &stats})
-		if must.Succeed(t, err); stats.RowsScanned > most || stats.RowsReturned != min(most, 4) {
+		must.Succeed(t, err)
+		if stats.RowsScanned > most || stats.RowsReturned != min(most, 4) {
 			t.Errorf("%s: %+v", value, stats)
 		}
 	}

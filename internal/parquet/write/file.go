@@ -66,7 +66,8 @@ func (c *chunk) writeTo(out *output) (*parquet.ColumnMetaData, pageIndex, error)
 	}
 	var index pageIndex
 	var err error
-	if index.offsets, err = marshal(offsets, c.cipher(), crypt.OffsetIndex); err != nil {
+	index.offsets, err = marshal(offsets, c.cipher(), crypt.OffsetIndex)
+	if err != nil {
 		return nil, index, err
 	}
 	if bounds := c.summary.columnIndex(); bounds != nil {
@@ -110,7 +111,8 @@ func (w *Writer) writeBloom(filter bloom.Filter, m *parquet.ColumnMetaData, ciph
 	if err != nil {
 		return err
 	}
-	if filter, err = seal(cipher, new([]byte), filter, crypt.BloomBitset, 0); err != nil {
+	filter, err = seal(cipher, new([]byte), filter, crypt.BloomBitset, 0)
+	if err != nil {
 		return err
 	}
 	m.BloomFilterOffset, m.BloomFilterLength = compact.Some(w.out.write(header)), compact.Some(int32(len(header)+len(filter)))
@@ -140,7 +142,8 @@ func (w *Writer) setMetadata() error {
 // addGroup enters a row group, whose chunks have been written, in the footer.
 func (w *Writer) addGroup(g parquet.RowGroup) error {
 	first := g.Columns[0].MetaData
-	if g.FileOffset = first.DictionaryPageOffset; !g.FileOffset.Valid {
+	g.FileOffset = first.DictionaryPageOffset
+	if !g.FileOffset.Valid {
 		g.FileOffset = compact.Some(first.DataPageOffset)
 	}
 	g.TotalCompressedSize.Valid = true

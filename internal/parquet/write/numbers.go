@@ -181,7 +181,8 @@ func (n *numbers[T]) bounds(from, to int) (b bounds) {
 		if width == 4 {
 			infinity = 0xff << 23
 		}
-		if low, high, b.nans = floatExtremes(v, sign, T(infinity)); b.nans == len(v) {
+		low, high, b.nans = floatExtremes(v, sign, T(infinity))
+		if b.nans == len(v) {
 			return b
 		}
 	}
@@ -207,7 +208,8 @@ func extremes[T integer](v []T, flip T) (low, high T) {
 // floatExtremes returns the bounds of the floats with these bits, leaving out
 // NaN. A zero is -0 as a lower bound and +0 as an upper one.
 func floatExtremes[T integer](v []T, sign, infinity T) (low, high T, nans int) {
-	if low, high = extremes(v, 0); low <= 0 || high > infinity {
+	low, high = extremes(v, 0)
+	if low <= 0 || high > infinity {
 		low, high = infinity, -infinity
 		for _, x := range v {
 			magnitude := x &^ sign

@@ -110,7 +110,8 @@ func (y *layout) configure(o *format.WriteOptions) error {
 			return err
 		}
 		for _, l := range y.leaves[from:to] {
-			if l.bloom = l.physical != parquet.TypeBoolean; !l.bloom && to-from == 1 {
+			l.bloom = l.physical != parquet.TypeBoolean
+			if !l.bloom && to-from == 1 {
 				return fault.InColumn(fault.Schema("a bool column cannot have a Bloom filter"), path)
 			}
 		}

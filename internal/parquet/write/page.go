@@ -34,8 +34,11 @@ func (c *chunk) startPage(s *scratch) *page {
 	v2 := c.w.options.PageV2
 	s.page = appendLevels(s.page[:0], c.reps, c.leaf.maxRep, !v2)
 	repBytes := len(s.page)
-	if s.page = appendLevels(s.page, c.defs, c.leaf.maxDef, !v2); v2 {
-		p.kind, p.repBytes, p.defBytes = parquet.PageTypeDataPageV2, repBytes, len(s.page)-repBytes
+	s.page = appendLevels(s.page, c.defs, c.leaf.maxDef, !v2)
+	if v2 {
+		p.kind = parquet.PageTypeDataPageV2
+		p.repBytes = repBytes
+		p.defBytes = len(s.page) - repBytes
 	}
 	return p
 }
@@ -70,24 +73,31 @@ func (c *chunk) pack(p *page, s *scratch) {
 // compress fills p.stored from s.page. It touches nothing in c that changes within
 // a row group.
 func (c *chunk) compress(p *page, s *scratch) (err error) {
-	o, body, compressed := &c.w.options, s.page, false
+	o := &c.w.options
+	body := s.page
+	compressed := false
 	if levels := p.repBytes + p.defBytes; o.Codec != compress.None {
 		s.compressed = compress.Encode(o.Codec, o.Level, append(s.compressed[:0], body[:levels]...), body[levels:])
-		if compressed = p.kind != parquet.PageTypeDataPageV2 || len(s.compressed) < len(body); compressed {
+		compressed = p.kind != parquet.PageTypeDataPageV2 || len(s.compressed) < len(body)
+		if compressed {
 			body = s.compressed
 		}
 	}
-	cipher, bodyModule, headerModule := c.cipher(), crypt.DataPage, crypt.DataPageHeader
+	cipher := c.cipher()
+	bodyModule := crypt.DataPage
+	headerModule := crypt.DataPageHeader
 	if p.kind == parquet.PageTypeDictionaryPage {
 		bodyModule, headerModule = crypt.DictionaryPage, crypt.DictionaryPageHeader
 	}
-	if body, err = seal(cipher, &s.sealed, body, bodyModule, p.number); err != nil {
+	body, err = seal(cipher, &s.sealed, body, bodyModule, p.number)
+	if err != nil {
 		return err
 	}
 	h := s.headers.describe(p, compressed)
 	h.UncompressedPageSize, h.CompressedPageSize = int32(len(s.page)), int32(len(body))
 	h.CRC = compact.Some(int32(crc32.ChecksumIEEE(body)))
-	if s.header, err = compact.Append(s.header[:0], h); err != nil {
+	s.header, err = compact.Append(s.header[:0], h)
+	if err != nil {
 		return err
 	}
 	header, err := seal(cipher, &s.sealedHeader, s.header, headerModule, p.number)

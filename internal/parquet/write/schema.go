@@ -76,14 +76,16 @@ func (y *layout) add(l leaf, parent column.Kind, i int, f *column.Field) {
 	t := &f.Type
 	st := step{index: i, optional: f.Nullable, repeated: vec.StorageOf(t) == vec.List}
 	e := elementOf(t)
-	switch e.Name = f.Name; parent {
+	e.Name = f.Name
+	switch parent {
 	case column.List:
 		e.Name = "element"
 	case column.Map:
 		e.Name, st.optional = [...]string{"key", "value"}[i], st.optional && i > 0
 	}
 	e.FieldID = compact.Optional[int32]{Value: f.ID, Valid: f.HasID}
-	if e.RepetitionType = compact.Some(parquet.FieldRepetitionTypeRequired); st.optional {
+	e.RepetitionType = compact.Some(parquet.FieldRepetitionTypeRequired)
+	if st.optional {
 		e.RepetitionType.Value = parquet.FieldRepetitionTypeOptional
 		l.maxDef++
 	}
@@ -117,7 +119,9 @@ func (y *layout) add(l leaf, parent column.Kind, i int, f *column.Field) {
 
 // store makes l keep values of type t as e describes.
 func (l *leaf) store(t *column.Type, e *parquet.SchemaElement) {
-	l.typ, l.physical, l.order = t, e.Type.Value, signed
+	l.typ = t
+	l.physical = e.Type.Value
+	l.order = signed
 	if l.physical == parquet.TypeFixedLenByteArray {
 		l.length = int(e.TypeLength.Value)
 	}
@@ -125,7 +129,9 @@ func (l *leaf) store(t *column.Type, e *parquet.SchemaElement) {
 	case column.Null, column.Interval, column.Geometry, column.Geography:
 		l.order = unordered
 	case column.WideTimestamp:
-		l.order, l.length, l.convert = unordered, 12, appendInt96
+		l.order = unordered
+		l.length = 12
+		l.convert = appendInt96
 	case column.Float16:
 		l.order, l.convert = floating, appendFloat16
 	case column.Float32, column.Float64:

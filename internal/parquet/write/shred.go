@@ -59,7 +59,9 @@ func appendRepeated(dst []uint8, v uint8, n int) []uint8 {
 func (l *leaf) shredBitmap(dst *levels, valid []uint64, from, to int, s *scratch) selection {
 	start := len(dst.defs)
 	dst.defs = appendRepeated(dst.defs, l.maxDef, to-from)
-	defs, slots, n := dst.defs[start:], vec.Resize(s.slots, to-from), 0
+	defs := dst.defs[start:]
+	slots := vec.Resize(s.slots, to-from)
+	n := 0
 	for i := from; i < to; i = i&^63 + 64 {
 		mask := ^uint64(0) >> (64 - min(64-i&63, to-i))
 		word := valid[i>>6] >> (i & 63)
@@ -134,7 +136,9 @@ func endNulls(entries []entry, v *column.Vector, def uint8) (found bool) {
 	}
 	for i := range entries {
 		if e := &entries[i]; e.slot >= 0 && (all || v.IsNull(int(e.slot))) {
-			e.slot, e.def, found = -1, def, true
+			e.slot = -1
+			e.def = def
+			found = true
 		}
 	}
 	return found

@@ -82,7 +82,8 @@ func (l *leaf) upperBound(b []byte) (bound []byte, exact bool) {
 		size := 1
 		if text {
 			var r rune
-			if r, size = utf8.DecodeLastRune(prefix); utf8.ValidRune(r + 1) {
+			r, size = utf8.DecodeLastRune(prefix)
+			if utf8.ValidRune(r + 1) {
 				return utf8.AppendRune(prefix[:len(prefix)-size], r+1), false
 			}
 		} else if last := &prefix[len(prefix)-1]; *last < 0xff {

@@ -163,7 +163,9 @@ func (w *Writer) Flush() error {
 		}
 		c.reset()
 	}
-	w.rows, w.bytes, w.runStart = 0, 0, 0
+	w.rows = 0
+	w.bytes = 0
+	w.runStart = 0
 	if err := w.addGroup(group); err != nil {
 		return err
 	}
@@ -192,5 +194,7 @@ func (w *Writer) Abort() {
 	for _, c := range w.chunks {
 		c.freePages()
 	}
-	w.chunks, w.queue, w.rows = nil, nil, 0
+	w.chunks = nil
+	w.queue = nil
+	w.rows = 0
 }

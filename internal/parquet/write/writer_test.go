@@ -331,7 +331,9 @@ func TestRowThatIsTooLarge(t *testing.T) {
 	b := column.NewBatch(s)
 	elements := &b.Columns[0].Children[0]
 	elements.Dict = &column.Vector{Type: elements.Type, Len: 1, Offsets: []int32{0, 1 << 20}, Data: make([]byte, 1<<20)}
-	elements.Codes, elements.Len, b.Len = make([]uint32, 2000), 2000, 1
+	elements.Codes = make([]uint32, 2000)
+	elements.Len = 2000
+	b.Len = 1
 	b.Columns[0].AppendNested()
 	if err := writeError(t, s, b); !errors.Is(err, fault.ErrLimit) {
 		t.Error(err)
@@ -357,7 +359,8 @@ type fullDisk struct{ room int }
 var errFull = errors.New("no room")
 
 func (d *fullDisk) Write(b []byte) (int, error) {
-	if d.room -= len(b); d.room < 0 {
+	d.room -= len(b)
+	if d.room < 0 {
 		return 0, errFull
 	}
 	return len(b), nil
@@ -371,10 +374,12 @@ func TestEveryFailedWriteIsReported(t *testing.T) {
 	for room := size - 1; room >= 0; room -= 9973 {
 		w, err := write.NewWriter(&fullDisk{room}, s, o)
 		must.Succeed(t, err)
-		if err = w.Write(b); err == nil {
+		err = w.Write(b)
+		if err == nil {
 			err = w.Close()
 		}
-		if w.Abort(); !errors.Is(err, errFull) {
+		w.Abort()
+		if !errors.Is(err, errFull) {
 			t.Errorf("with room for %d of %d bytes: %v", room, size, err)
 		}
 	}

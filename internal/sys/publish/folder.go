@@ -136,7 +136,8 @@ func replace(temp, path string) (aside string, err error) {
 	if err := os.Rename(path, aside); err != nil {
 		return "", err
 	}
-	if err = os.Rename(temp, path); err != nil && os.Rename(aside, path) != nil {
+	err = os.Rename(temp, path)
+	if err != nil && os.Rename(aside, path) != nil {
 		err = fmt.Errorf("%w; the earlier folder is now %s", cause(err), aside)
 	}
 	return aside, err

@@ -62,7 +62,8 @@ func (s site) entry() site {
 
 // hop returns the site for what a pointer or an optional holds.
 func (s site) hop() (site, error) {
-	if s.hops++; s.hops > vec.MaxDepth {
+	s.hops++
+	if s.hops > vec.MaxDepth {
 		return s, s.errorf("the Go type is a pointer to itself")
 	}
 	return s, nil

@@ -70,7 +70,8 @@ func appendFields(all []field, t reflect.Type, outer field) ([]field, error) {
 		}
 		tag, tagged := sf.Tag.Lookup("column")
 		name, options, _ := strings.Cut(tag, ",")
-		if f.name = strings.TrimSpace(name); f.name == "" {
+		f.name = strings.TrimSpace(name)
+		if f.name == "" {
 			f.name, _, _ = strings.Cut(strings.TrimPrefix(sf.Tag.Get("parquet"), "name="), ",")
 		}
 		embedded := sf.Anonymous && f.name == ""

@@ -45,7 +45,9 @@ func isFloat(s vec.Storage) bool   { return s == vec.Float32 || s == vec.Float64
 // values of t. An integer is a count of a time's units or of a decimal's last
 // digit; for a decimal the tag must say so, and a tag must be true.
 func goesAsNumber(t reflect.Type, s site) bool {
-	mine, stored, d := storageOf(t), vec.StorageOf(&s.Type), s.declared
+	mine := storageOf(t)
+	stored := vec.StorageOf(&s.Type)
+	d := s.declared
 	switch k := s.Type.Kind; {
 	case mine == vec.None || stored == vec.None || stored > vec.Float64:
 		return false
@@ -95,7 +97,8 @@ type integer interface {
 
 func loadIntegers[T integer](dst []number, v *column.Vector, from int) {
 	for i, x := range column.Values[T](*v)[from:][:len(dst)] {
-		if dst[i] = (number{vec.Int64, uint64(x)}); x > 0 && int64(x) < 0 {
+		dst[i] = (number{vec.Int64, uint64(x)})
+		if x > 0 && int64(x) < 0 {
 			dst[i].class = vec.Uint64
 		}
 	}

@@ -75,7 +75,8 @@ func appendPaths(paths []string, t reflect.Type, s site, path string) []string {
 		return strings.TrimPrefix(path+`."`+strings.ReplaceAll(s.Type.Fields[i].Name, `"`, `""`)+`"`, ".")
 	}
 	start := len(paths)
-	switch t = unwrap(t); {
+	t = unwrap(t)
+	switch {
 	case isAny(t):
 	case s.Type.Kind == column.List:
 		return appendPaths(paths, t.Elem(), s.child(0), path)
@@ -182,7 +183,8 @@ func (d decoder) optional(value, valid *field, s site) (filler, error) {
 		m := fill(values, v, from, v)
 		for i := range dst.refs {
 			null := v.IsNull(from + i)
-			if *at[bool](flags, i) = !null; null {
+			*at[bool](flags, i) = !null
+			if null {
 				values.value(i, value.typ).SetZero()
 			}
 		}
@@ -194,7 +196,8 @@ func (d decoder) record(t reflect.Type, s site) (filler, error) {
 	pairs, err := pairFields(t, s, d.partial)
 	fills := make([]filler, len(pairs))
 	for i, p := range pairs {
-		if fills[i], err = d.compile(p.field.typ, p.site); err != nil {
+		fills[i], err = d.compile(p.field.typ, p.site)
+		if err != nil {
 			break
 		}
 	}
@@ -309,7 +312,8 @@ func (d decoder) object(s site) (filler, error) {
 	fills, seen := make([]filler, len(members)), map[string]bool{}
 	for i := range members {
 		var err error
-		if fills[i], err = d.dynamic(s.child(i)); err != nil {
+		fills[i], err = d.dynamic(s.child(i))
+		if err != nil {
 			return nil, err
 		}
 		if seen[members[i].Name] {

@@ -149,7 +149,8 @@ func decimalFloatFiller(t reflect.Type, s site) filler {
 			text = bytes.TrimSuffix(bytes.TrimRight(text, "0"), []byte("."))
 		}
 		f, err := strconv.ParseFloat(string(text), t.Bits())
-		if back = strconv.AppendFloat(back[:0], f, 'f', -1, t.Bits()); err != nil || !bytes.Equal(back, text) {
+		back = strconv.AppendFloat(back[:0], f, 'f', -1, t.Bits())
+		if err != nil || !bytes.Equal(back, text) {
 			return errTooManyDigits
 		}
 		dst.value(i, t).SetFloat(f)
@@ -191,10 +192,13 @@ func (f *stringFiller) fill(dst cells, v *column.Vector, from int, _ *column.Vec
 	if d := v.Dict; d != nil {
 		if d != f.dict {
 			clear(f.entries)
-			f.dict, f.uses, f.entries = d, 0, f.entries[:0]
+			f.dict = d
+			f.uses = 0
+			f.entries = f.entries[:0]
 		}
 		if len(f.entries) == 0 {
-			if f.uses += n; f.uses >= d.Len/4 {
+			f.uses += n
+			if f.uses >= d.Len/4 {
 				all := string(d.Data)
 				for i := range d.Len {
 					f.entries = append(f.entries, all[d.Offsets[i]:d.Offsets[i+1]])

@@ -57,10 +57,13 @@ func deriveField(t reflect.Type, declared *column.Type, path string, outer []ref
 		f.Type, err = deriveStruct(t, path, outer)
 	case k == reflect.Map:
 		var key, element column.Field
-		if key, err = deriveField(t.Key(), nil, path+".key", outer); err == nil {
+		key, err = deriveField(t.Key(), nil, path+".key", outer)
+		if err == nil {
 			element, err = deriveField(t.Elem(), nil, path+".value", outer)
 		}
-		key.Name, key.Nullable, element.Name = "key", false, "value"
+		key.Name = "key"
+		key.Nullable = false
+		element.Name = "value"
 		f.Type = column.Type{Kind: column.Map, Fields: []column.Field{key, element}}
 	case (k == reflect.Slice || k == reflect.Array) && !isBytes(t):
 		var element column.Field
@@ -68,7 +71,8 @@ func deriveField(t reflect.Type, declared *column.Type, path string, outer []ref
 		element.Name = "element"
 		f.Type = column.Type{Kind: column.List, Fields: []column.Field{element}}
 	default:
-		if f.Type = deriveLeaf(t); f.Type.Kind == 0 {
+		f.Type = deriveLeaf(t)
+		if f.Type.Kind == 0 {
 			err = site{path: path}.errorf("the Go type %v does not tell the column's type; name one in the tag, as in `column:\"price,decimal(9, 2)\"`, or skip the field with `column:\"-\"`", t)
 		}
 	}
@@ -86,7 +90,10 @@ func deriveStruct(t reflect.Type, path string, outer []reflect.Type) (column.Typ
 		if err != nil {
 			return s, err
 		}
-		c.Name, c.Nullable, c.HasID, c.ID = f.name, c.Nullable && !f.notNull, f.hasID, f.id
+		c.Name = f.name
+		c.Nullable = c.Nullable && !f.notNull
+		c.HasID = f.hasID
+		c.ID = f.id
 		s.Fields[i] = c
 	}
 	return s, err

@@ -61,7 +61,8 @@ func (e *encoder) compile(t reflect.Type, s site) (add adder, err error) {
 	case kind == column.Map && k == reflect.Map:
 		add, err = e.mapping(t, s)
 	default:
-		if add = e.leafAdder(t, s); add == nil {
+		add = e.leafAdder(t, s)
+		if add == nil {
 			return nil, s.unfit(t)
 		}
 		return add, nil
@@ -88,7 +89,11 @@ type nullSet struct {
 	inherited bool // nulls belongs to the caller
 }
 
-func (s *nullSet) reset(n int, inherited []bool) { s.n, s.nulls, s.inherited = n, inherited, true }
+func (s *nullSet) reset(n int, inherited []bool) {
+	s.n = n
+	s.nulls = inherited
+	s.inherited = true
+}
 
 func (s *nullSet) add(i int) {
 	if s.inherited {
@@ -154,7 +159,8 @@ func (e *encoder) record(t reflect.Type, s site) (adder, error) {
 	}
 	adders, paired := make([]adder, len(pairs)), make([]bool, len(s.Type.Fields))
 	for i, p := range pairs {
-		if adders[i], err = e.compile(p.field.typ, p.site); err != nil {
+		adders[i], err = e.compile(p.field.typ, p.site)
+		if err != nil {
 			return nil, err
 		}
 		paired[p.member] = true
@@ -321,7 +327,9 @@ func compareNested(v *column.Vector, a, b int) (order int) {
 	n := 1
 	if v.Type.Kind != column.Struct {
 		n = int(v.Offsets[a+1] - v.Offsets[a])
-		order, a, b = cmp.Compare(n, int(v.Offsets[b+1]-v.Offsets[b])), int(v.Offsets[a]), int(v.Offsets[b])
+		order = cmp.Compare(n, int(v.Offsets[b+1]-v.Offsets[b]))
+		a = int(v.Offsets[a])
+		b = int(v.Offsets[b])
 	}
 	for i := 0; i < n*len(v.Children) && order == 0; i++ {
 		order = compareNested(&v.Children[i/n], a+i%n, b+i%n)
@@ -353,7 +361,8 @@ func (e *encoder) object(s site) adder {
 		for c, add := range adders {
 			for i := range src.refs {
 				x, ok := (*at[map[string]any](src, i))[members.Fields[c].Name]
-				if *at[any](boxes, i) = x; ok {
+				*at[any](boxes, i) = x
+				if ok {
 					found[i]++
 				}
 			}

@@ -35,7 +35,8 @@ func NewWriter[T any](s column.Schema, lossy bool, emit func(*column.Batch) erro
 	t, root := reflect.TypeFor[T](), rootSite(s)
 	w := &Writer[T]{encoder: encoder{lossy: lossy, room: batchBytes}, emit: emit, step: runLength(t)}
 	var err error
-	if w.add, err = w.compile(t, root); err != nil {
+	w.add, err = w.compile(t, root)
+	if err != nil {
 		return nil, err
 	}
 	w.run = make([]T, w.step)
@@ -74,11 +75,14 @@ func (w *Writer[T]) Flush(next int64) error {
 func (w *Writer[T]) encode(first int64) error {
 	mostRows := min(batchRows, int(batchBytes/(reflect.TypeFor[T]().Size()+1)))
 	for done := 0; done < len(w.run); {
-		before, room, n := w.root.Len, w.room, min(w.step, len(w.run)-done)
+		before := w.root.Len
+		room := w.room
+		n := min(w.step, len(w.run)-done)
 		m := w.add(&w.root, cells{refs: w.refs[done : done+n]}, nil)
 		switch {
 		case m == nil:
-			if done += n; room-w.room < batchBytes/4 {
+			done += n
+			if room-w.room < batchBytes/4 {
 				w.step = min(2*w.step, cap(w.run))
 			}
 			if w.root.Len < mostRows && room <= batchBytes {
@@ -89,8 +93,10 @@ func (w *Writer[T]) encode(first int64) error {
 		case room > batchBytes:
 			return fault.AtRow(fault.Limit("the row is larger than 2 GiB"), first+int64(done))
 		default:
-			if truncate(&w.root, before); before == 0 {
-				if w.step, w.room = max(n/2, 1), batchBytes; n == 1 {
+			truncate(&w.root, before)
+			if before == 0 {
+				w.step, w.room = max(n/2, 1), batchBytes
+				if n == 1 {
 					w.room = math.MaxInt32 // for a batch of this row alone
 				}
 				continue
@@ -107,7 +113,8 @@ func (w *Writer[T]) encode(first int64) error {
 
 // pass emits the batch, if it has rows, and empties it.
 func (w *Writer[T]) pass() (err error) {
-	if w.batch.Len = w.root.Len; w.batch.Len > 0 {
+	w.batch.Len = w.root.Len
+	if w.batch.Len > 0 {
 		err = w.emit(w.batch)
 	}
 	w.root.Reset(w.root.Type)

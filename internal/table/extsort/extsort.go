@@ -94,7 +94,9 @@ func (s *Sorter) Add(b *column.Batch) error {
 		}
 		c := s.chunkFor(s.sizes[from], chunkBytes)
 		for ; to < b.Len && c.Len < chunkRows && (to == from || s.held < limit && c.bytes+s.sizes[to] <= chunkBytes); to++ {
-			c.Len, c.bytes, s.held = c.Len+1, c.bytes+s.sizes[to], s.held+s.sizes[to]+overhead
+			c.Len = c.Len + 1
+			c.bytes = c.bytes + s.sizes[to]
+			s.held = s.held + s.sizes[to] + overhead
 		}
 		c.sizes = append(c.sizes, s.sizes[from:to]...)
 		for i := range c.Columns {
@@ -108,7 +110,8 @@ func (s *Sorter) Add(b *column.Batch) error {
 func (s *Sorter) chunkFor(rowBytes, chunkBytes int64) *chunk {
 	var last *chunk
 	if n := len(s.chunks); n > 0 {
-		if last = s.chunks[n-1]; last.Len < chunkRows && last.bytes+rowBytes <= chunkBytes {
+		last = s.chunks[n-1]
+		if last.Len < chunkRows && last.bytes+rowBytes <= chunkBytes {
 			return last
 		}
 	}
@@ -183,7 +186,8 @@ func (s *Sorter) full(size int64) bool { return len(s.picks) == blockRows || siz
 // spill writes the chunks as a run.
 func (s *Sorter) spill() (err error) {
 	if s.file == nil {
-		if s.file, err = newSpillFile(s.Dir, s.Encrypt); err != nil {
+		s.file, err = newSpillFile(s.Dir, s.Encrypt)
+		if err != nil {
 			return err
 		}
 	}
@@ -211,7 +215,9 @@ func (s *Sorter) Finish(ctx context.Context, emit func(*column.Batch) error) err
 	if err := s.spill(); err != nil {
 		return err
 	}
-	s.chunks, s.spare, s.radix = nil, nil, radix{}
+	s.chunks = nil
+	s.spare = nil
+	s.radix = radix{}
 	// Each run that is being merged holds a block, its keys and its sizes.
 	fanIn := int(min(max(s.MemoryLimit/(3*int64(s.file.largest)), 2), mostFanIn))
 	for len(s.runs) > fanIn {

@@ -71,7 +71,9 @@ func reference(o *Options, v *column.Vector, i, j int) int {
 }
 
 func TestAgreesWithAStableComparisonSort(t *testing.T) {
-	dir, spilled, passes := t.TempDir(), 0, 0
+	dir := t.TempDir()
+	spilled := 0
+	passes := 0
 	for seed := range uint64(150) {
 		if testmode.Omits(seed) {
 			continue
@@ -213,7 +215,8 @@ func TestFinishStopsWhenCancelled(t *testing.T) {
 			cancel()
 			return nil
 		})
-		if cancel(); !errors.Is(err, context.Canceled) || calls != 1 {
+		cancel()
+		if !errors.Is(err, context.Canceled) || calls != 1 {
 			t.Errorf("limit %d: %v after %d batches", limit, err, calls)
 		}
 	}

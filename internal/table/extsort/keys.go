@@ -106,7 +106,8 @@ func (k *key) word(c *keyColumn, slot int32, depth int) uint64 {
 	b := c.v.Data[c.v.Offsets[slot]:c.v.Offsets[slot+1]]
 	if k.signed {
 		var size uint64
-		if size, b = magnitude(b); depth == 1 {
+		size, b = magnitude(b)
+		if depth == 1 {
 			return size<<8 | moreBytes
 		}
 		depth--
@@ -173,7 +174,8 @@ func floatWords[T float32 | float64](dst []uint64, v *column.Vector) {
 
 func boolWords(dst []uint64, v *column.Vector) {
 	for i, x := range column.Values[bool](*v) {
-		if dst[i] = 0; x {
+		dst[i] = 0
+		if x {
 			dst[i] = 1
 		}
 	}

@@ -28,11 +28,14 @@ func (c *cursor) before(d *cursor) bool {
 
 // load reads the next block of c's run.
 func (s *Sorter) load(c *cursor) (err error) {
-	if c.rest.start, err = s.file.read(c.Batch, c.rest.start); err != nil {
+	c.rest.start, err = s.file.read(c.Batch, c.rest.start)
+	if err != nil {
 		return err
 	}
 	c.prepare(s.keys)
-	c.sizes, c.words, c.ends = rowSizes(c.sizes, c.Batch), c.words[:0], c.ends[:0]
+	c.sizes = rowSizes(c.sizes, c.Batch)
+	c.words = c.words[:0]
+	c.ends = c.ends[:0]
 	for slot := range int32(c.Len) {
 		for i := range s.keys {
 			k := &s.keys[i]
@@ -62,20 +65,23 @@ func (s *Sorter) merge(runs []run, emit func(*column.Batch) error) error {
 	}
 	for size := int64(0); len(heap) > 0; siftDown(heap, 0) {
 		c := heap[0]
-		if size += c.sizes[c.slot]; s.full(size) {
+		size += c.sizes[c.slot]
+		if s.full(size) {
 			if err := s.emitPicks(chunks, emit); err != nil {
 				return err
 			}
 			size = c.sizes[c.slot]
 		}
 		s.picks = append(s.picks, pick{c.index, int32(c.slot)})
-		if c.slot++; c.slot < c.Len {
+		c.slot++
+		if c.slot < c.Len {
 			c.key = c.words[c.ends[c.slot-1]:c.ends[c.slot]]
 			continue
 		}
 		// The block is about to be overwritten.
 		err := s.emitPicks(chunks, emit)
-		switch size = 0; {
+		size = 0
+		switch {
 		case err != nil:
 		case c.rest.start < c.rest.end:
 			err = s.load(c)

@@ -24,7 +24,9 @@ type radix struct {
 
 // sort returns the rows of chunks in order.
 func (r *radix) sort(keys []key, chunks []*chunk) []entry {
-	r.keys, r.chunks, r.firstDepth = keys, chunks, r.firstDepth[:0]
+	r.keys = keys
+	r.chunks = chunks
+	r.firstDepth = r.firstDepth[:0]
 	n := 0
 	for _, c := range chunks {
 		c.prepare(keys)

@@ -254,7 +254,9 @@ func decodeVectors(vectors []column.Vector, src []byte) []byte {
 		if s.Width() > 0 {
 			values = kernels[s].extend(v, int(lengths[0]))
 		}
-		v.Len, v.Valid, v.Offsets = int(lengths[0]), vec.Resize(v.Valid, int(lengths[1])), vec.Resize(v.Offsets, int(lengths[2]))
+		v.Len = int(lengths[0])
+		v.Valid = vec.Resize(v.Valid, int(lengths[1]))
+		v.Offsets = vec.Resize(v.Offsets, int(lengths[2]))
 		src = decodeSlice(v.Offsets, decodeSlice(v.Valid, src))
 		v.Data, src = append(v.Data, src[:lengths[3]]...), src[lengths[3]:]
 		src = decodeVectors(v.Children, decodeSlice(values, src))

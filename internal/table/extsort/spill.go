@@ -46,7 +46,8 @@ func newSpillFile(dir string, encrypt bool) (_ *spillFile, err error) {
 			return nil, spillError(err)
 		}
 	}
-	if s.f, err = tempfile.Create(dir); err != nil {
+	s.f, err = tempfile.Create(dir)
+	if err != nil {
 		return nil, spillError(err)
 	}
 	return s, nil
@@ -100,12 +101,14 @@ func (s *spillFile) readBlock(offset int64) (body []byte, err error) {
 		return nil, err
 	}
 	if s.aead != nil {
-		if body, err = s.aead.Open(s.buf[:0], nonce(offset), s.buf, nil); err != nil {
+		body, err = s.aead.Open(s.buf[:0], nonce(offset), s.buf, nil)
+		if err != nil {
 			return nil, errDamaged
 		}
 		return body, nil
 	}
-	if body = s.buf[:n-crc32.Size]; crc32.Checksum(body, castagnoli) != binary.LittleEndian.Uint32(s.buf[len(body):]) {
+	body = s.buf[:n-crc32.Size]
+	if crc32.Checksum(body, castagnoli) != binary.LittleEndian.Uint32(s.buf[len(body):]) {
 		return nil, errDamaged
 	}
 	return body, nil

@@ -137,7 +137,9 @@ func (a *arrowClaims) add(out *Output, in *input) (err error) {
 	if a.first == nil && in.arrow != nil {
 		a.first = in
 	}
-	stated, geo, pandas := in.arrowFields(), in.geoColumns(), in.pandasColumns()
+	stated := in.arrowFields()
+	geo := in.geoColumns()
+	pandas := in.pandasColumns()
 	for n := range colpath.Walk(in.schema) {
 		target, wanted := out.nodes[n.Key]
 		if !wanted || n.Type.Kind != target.Type.Kind {

@@ -112,7 +112,9 @@ func (c *claims) add(in *input) error {
 		return nil
 	}
 	if c.rows == 0 {
-		c.arrow, c.pandas, c.geo = arrowClaims{}, pandasClaims{}, geoClaims{}
+		c.arrow = arrowClaims{}
+		c.pandas = pandasClaims{}
+		c.geo = geoClaims{}
 	}
 	c.files++
 	c.rows += in.rows

@@ -51,7 +51,8 @@ func Random(r *rand.Rand, rows, depth int) Table {
 		f := t.Schema.Fields[i]
 		switch {
 		case slices.Contains(sortable, f.Type.Kind) && r.IntN(2) == 0:
-			if t.Options.SortBy = append(t.Options.SortBy, f.Name); r.IntN(2) == 0 {
+			t.Options.SortBy = append(t.Options.SortBy, f.Name)
+			if r.IntN(2) == 0 {
 				t.Options.Inverted = append(t.Options.Inverted, f.Name)
 			}
 		case f.Type.Kind == column.String && r.IntN(3) == 0:

@@ -52,7 +52,8 @@ func NewFilter(r *rand.Rand, s column.Schema, b *column.Batch) Filter {
 func testable(all []namedVector, prefix string, fields []column.Field, vectors []column.Vector) []namedVector {
 	for i, f := range fields {
 		path := prefix + `"` + strings.ReplaceAll(f.Name, `"`, `""`) + `"`
-		if all = append(all, namedVector{path, &vectors[i]}); f.Type.Kind == column.Struct {
+		all = append(all, namedVector{path, &vectors[i]})
+		if f.Type.Kind == column.Struct {
 			all = testable(all, path+".", f.Type.Fields, vectors[i].Children)
 		}
 	}

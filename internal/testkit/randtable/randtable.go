@@ -64,7 +64,8 @@ func (o *Options) leaf(r *rand.Rand) column.Type {
 	}
 	switch t.Kind {
 	case column.Decimal:
-		if t.Precision = pick(r, 1, 4, 9, 10, 18, 19, 30, 38, 60); o.Tame {
+		t.Precision = pick(r, 1, 4, 9, 10, 18, 19, 30, 38, 60)
+		if o.Tame {
 			t.Precision = min(t.Precision, 38)
 		}
 		t.Scale = r.IntN(t.Precision + 1)
@@ -140,7 +141,8 @@ func (m *maker) add(v *column.Vector, mayBeNull bool) {
 	case column.Map:
 		key := m.Int32N(10)
 		for range m.IntN(4) {
-			if key += 1 + m.Int32N(5); v.Children[0].Type.Kind == column.String {
+			key += 1 + m.Int32N(5)
+			if v.Children[0].Type.Kind == column.String {
 				v.Children[0].AppendString(fmt.Sprint("k", key))
 			} else {
 				column.Append(&v.Children[0], key)
@@ -221,7 +223,8 @@ func (m *maker) addDecimal(v *column.Vector, n int64) {
 	if m.habit >= extreme {
 		x.Exp(x, big.NewInt(3), nil)
 	}
-	if x.Rem(x, limit); v.Type.Precision <= vec.MaxInt64Precision {
+	x.Rem(x, limit)
+	if v.Type.Precision <= vec.MaxInt64Precision {
 		column.Append(v, x.Int64())
 	} else {
 		v.AppendBytes(vec.AppendSigned(nil, x))

@@ -57,7 +57,8 @@ func Load(t testing.TB, path string) []byte {
 	rows, err := os.ReadFile(path)
 	if err == nil && strings.HasSuffix(path, ".gz") {
 		var z *gzip.Reader
-		if z, err = gzip.NewReader(bytes.NewReader(rows)); err == nil {
+		z, err = gzip.NewReader(bytes.NewReader(rows))
+		if err == nil {
 			rows, err = io.ReadAll(z)
 		}
 	}

@@ -19,7 +19,9 @@ func Data(seed uint64, n int) []byte {
 	b := []byte{byte(seed)}
 	for longest := 3 + r.IntN(12); len(b) < n; {
 		end := len(b) + upTo(longest)
-		kind, distance, number := r.IntN(6), min(upTo(17), len(b)), r.Uint64()>>40
+		kind := r.IntN(6)
+		distance := min(upTo(17), len(b))
+		number := r.Uint64() >> 40
 		for len(b) < end {
 			switch kind {
 			case 0:

@@ -107,7 +107,9 @@ func RandomOptions(r *rand.Rand, s column.Schema, f columnar.Format) *columnar.W
 	o.Compression = []columnar.Compression{columnar.Snappy, columnar.Snappy, columnar.Zstd}[r.IntN(3)]
 	sorted := r.IntN(2) == 0
 	if f == columnar.Parquet {
-		o.PageV2, o.DictionaryBytes, o.Encodings = r.IntN(2) == 0, []int{0, 0, 100}[r.IntN(3)], map[string]columnar.Encoding{}
+		o.PageV2 = r.IntN(2) == 0
+		o.DictionaryBytes = []int{0, 0, 100}[r.IntN(3)]
+		o.Encodings = map[string]columnar.Encoding{}
 	} else if o.PageBytes *= 4; sorted {
 		o.RowGroupBytes = 1 << (10 + r.IntN(8))
 	}

@@ -152,7 +152,8 @@ func TestChunksKeepRowsAndLines(t *testing.T) {
 	for _, o := range []Options{{ChunkBytes: 1}, {ChunkBytes: 97, Concurrency: 4}, {}} {
 		r := load(t, "n: int8, s: string", o, csv+"300,\r\n")
 		r.fails(t, fault.ErrSchema, `in: line 80002, column n: "300" does not fit int8`)
-		if r = load(t, "n: int8, s: string", o, csv); r.rows != strings.Repeat(`{"n":1,"s":"a\r\n\"b\",\r\n"}`+"\n", n) {
+		r = load(t, "n: int8, s: string", o, csv)
+		if r.rows != strings.Repeat(`{"n":1,"s":"a\r\n\"b\",\r\n"}`+"\n", n) {
 			t.Errorf("%+v: %d bytes of rows, error %v", o, len(r.rows), r.err)
 		}
 	}
@@ -250,10 +251,12 @@ func TestMemoryDoesNotGrowWithRows(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if rows += b.Len; rows > 95_000 {
+			rows += b.Len
+			if rows > 95_000 {
 				var m runtime.MemStats
 				runtime.GC()
-				if runtime.ReadMemStats(&m); m.HeapAlloc > 12<<20 {
+				runtime.ReadMemStats(&m)
+				if m.HeapAlloc > 12<<20 {
 					t.Fatalf("%d MiB are live after 40 MB of text", m.HeapAlloc>>20)
 				}
 			}

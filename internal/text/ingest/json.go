@@ -67,7 +67,8 @@ func (f *filling) members(t *target, vectors []column.Vector, n int) error {
 	found := 0
 	more, err := f.open('}')
 	for i := 0; more; more, err = f.next('}') {
-		if f.peek(); i < len(vectors) && strings.HasPrefix(f.text[f.at:], t.children[i].key) {
+		f.peek()
+		if i < len(vectors) && strings.HasPrefix(f.text[f.at:], t.children[i].key) {
 			f.at += len(t.children[i].key) // keys mostly keep their order
 		} else if name, err := f.key(); err != nil {
 			return err
@@ -133,11 +134,13 @@ func (f *filling) leaf(t *target, v *column.Vector, c byte) (err error) {
 	case c == '"':
 		s, err = f.string()
 	case c == '{' || c == '[':
-		if s, err = f.raw(); err == nil {
+		s, err = f.raw()
+		if err == nil {
 			err = t.misfit(s)
 		}
 	default:
-		if s, err = f.literal(); s == "null" {
+		s, err = f.literal()
+		if s == "null" {
 			return t.appendNull(v)
 		}
 	}

@@ -101,7 +101,8 @@ func TestBadJSON(t *testing.T) {
 	} {
 		for _, schema := range []string{"", "a: string"} {
 			r := load(t, schema, Options{}, `{"a":1}`+"\n"+text)
-			if r.fails(t, fault.ErrCorrupt, strings.TrimPrefix(message, "line 2: ")); r.err != nil && !strings.Contains(r.err.Error(), "line 2") {
+			r.fails(t, fault.ErrCorrupt, strings.TrimPrefix(message, "line 2: "))
+			if r.err != nil && !strings.Contains(r.err.Error(), "line 2") {
 				t.Errorf("%s: no line in %v", text, r.err)
 			}
 		}

@@ -78,7 +78,9 @@ func (d *Bytes) hash(code int) uint64 {
 func (d *Bytes) Reset() {
 	d.forget()
 	d.Data, d.Offsets = d.Data[:0], append(d.Offsets[:0], 0)
-	d.keys, d.longest, d.letters = d.keys[:0], 0, [256]uint32{}
+	d.keys = d.keys[:0]
+	d.longest = 0
+	d.letters = [256]uint32{}
 	d.scattered, d.multiplier = true, golden
 }
 
@@ -140,7 +142,8 @@ func (d *Bytes) codeLetters(dst []uint32, data []byte, offsets []int32) int {
 	start := int(offsets[0])
 	for i, end := range offsets[1:][:len(dst)] {
 		code := d.letters[le.Load8(data, start)]
-		if start++; int(end) != start || code == 0 {
+		start++
+		if int(end) != start || code == 0 {
 			return i
 		}
 		dst[i] = code - 1
@@ -151,7 +154,10 @@ func (d *Bytes) codeLetters(dst []uint32, data []byte, offsets []int32) int {
 // codeWords codes values until one is over 8 bytes or not in its home slot, and
 // returns how many.
 func (d *Bytes) codeWords(dst []uint32, data []byte, offsets []int32) int {
-	slots, keys, multiplier, shift := d.slots, d.keys, d.multiplier, d.shift&63
+	slots := d.slots
+	keys := d.keys
+	multiplier := d.multiplier
+	shift := d.shift & 63
 	start := int(offsets[0])
 	for i, end := range offsets[1:][:len(dst)] {
 		length := uint(int(end) - start)
@@ -177,7 +183,9 @@ func (d *Bytes) codeKeys(dst []uint32, data []byte, offsets []int32) int {
 			return i
 		}
 		mask := &keyMasks[length]
-		a, b, c := le.Load64(data, start)&mask[0], le.Load64(data, start+8)&mask[1], le.Load64(data, start+16)&mask[2]
+		a := le.Load64(data, start) & mask[0]
+		b := le.Load64(data, start+8) & mask[1]
+		c := le.Load64(data, start+16) & mask[2]
 		code := d.slots[d.home(hashWords(a, b, c, d.multiplier))] - 1
 		if uint(code) >= uint(len(d.keys)) {
 			return i

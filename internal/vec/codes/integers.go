@@ -18,7 +18,8 @@ func (d *Integers[T]) Reset() {
 func (d *Integers[T]) Encode(dst []uint32, v []T) {
 	d.expect(len(v), len(d.Entries), d.hash)
 	for i := 0; ; i++ {
-		if i += d.codeKnown(dst[i:], v[i:]); i == len(v) {
+		i += d.codeKnown(dst[i:], v[i:])
+		if i == len(v) {
 			return
 		}
 		dst[i] = d.find(v[i])
@@ -30,14 +31,18 @@ func (d *Integers[T]) Encode(dst []uint32, v []T) {
 //
 //go:noinline
 func (d *Integers[T]) codeKnown(dst []uint32, v []T) (i int) {
-	slots, entries, multiplier, shift := d.slots, d.Entries, d.multiplier, d.shift&63
+	slots := d.slots
+	entries := d.Entries
+	multiplier := d.multiplier
+	shift := d.shift & 63
 	for dst = dst[:len(v)]; i < len(v)-1; i += 2 {
 		x, y := v[i], v[i+1]
 		a, b := uint(slots[uint64(x)*multiplier>>shift])-1, uint(slots[uint64(y)*multiplier>>shift])-1
 		if a >= uint(len(entries)) || entries[a] != x {
 			return i
 		}
-		if dst[i] = uint32(a); b >= uint(len(entries)) || entries[b] != y {
+		dst[i] = uint32(a)
+		if b >= uint(len(entries)) || entries[b] != y {
 			return i + 1
 		}
 		dst[i+1] = uint32(b)

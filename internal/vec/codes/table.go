@@ -40,7 +40,8 @@ func (t *table) wanted(n int) int {
 func (t *table) rebuild(n int, hash func(code int) uint64) {
 	size := bits.Len(uint(t.wanted(n)))
 	t.slots, t.shift = vec.Resize(t.slots, 1<<size), uint(64-size)
-	if clear(t.slots); !t.scattered {
+	clear(t.slots)
+	if !t.scattered {
 		t.multiplier = 1 << t.shift
 	}
 	for code := range n {
@@ -72,7 +73,8 @@ func (t *table) forget() { *t = table{slots: t.slots[:0]} }
 
 // expect prepares a table of n entries for more lookups.
 func (t *table) expect(lookups, n int, hash func(code int) uint64) {
-	if t.lookups = min(t.lookups+lookups, 1<<20); t.wanted(n) > len(t.slots) {
+	t.lookups = min(t.lookups+lookups, 1<<20)
+	if t.wanted(n) > len(t.slots) {
 		t.rebuild(n, hash)
 	}
 }

@@ -54,7 +54,8 @@ func Resolve(s column.Schema, steps []string) ([]int, error) {
 func Join(steps ...string) string {
 	quoted := make([]string, len(steps))
 	for i, step := range steps {
-		if quoted[i] = step; step == "" || strings.ContainsAny(step, `."`) {
+		quoted[i] = step
+		if step == "" || strings.ContainsAny(step, `."`) {
 			quoted[i] = `"` + strings.ReplaceAll(step, `"`, `""`) + `"`
 		}
 	}
@@ -65,7 +66,8 @@ func split(path string) (steps []string, ok bool) {
 	for more := true; more; {
 		var step string
 		if strings.HasPrefix(path, `"`) {
-			if step, path, ok = Unquote(path); !ok || path != "" && path[0] != '.' {
+			step, path, ok = Unquote(path)
+			if !ok || path != "" && path[0] != '.' {
 				return nil, false
 			}
 			path, more = strings.CutPrefix(path, ".")
@@ -85,7 +87,8 @@ func Unquote(s string) (text, rest string, ok bool) {
 		if s[i] != s[0] {
 			continue
 		}
-		if i++; i == len(s) || s[i] != s[0] {
+		i++
+		if i == len(s) || s[i] != s[0] {
 			return strings.ReplaceAll(s[1:i-1], quote+quote, quote), s[i:], true
 		}
 	}

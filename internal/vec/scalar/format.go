@@ -141,7 +141,9 @@ func formatTemporal(v *column.Vector) Formatter {
 			return appendTimestamp(dst, int64(binary.BigEndian.Uint64(b)), int64(binary.BigEndian.Uint32(b[8:])), 9)
 		}
 	}
-	values, per, digits := column.Values[int64](*v), vec.PerSecond(v.Type.Unit), 3*int(v.Type.Unit)
+	values := column.Values[int64](*v)
+	per := vec.PerSecond(v.Type.Unit)
+	digits := 3 * int(v.Type.Unit)
 	if v.Type.Kind == column.Time {
 		return func(dst []byte, i int) []byte {
 			ticks := uint64(values[i])

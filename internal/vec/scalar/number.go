@@ -49,7 +49,8 @@ func spanDigits(s string) (digits, rest string) {
 func ParseNumber(text string) (n Number, ok bool) {
 	var s string
 	n.Negative, s = cutSign(text)
-	if n.Whole, s = spanDigits(s); s != "" && s[0] == '.' {
+	n.Whole, s = spanDigits(s)
+	if s != "" && s[0] == '.' {
 		n.Fraction, s = spanDigits(s[1:])
 		n.Point, n.Places = true, len(n.Fraction)
 	}
@@ -66,7 +67,8 @@ func ParseNumber(text string) (n Number, ok bool) {
 		for i := range len(digits) {
 			n.Exponent = min(n.Exponent*10+int(digits[i]-'0'), maxExponent)
 		}
-		if s, n.Scientific = rest, true; negative {
+		s, n.Scientific = rest, true
+		if negative {
 			n.Exponent = -n.Exponent
 		}
 	}
@@ -79,7 +81,8 @@ func (n *Number) dropZeros() {
 	n.Exponent -= len(n.Fraction)
 	switch {
 	case n.Whole == "":
-		if n.Fraction = strings.TrimLeft(n.Fraction, "0"); n.Fraction == "" {
+		n.Fraction = strings.TrimLeft(n.Fraction, "0")
+		if n.Fraction == "" {
 			n.Exponent = 0
 		}
 	case n.Fraction == "":

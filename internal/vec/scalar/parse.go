@@ -43,7 +43,8 @@ func Append(v *column.Vector, s string) error {
 		v.AppendString(s)
 		return nil
 	case column.JSON:
-		if ok = json.Valid([]byte(s)); ok {
+		ok = json.Valid([]byte(s))
+		if ok {
 			v.AppendString(s)
 		}
 	case column.Bool:
@@ -59,7 +60,8 @@ func Append(v *column.Vector, s string) error {
 		ok = hint == ""
 	case column.UUID:
 		var id [16]byte
-		if id, ok = ParseUUID(s); ok {
+		id, ok = ParseUUID(s)
+		if ok {
 			v.AppendBytes(id[:])
 		}
 	case column.Null, column.List, column.Map, column.Struct:
@@ -114,7 +116,8 @@ func Quote(s string) string {
 	const shown = 48
 	n := 0
 	for i := range s {
-		if n++; n > shown {
+		n++
+		if n > shown {
 			return strconv.Quote(s[:i]) + "..."
 		}
 	}

@@ -16,7 +16,8 @@ const (
 
 // floorDiv divides by a positive d, and rounds down.
 func floorDiv(n, d int64) (quotient, remainder int64) {
-	if quotient, remainder = n/d, n%d; remainder < 0 {
+	quotient, remainder = n/d, n%d
+	if remainder < 0 {
 		return quotient - 1, remainder + d
 	}
 	return quotient, remainder
@@ -30,7 +31,8 @@ func civil(days int64) (year int64, month, day uint32) {
 	y := (d - d/1460 + d/36524 - d/(daysPerEra-1)) / 365
 	d -= 365*y + y/4 - y/100
 	m := (5*d + 2) / 153
-	if day = d - (153*m+2)/5 + 1; m >= 10 {
+	day = d - (153*m+2)/5 + 1
+	if m >= 10 {
 		return era*400 + int64(y) + 1, m - 9, day
 	}
 	return era*400 + int64(y), m + 3, day
@@ -67,7 +69,14 @@ func cutDigits(s string, least, most int) (n int64, rest string, ok bool) {
 // cutDate reads year, month and day, joined by "-" or "/", off the front of s.
 func cutDate(s string) (days int64, rest string, ok bool) {
 	if len(s) >= 10 && s[4] == '-' && s[7] == '-' {
-		a, b, c, d, e, f, g, h := s[0]-'0', s[1]-'0', s[2]-'0', s[3]-'0', s[5]-'0', s[6]-'0', s[8]-'0', s[9]-'0'
+		a := s[0] - '0'
+		b := s[1] - '0'
+		c := s[2] - '0'
+		d := s[3] - '0'
+		e := s[5] - '0'
+		f := s[6] - '0'
+		g := s[8] - '0'
+		h := s[9] - '0'
 		if max(a, b, c, d, e, f, g, h) <= 9 {
 			days, ok = dayNumber(int64(a*10+b)*100+int64(c*10+d), uint32(e*10+f), uint32(g*10+h))
 			return days, s[10:], ok
@@ -134,9 +143,11 @@ func cutClock(s string) (m Moment, rest string, ok bool) {
 	minute, s, ok := cutDigits(s[1:], 2, 2)
 	var second int64
 	if ok && s != "" && s[0] == ':' {
-		if second, s, ok = cutDigits(s[1:], 2, 2); ok && s != "" && (s[0] == '.' || s[0] == ',') {
+		second, s, ok = cutDigits(s[1:], 2, 2)
+		if ok && s != "" && (s[0] == '.' || s[0] == ',') {
 			var fraction int64
-			if fraction, rest, ok = cutDigits(s[1:], 1, 9); ok {
+			fraction, rest, ok = cutDigits(s[1:], 1, 9)
+			if ok {
 				m.Nanos = int32(fraction * int64(powersOfTen[9-(len(s)-1-len(rest))]))
 			}
 			s = strings.TrimLeft(rest, "0")
@@ -164,7 +175,8 @@ func ParseTimestamp(s string) (m Moment, ok bool) {
 		if s[0] != 'T' && s[0] != 't' && s[0] != ' ' {
 			return m, false
 		}
-		if m, s, ok = cutClock(s[1:]); ok && s != "" {
+		m, s, ok = cutClock(s[1:])
+		if ok && s != "" {
 			var offset int64
 			offset, ok = parseZone(strings.TrimPrefix(s, " "))
 			m.Seconds, m.Zoned = m.Seconds-offset, true
@@ -188,7 +200,8 @@ func parseZone(s string) (seconds int64, ok bool) {
 	if rest != "" {
 		minutes, rest, ok = cutDigits(strings.TrimPrefix(rest, ":"), 2, 2)
 	}
-	if seconds = hours*3600 + minutes*60; negative {
+	seconds = hours*3600 + minutes*60
+	if negative {
 		seconds = -seconds
 	}
 	return seconds, ok && rest == "" && hours < 24 && minutes < 60

@@ -168,7 +168,9 @@ func (s *seqDecoder) execute(q sequence) error {
 func (s *seqDecoder) fastGeneric() {
 	const mask = maxStates - 1
 	dst, literals := s.dst, s.literals[:maxBlock+slack]
-	pos, n, used := s.r.pos, s.n, s.used
+	pos := s.r.pos
+	n := s.n
+	used := s.used
 	ll := s.tables[literalLength][s.state[literalLength]&mask]
 	of := s.tables[offset][s.state[offset]&mask]
 	ml := s.tables[matchLength][s.state[matchLength]&mask]
@@ -221,7 +223,9 @@ func (s *seqDecoder) fastGeneric() {
 		}
 		n += match
 	}
-	s.r.pos, s.n, s.used = pos, n, used
+	s.r.pos = pos
+	s.n = n
+	s.used = used
 }
 
 // copy16 copies 16 bytes from src[from:] to dst[to:], reading before it writes.
