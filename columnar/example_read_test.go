@@ -58,6 +58,27 @@ func ExampleTable_Batches() {
 	// Output: map[Kyoto:0 Lisbon:2 Oslo:20]
 }
 
+func ExampleTable_Aggregate() {
+	ctx := context.Background()
+	table, err := columnar.Open(ctx, "../testdata/trips.parquet", nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer table.Close()
+	groups, err := table.Aggregate(ctx, columnar.Query{}, []string{"city"}, "count(*)", "max(km)")
+	if err != nil {
+		log.Fatal(err)
+	}
+	trips, longest := column.Values[int64](groups.Columns[1]), column.Values[float64](groups.Columns[2])
+	for i := range groups.Len {
+		fmt.Printf("%s %d %v\n", groups.Columns[0].Bytes(i), trips[i], longest[i])
+	}
+	// Output:
+	// Kyoto 3 14.7
+	// Lisbon 4 9.3
+	// Oslo 5 27
+}
+
 func ExampleOpenFS() {
 	// An embed.FS or a zip.Reader serves as well.
 	table, err := columnar.OpenFS(context.Background(), os.DirFS("../testdata"), "*.parquet", nil)

@@ -103,6 +103,11 @@ func (t *Table) batches(ctx context.Context, q Query) iter.Seq2[*scan.Batch, err
 func (t *Table) Select(columns []string) (column.Schema, error) { return t.data().Project(columns) }
 
 func (t *Table) scan(ctx context.Context, q Query, yield func(*scan.Batch) bool) error {
+	return t.run(q, func(table *scan.Table, q scan.Query, stats *scan.Stats) error { return table.Run(ctx, q, stats, yield) })
+}
+
+// run gives work the query in the engine's terms, and counts what it does.
+func (t *Table) run(q Query, work func(*scan.Table, scan.Query, *scan.Stats) error) error {
 	if q.Where.err != nil {
 		return q.Where.err
 	}
@@ -119,7 +124,7 @@ func (t *Table) scan(ctx context.Context, q Query, yield func(*scan.Batch) bool)
 	if q.Concurrency > 0 {
 		table.Concurrency = q.Concurrency
 	}
-	return table.Run(ctx, inner, &stats, yield)
+	return work(&table, inner, &stats)
 }
 
 // A Split is one row group or blocklet: a unit of work that encoding/json or

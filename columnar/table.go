@@ -109,13 +109,7 @@ func (t *Table) NumRows() int64 { return t.data().Rows }
 // Metadata returns the key-value pairs that all the table's files have. A
 // pair that restates the files' schema, such as ARROW:schema, is left out if the
 // table has other columns than they do.
-func (t *Table) Metadata() map[string]string {
-	m := map[string]string{}
-	for _, kv := range t.data().Metadata() {
-		m[kv.Key] = kv.Value
-	}
-	return m
-}
+func (t *Table) Metadata() map[string]string { return t.data().Metadata() }
 
 // Encrypted reports whether any of the table's files is encrypted, in whole or in part.
 func (t *Table) Encrypted() bool { return t.data().Encrypted() }

@@ -288,3 +288,10 @@ func TestWriterHoldsNoMoreForTenTimesTheRows(t *testing.T) {
 		}
 	}
 }
+
+func TestOptionsHaveNames(t *testing.T) {
+	got := fmt.Sprint(columnar.CarbonData, columnar.Format(9), columnar.Zstd, columnar.Uncompressed, columnar.Compression(0), columnar.Compression(9), columnar.DeltaLength, columnar.Encoding(9))
+	if got != "CarbonData Format(9) zstd none default Compression(9) delta length Encoding(9)" {
+		t.Error(got)
+	}
+}

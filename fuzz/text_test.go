@@ -17,8 +17,8 @@ import (
 	"github.com/colophon/colophon/internal/vec"
 )
 
-func textInput(data []byte, isJSON bool) ingest.Input {
-	return ingest.Input{Name: "in", JSON: isJSON, Open: func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(data)), nil }}
+func textInput(data []byte, f ingest.Format) ingest.Input {
+	return ingest.InputOf("in", f, bytes.NewReader(data))
 }
 
 // textRefused reports whether there is an error, which must be one that names a cause.
@@ -72,8 +72,8 @@ func textReads(t *testing.T, in ingest.Input, o ingest.Options) (accepted bool) 
 		t.Fatalf("from a sample: %s, %v; from all: %s", again, err, rows)
 	}
 	given := ingest.Given(p.Schema, ingest.Options{Skip: -1})
-	for _, printed := range []ingest.Input{textInput(rows, true), textInput(csv, false)} {
-		if !printed.JSON && bytes.Contains(csv, []byte{0}) {
+	for _, printed := range []ingest.Input{textInput(rows, ingest.JSON), textInput(csv, ingest.CSV)} {
+		if printed.Format == ingest.CSV && bytes.Contains(csv, []byte{0}) {
 			continue // a zero byte in the header means that the file is not text
 		}
 		if again, _, err := textRows(t, given, printed); err != nil || !bytes.Equal(again, rows) {
@@ -94,7 +94,7 @@ func FuzzCSV(f *testing.F) {
 		if flags&16 != 0 {
 			o.Nulls = []string{"NA"}
 		}
-		textReads(t, textInput(data, false), o)
+		textReads(t, textInput(data, ingest.CSV), o)
 	})
 }
 
@@ -104,7 +104,7 @@ func FuzzJSONLines(f *testing.F) {
 	f.Add([]byte(`{"t":"2025-03-04T10:00:00Z","m":[1,"x",[]]}` + "\r\n\r\n" + `{"t":null,"n":12345678901234567891}`))
 	f.Add([]byte("[\n{\"a\": \"}\\\"\"},\n{\n\"a\": null}]\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		accepted := textReads(t, textInput(data, true), ingest.Options{})
+		accepted := textReads(t, textInput(data, ingest.JSON), ingest.Options{})
 		if !accepted || bytes.ContainsAny(data, "NI\ufeff") { // NaN, Infinity and the mark are extensions
 			return
 		}
@@ -135,7 +135,7 @@ func FuzzSchemaText(f *testing.F) {
 		if err != nil || again.String() != s.String() || !row(again).Equal(row(s)) {
 			t.Fatalf("%v read back as %v, %v", s, again, err)
 		}
-		rows, _, err := textRows(t, ingest.Given(s, ingest.Options{Skip: -1}), textInput(data, bytes.HasPrefix(data, []byte("{"))))
+		rows, _, err := textRows(t, ingest.Given(s, ingest.Options{Skip: -1}), textInput(data, ingest.Auto))
 		if !textRefused(t, err) && !utf8.Valid(rows) {
 			t.Fatalf("printed %q", rows)
 		}

@@ -24,7 +24,6 @@ import (
 	"github.com/colophon/colophon/bench/internal/measure"
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/engine/agg"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 )
 
@@ -67,18 +66,14 @@ func (j job) sql() string {
 }
 
 func (j job) run(threads int, use func(*column.Batch)) {
-	ctx, q := context.Background(), agg.Query{By: strings.FieldsFunc(j.by, func(r rune) bool { return r == ',' }), Threads: threads}
-	for total := range strings.SplitSeq(j.totals, ",") {
-		q.Totals = append(q.Totals, measure.Must(agg.ParseTotal(total)))
-	}
+	ctx, q := context.Background(), columnar.Query{}
+	by := strings.FieldsFunc(j.by, func(r rune) bool { return r == ',' })
 	if j.where != "" {
 		q.Where = columnar.Where(j.where)
 	}
 	table := measure.Must(columnar.Open(ctx, j.path, &columnar.Options{Concurrency: threads}))
 	defer table.Close()
-	for b := range measure.Must(agg.Run(ctx, table, q)).Batches() {
-		use(b)
-	}
+	use(measure.Must(table.Aggregate(ctx, q, by, strings.Split(j.totals, ",")...)))
 }
 
 type answer struct {

@@ -18,7 +18,6 @@ import (
 	"github.com/colophon/colophon/bench/internal/measure"
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/remote"
-	"github.com/colophon/colophon/internal/engine/agg"
 )
 
 var ctx = context.Background()
@@ -26,16 +25,10 @@ var ctx = context.Background()
 // A query returns how many rows it gives.
 type query func(*columnar.Table) int
 
-func totals(where columnar.Filter, by ...string) query {
-	return func(t *columnar.Table) (rows int) {
-		q := agg.Query{By: by, Where: where, Threads: 1}
-		for _, total := range []string{"count(*)", "sum(l_extendedprice)", "avg(l_quantity)"} {
-			q.Totals = append(q.Totals, measure.Must(agg.ParseTotal(total)))
-		}
-		for b := range measure.Must(agg.Run(ctx, t, q)).Batches() {
-			rows += b.Len
-		}
-		return rows
+func aggregates(where columnar.Filter, by ...string) query {
+	return func(t *columnar.Table) int {
+		q := columnar.Query{Where: where, Concurrency: 1}
+		return measure.Must(t.Aggregate(ctx, q, by, "count(*)", "sum(l_extendedprice)", "avg(l_quantity)")).Len
 	}
 }
 
@@ -96,8 +89,8 @@ func main() {
 			name string
 			run  query
 		}{
-			{"big scan", totals(columnar.Filter{}, "l_returnflag", "l_linestatus")},
-			{"analysis", totals(columnar.Where("l_shipdate between '1994-03-01' and '1994-03-31' and l_discount >= 0.05"), "l_shipmode")},
+			{"big scan", aggregates(columnar.Filter{}, "l_returnflag", "l_linestatus")},
+			{"analysis", aggregates(columnar.Where("l_shipdate between '1994-03-01' and '1994-03-31' and l_discount >= 0.05"), "l_shipmode")},
 			{"lookup", lookup},
 		} {
 			var cases []measure.Case

@@ -2,15 +2,19 @@ package main
 
 import (
 	"flag"
+	"strings"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/vec/colpath"
 
 	"github.com/colophon/colophon/internal/engine/agg"
 )
 
 var aggCommand = &command{
 	name:     "agg",
-	operands: "PATH TOTAL...",
-	summary:  "print grouped totals",
-	details: "A TOTAL is count(*), or count, sum, min, max or avg of a column; put it in quotes for the shell. " +
+	operands: "PATH AGGREGATE...",
+	summary:  "print grouped counts, sums and other aggregates",
+	details: "An AGGREGATE is count(*), or count, sum, min, max or avg of a column; put it in quotes for the shell. " +
 		"Nulls are left out, as in SQL. Sums of integers and decimals are exact. " +
 		"Groups come in the order of their keys, with nulls last.",
 	examples: []string{
@@ -23,24 +27,24 @@ var aggCommand = &command{
 
 func setupAgg(s *session, flags *flag.FlagSet) func([]string) error {
 	rows := s.rowFlags(flags)
-	var q agg.Query
-	listFlag(flags, &q.By, "by", "print a row for each combination of these `columns`")
+	var by []string
+	listFlag(flags, &by, "by", "print a row for each combination of these `columns`")
 	return func(args []string) error {
 		path, err := onePath(args[:min(1, len(args))])
 		if err != nil {
 			return err
 		}
+		var exprs []string
 		for _, arg := range args[1:] {
-			total, err := agg.ParseTotal(arg)
-			if err != nil {
+			if _, err := agg.ParseExpr(arg); err != nil {
 				return usagef("%v", err)
 			}
-			q.Totals = append(q.Totals, total)
+			exprs = append(exprs, strings.TrimSpace(arg))
 		}
-		if len(q.Totals)+len(q.By) == 0 {
-			return usagef("name a total after PATH, such as 'count(*)'")
+		if len(exprs)+len(by) == 0 {
+			return usagef("name an aggregate after PATH, such as 'count(*)'")
 		}
-		scan, err := rows.query()
+		q, err := rows.query()
 		if err != nil {
 			return err
 		}
@@ -48,14 +52,28 @@ func setupAgg(s *session, flags *flag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		q.Where = scan.Where
-		q.Stats = scan.Stats
-		q.Threads = s.options.Concurrency
-		q.MemoryLimit = s.options.MemoryLimit
-		result, err := agg.Run(s.ctx, t, q)
+		result, err := t.Aggregate(s.ctx, q, by, exprs...)
 		if err != nil {
 			return err
 		}
-		return rows.print(result.Schema, result.Batches())
+		for i, key := range by {
+			steps, _ := colpath.Split(key)
+			by[i] = strings.Join(steps, ".")
+		}
+		schema := nameColumns(result, append(by, exprs...))
+		return rows.print(schema, func(yield func(*column.Batch, error) bool) { yield(result, nil) })
 	}
+}
+
+// nameColumns returns the schema of b, from which it drops a column whose name came before.
+func nameColumns(b *column.Batch, names []string) (s column.Schema) {
+	all := b.Columns
+	b.Columns = nil
+	for i, name := range names {
+		if s.Index(name) < 0 {
+			s.Fields = append(s.Fields, column.Field{Name: name, Type: *all[i].Type, Nullable: true})
+			b.Columns = append(b.Columns, all[i])
+		}
+	}
+	return s
 }

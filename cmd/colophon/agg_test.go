@@ -25,7 +25,7 @@ func TestAgg(t *testing.T) {
 		{[]string{trips, "sum(far)"}, exitFailed, "", `the nearest name is "fare"`},
 		{[]string{trips, "count(distinct city)"}, exitUsage, "", "group by the column"},
 		{[]string{trips, trips, "count(*)"}, exitUsage, "", "is not count(*)"},
-		{[]string{trips}, exitUsage, "", "name a total"},
+		{[]string{trips}, exitUsage, "", "name an aggregate"},
 		{nil, exitUsage, "", "PATH is missing"},
 	} {
 		var stdout, stderr strings.Builder

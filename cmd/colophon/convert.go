@@ -4,13 +4,10 @@ import (
 	"cmp"
 	"context"
 	"flag"
-	"iter"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/text/ingest"
 )
 
@@ -39,10 +36,8 @@ type conversion struct {
 	out    string
 
 	progress progress
-	textRead atomic.Int64 // bytes, in this pass
-
-	mu      sync.Mutex
-	notices []string // of the latest attempt
+	textRead atomic.Int64   // bytes, in this pass
+	notices  ingest.Notices // kept until the progress line is gone
 }
 
 func setupConvert(s *session, flags *flag.FlagSet) func([]string) error {
@@ -59,9 +54,7 @@ func setupConvert(s *session, flags *flag.FlagSet) func([]string) error {
 		}
 		err := c.run()
 		c.progress.clear()
-		for _, message := range c.notices {
-			s.notice(message)
-		}
+		c.notices.Drain(s.notice)
 		return err
 	}
 }
@@ -90,8 +83,8 @@ func (c *conversion) prepare(flags *flag.FlagSet, args []string) (err error) {
 	}
 	c.writer.MemoryLimit = c.options.MemoryLimit
 	c.writer.Concurrency = c.options.Concurrency
-	c.writer.Notice = c.note
-	c.text.Concurrency, c.text.Notice = c.threads(), c.note
+	c.writer.Notice = c.notices.Add
+	c.text.Concurrency, c.text.Notice = c.threads(), c.notices.Add
 	if err := c.openInputs(paths); err != nil {
 		return err
 	}
@@ -104,15 +97,6 @@ func (c *conversion) prepare(flags *flag.FlagSet, args []string) (err error) {
 	return cmp.Or(c.checkTextFlags(flags), c.checkOutput(paths))
 }
 
-// note keeps a notice until the progress line is gone.
-func (c *conversion) note(message string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !slices.Contains(c.notices, message) {
-		c.notices = append(c.notices, message)
-	}
-}
-
 func (c *conversion) run() error {
 	schema, err := c.knownSchema()
 	switch {
@@ -122,7 +106,15 @@ func (c *conversion) run() error {
 		c.inheritMetadata()
 		return c.write(ingest.Given(schema, c.text))
 	}
-	return c.writeInferred()
+	return ingest.Attempt(!c.streaming(), func(infer ingest.Inference) error {
+		c.notices.Drain(nil)
+		c.track("finding types", nil)
+		plan, err := infer(c.ctx, c.texts(), c.text)
+		if err != nil {
+			return err
+		}
+		return c.write(plan)
+	})
 }
 
 func (c *conversion) write(plan *ingest.Plan) error {
@@ -144,7 +136,7 @@ func (c *conversion) write(plan *ingest.Plan) error {
 
 func (c *conversion) copy(w *columnar.Writer, in input, plan *ingest.Plan) error {
 	if in.table == nil {
-		return writeAll(w, plan.Batches(c.ctx, in.text))
+		return plan.Copy(c.ctx, w.WriteBatch, in.text)
 	}
 	c.stats.GroupsRead += int64(len(in.table.Splits()))
 	data, err := filesOf(in.table).As(plan.Schema)
@@ -152,18 +144,6 @@ func (c *conversion) copy(w *columnar.Writer, in input, plan *ingest.Plan) error
 		return err
 	}
 	return c.counting(func(ctx context.Context) error { return w.WriteTable(ctx, (*columnar.Table)(data.Handle())) })
-}
-
-func writeAll(w *columnar.Writer, batches iter.Seq2[*column.Batch, error]) error {
-	for b, err := range batches {
-		if err == nil {
-			err = w.WriteBatch(b)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // track shows the progress of a pass over the inputs: in bytes if all are text,

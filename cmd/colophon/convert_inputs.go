@@ -51,14 +51,14 @@ func (c *conversion) openInput(path string, alone bool) (in input, file columnar
 	if isStream(path) {
 		return c.openStream(path)
 	}
-	var format string
+	var format ingest.Format
 	if isURL(path) {
 		file, err = c.source(path)
 		if err != nil {
 			return in, nil, err
 		}
 		format, err = c.sniff(file)
-		if format == "" || err != nil {
+		if format == notText || err != nil {
 			return in, file, err
 		}
 		return c.sourceText(file, format), nil, nil
@@ -68,7 +68,7 @@ func (c *conversion) openInput(path string, alone bool) (in input, file columnar
 		format, err = c.sniffFile(path, info)
 		if err != nil {
 			return in, nil, err
-		} else if format != "" {
+		} else if format != notText {
 			return c.textInput(path, format, info.Size(), func() (io.ReadCloser, error) { return os.Open(path) }), nil, nil
 		} else if !alone {
 			file, err = c.source(path)
@@ -81,15 +81,15 @@ func (c *conversion) openInput(path string, alone bool) (in input, file columnar
 
 func sourceName(src columnar.Source) string { return src.(interface{ Name() string }).Name() }
 
-func (c *conversion) sniff(src columnar.Source) (format string, err error) {
-	head, err := io.ReadAll(io.NewSectionReader(src, 0, min(sniffBytes, src.Size())))
+func (c *conversion) sniff(src columnar.Source) (format ingest.Format, err error) {
+	head, err := io.ReadAll(io.NewSectionReader(src, 0, min(ingest.SniffBytes, src.Size())))
 	return c.formatOf(sourceName(src), head), err
 }
 
-func (c *conversion) sniffFile(path string, info fs.FileInfo) (format string, err error) {
+func (c *conversion) sniffFile(path string, info fs.FileInfo) (format ingest.Format, err error) {
 	f, err := os.Open(path)
 	if err != nil {
-		return "", err
+		return notText, err
 	}
 	defer f.Close()
 	return c.sniff(namedSource{io.NewSectionReader(f, 0, info.Size()), path})
@@ -102,17 +102,17 @@ func (c *conversion) openStream(path string) (in input, file columnar.Source, er
 	if err != nil {
 		return in, nil, err
 	}
-	head, err := io.ReadAll(io.LimitReader(r, sniffBytes))
+	head, err := io.ReadAll(io.LimitReader(r, ingest.SniffBytes))
 	if err != nil {
 		return in, nil, fmt.Errorf("%s: %w", name, err)
 	}
 	r = io.MultiReader(bytes.NewReader(head), r)
 	format := c.formatOf(name, head)
-	if format != "" && c.schemaPath != "" {
+	if format != notText && c.schemaPath != "" {
 		return c.textInput(name, format, -1, func() (io.ReadCloser, error) { return io.NopCloser(r), nil }), nil, nil
 	}
 	file, err = c.spool(name, r)
-	if format == "" || err != nil {
+	if format == notText || err != nil {
 		return in, file, err
 	}
 	return c.sourceText(file, format), nil, nil

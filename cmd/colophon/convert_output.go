@@ -28,7 +28,7 @@ func (f *convertFlags) settleOutput(flags *flag.FlagSet, out string) error {
 	switch {
 	case isURL(out):
 		return usagef("OUT must be a local path")
-	case textFormat(out) != "":
+	case hasTextName(out):
 		return usagef("OUT is %s, but convert writes Parquet and CarbonData; for text, use 'colophon cat --format'", out)
 	case f.to == "" && slices.Contains(otherFormats, extension):
 		return usagef("OUT ends in %s, but convert writes Parquet and CarbonData; to use that name anyway, give --to", extension)

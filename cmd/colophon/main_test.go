@@ -151,7 +151,7 @@ func TestBadUsageIsStatus2(t *testing.T) {
 		"convert trips.csv o.carbondata --compression lz4": "CarbonData's codecs",
 		"convert trips.csv o --ctr":                        "--ctr needs --encrypt-keys",
 		"convert trips.csv o --tight":                      "--tight needs",
-		"convert trips.csv o --delimiter ab":               "give one character",
+		"convert trips.csv o --delimiter ab":               "a delimiter is one character",
 		"convert trips.parquet o --null NA":                "--null is for CSV",
 		"convert trips.parquet o.Feather":                  "OUT ends in .feather",
 	} {

@@ -7,8 +7,8 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/columnar/text"
 	"github.com/colophon/colophon/internal/engine/filter"
-	"github.com/colophon/colophon/internal/text"
 )
 
 // rowFlags are the flags of the commands that filter rows and print a result.
@@ -52,26 +52,12 @@ func (r *rowFlags) query() (columnar.Query, error) {
 
 // print prints the rows. Those before an error are printed too.
 func (r *rowFlags) print(schema column.Schema, batches iter.Seq2[*column.Batch, error]) error {
-	p, started := r.printer(schema), false
-	for b, err := range batches {
-		if err == nil {
-			started, err = true, p.Print(b)
-		}
-		if err != nil && started {
-			return cmp.Or(err, p.Close())
-		} else if err != nil {
-			return err
-		}
-	}
-	return p.Close()
-}
-
-func (r *rowFlags) printer(schema column.Schema) text.Printer {
+	o := text.WriteOptions{Spreadsheet: r.spreadsheet, Terminal: r.terminal, Concurrency: r.options.Concurrency}
 	switch {
 	case r.format == "csv" || r.spreadsheet:
-		return text.NewCSV(r.stdout, schema, text.CSVOptions{Spreadsheet: r.spreadsheet, Terminal: r.terminal, Threads: r.threads()})
+		o.Format = text.CSV
 	case r.format == "table" || r.format == "" && r.terminal:
-		return text.NewTable(r.stdout, schema)
+		o.Format = text.Table
 	}
-	return text.NewJSONLines(r.stdout, schema, r.threads())
+	return text.Write(r.stdout, schema, batches, &o)
 }

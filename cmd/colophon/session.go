@@ -55,7 +55,7 @@ func (s *session) threads() int {
 func (s *session) open(path string) (*columnar.Table, error) {
 	if !isURL(path) && !isStream(path) {
 		t, err := columnar.Open(s.ctx, path, &s.options)
-		if errors.Is(err, columnar.ErrCorrupt) && textFormat(path) != "" {
+		if errors.Is(err, columnar.ErrCorrupt) && hasTextName(path) {
 			err = fmt.Errorf("%w\n'colophon convert' makes a table of text", err)
 		}
 		return s.keep(t, err)

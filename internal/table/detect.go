@@ -3,7 +3,10 @@ package table
 import (
 	"bytes"
 	"context"
+	"path/filepath"
+	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/format"
@@ -110,4 +113,13 @@ func (f *File) reread(p []byte, off int64) error {
 	}
 	defer f.Release()
 	return (&fetch.Direct{Ctx: context.Background(), Source: src, Counters: new(fetch.Counters)}).ReadAt(p, off)
+}
+
+// LooksLikeTable reports whether a file that has this name and start is meant to be of
+// one of the formats, and not text. A magic alone may be the start of a word.
+func LooksLikeTable(name string, head []byte) bool {
+	isControl := func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) }
+	driver, _ := Sniff(&fetch.Direct{Ctx: context.Background(), Source: bytes.NewReader(head), Counters: new(fetch.Counters)})
+	return driver != nil && bytes.ContainsFunc(head, isControl) ||
+		slices.ContainsFunc(Drivers, func(d format.Driver) bool { return d.Extension() == filepath.Ext(name) })
 }

@@ -169,7 +169,7 @@ func (d *Dataset) Find(name string) (int, bool) {
 
 // Metadata returns the key-value pairs on which all the files agree, less those
 // that restate a schema other than the dataset's.
-func (d *Dataset) Metadata() (common []format.KeyValue) {
+func (d *Dataset) Metadata() map[string]string {
 	count := map[format.KeyValue]int{}
 	for i, f := range d.Files {
 		for _, kv := range f.Metadata() {
@@ -178,10 +178,10 @@ func (d *Dataset) Metadata() (common []format.KeyValue) {
 			}
 		}
 	}
-	first := d.Files[0]
+	first, common := d.Files[0], map[string]string{}
 	for _, kv := range first.Metadata() {
 		if count[kv] == len(d.Files) && (!metadata.RestatesSchema(kv.Key) || first.Stored.Schema().String() == first.Schema().String()) {
-			common = append(common, kv)
+			common[kv.Key] = kv.Value
 		}
 	}
 	return common

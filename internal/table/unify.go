@@ -42,12 +42,6 @@ func (d *Dataset) unify() error {
 	return nil
 }
 
-// MergeSchemas returns the union of two tables' columns, matched by name.
-func MergeSchemas(a, b column.Schema) (column.Schema, error) {
-	all, err := mergeTypes(asStruct(a), asStruct(b), "")
-	return settleIDs(column.Schema{Fields: all.Fields}), err
-}
-
 func asStruct(s column.Schema) column.Type { return column.Type{Kind: column.Struct, Fields: s.Fields} }
 
 // conflict adds to err the name of the earlier file that own does not merge with.

@@ -2,7 +2,6 @@ package text_test
 
 import (
 	"bytes"
-	"io"
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
@@ -36,11 +35,10 @@ func BenchmarkText(b *testing.B) {
 			}
 		})
 		b.Run(format+"/read", func(b *testing.B) {
-			open := func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(file.Bytes())), nil }
 			b.SetBytes(int64(file.Len()))
 			for b.Loop() {
 				plan := ingest.Given(table.Schema(), ingest.Options{Concurrency: 1})
-				for _, err := range plan.Batches(b.Context(), ingest.Input{JSON: format == "json", Open: open}) {
+				for _, err := range plan.Batches(b.Context(), ingest.InputOf("", ingest.Auto, bytes.NewReader(file.Bytes()))) {
 					must.Succeed(b, err)
 				}
 			}

@@ -25,9 +25,11 @@ type Printer interface {
 const (
 	// flushBytes is how much text a printer gathers before it writes.
 	flushBytes = 128 << 10
-	// A share has at least shareRows, and its worker stops after shareBytes of text.
-	shareRows  = 256
-	shareBytes = 2 << 20
+	// A share has between minShareRows and maxShareRows, and its worker stops after
+	// shareBytes of text.
+	minShareRows = 256
+	maxShareRows = 4096
+	shareBytes   = 2 << 20
 )
 
 // A sink gathers lines for a writer.
@@ -49,19 +51,19 @@ func newSink(w io.Writer, threads int) sink {
 
 // lines writes n lines. Each share gets its own formatter.
 func (s *sink) lines(n int, formatter func() scalar.Formatter) error {
-	shares := min(len(s.shares), n/shareRows)
-	if shares <= 1 {
+	workers := min(len(s.shares), n/minShareRows)
+	if workers <= 1 {
 		return s.write(0, n, formatter())
 	}
 	err := s.flush()
 	if err != nil {
 		return err
 	}
-	started := 0
+	next, rows := 0, min((n+workers-1)/workers, maxShareRows)
 	start := func(h *share) bool {
-		h.next, h.to = started*n/shares, (started+1)*n/shares
-		started++
-		return started <= shares
+		h.next, h.to = next, min(next+rows, n)
+		next = h.to
+		return h.next < n
 	}
 	work := func(h *share) {
 		buf, i := h.buf[:0], h.next
@@ -70,7 +72,7 @@ func (s *sink) lines(n int, formatter func() scalar.Formatter) error {
 		}
 		h.buf, h.next = buf, i
 	}
-	parallel.Ordered(s.shares[:shares], shares, start, work, func(h *share) bool {
+	parallel.Ordered(s.shares[:workers], workers, start, work, func(h *share) bool {
 		_, err = s.w.Write(h.buf)
 		if err == nil && h.next < h.to {
 			err = s.write(h.next, h.to, formatter())

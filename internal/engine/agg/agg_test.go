@@ -1,4 +1,4 @@
-package agg
+package agg_test
 
 import (
 	"context"
@@ -12,6 +12,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/colophon/colophon/internal/engine/agg"
+
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/testkit/must"
@@ -22,20 +24,23 @@ import (
 	"github.com/colophon/colophon/internal/vec"
 )
 
+// A Query is what Aggregate takes, but for the expressions.
+type Query struct {
+	columnar.Query
+	By []string
+}
+
 // answer returns the result as JSON Lines.
-func answer(ctx context.Context, table *columnar.Table, q Query, totals ...string) (string, error) {
-	for _, s := range totals {
-		total, err := ParseTotal(s)
-		if err != nil {
-			return "", err
-		}
-		q.Totals = append(q.Totals, total)
-	}
-	result, err := Run(ctx, table, q)
+func answer(ctx context.Context, table *columnar.Table, q Query, exprs ...string) (string, error) {
+	b, err := table.Aggregate(ctx, q.Query, q.By, exprs...)
 	if err != nil {
 		return "", err
 	}
-	rows, err := rowtest.Render(result.Schema, result.Batches())
+	var s column.Schema
+	for i, name := range slices.Concat(q.By, exprs) {
+		s.Fields = append(s.Fields, column.Field{Name: name, Type: *b.Columns[i].Type})
+	}
+	rows, err := rowtest.Render(s, func(yield func(*column.Batch, error) bool) { yield(b, nil) })
 	return string(rows), err
 }
 
@@ -45,7 +50,7 @@ func tableOf(t *testing.T, schema string, rows ...string) *columnar.Table {
 	return tabletest.Open(t, path, nil)
 }
 
-func TestTotalsOfEachType(t *testing.T) {
+func TestAggregatesOfEachType(t *testing.T) {
 	const big38 = `"99999999999999999999999999999999999999"`
 	for _, c := range []struct{ typ, values, want string }{ // count, sum, min, max, avg
 		{"int8", "127 127 null -128", "3 126 -128 127 42.0"},
@@ -65,11 +70,11 @@ func TestTotalsOfEachType(t *testing.T) {
 		for value := range strings.FieldsSeq(c.values) {
 			rows = append(rows, `{"x":`+value+"}")
 		}
-		totals, want := []string{"count(x)", "SUM( x )", "min(x)", "max(x)", "avg(x)"}, strings.Fields(c.want)
+		exprs, want := []string{"count(x)", "SUM( x )", "min(x)", "max(x)", "avg(x)"}, strings.Fields(c.want)
 		for i := range want {
-			want[i] = fmt.Sprintf("%q:%s", totals[i], want[i])
+			want[i] = fmt.Sprintf("%q:%s", exprs[i], want[i])
 		}
-		got, err := answer(t.Context(), tableOf(t, "x: "+c.typ, rows...), Query{}, totals...)
+		got, err := answer(t.Context(), tableOf(t, "x: "+c.typ, rows...), Query{}, exprs...)
 		if err = errors.Join(err, rowtest.Compare([]byte("{"+strings.Join(want, ",")+"}"), []byte(got))); err != nil {
 			t.Errorf("%s of %s: %v", c.typ, c.values, err)
 		}
@@ -80,17 +85,17 @@ func TestQueries(t *testing.T) {
 	table := tableOf(t, "s: string, f: float64, p: struct<d: date, n: int32>, l: list<int8>, m: map<int8, int8>",
 		`{"s":"é","f":-0.0,"p":{"d":"2024-01-02","n":1},"l":[]}`+"\n"+`{"s":"","f":"NaN"}`,
 		`{"f":0,"p":{"d":"1969-01-01","n":4}}`+"\n"+`{"s":"é","f":"NaN","p":{"n":2}}`+"\n"+`{"s":"z"}`)
-	for _, c := range []struct{ by, where, totals, want string }{
+	for _, c := range []struct{ by, where, exprs, want string }{
 		{"", "", "count(*)", `{count(*):5}`},
-		{"", "", "count(l) count(p) min(s) max(s) min(p.d) count(l)", `{count(l):1,count(p):3,min(s):,max(s):é,min(p.d):1969-01-01}`},
+		{"", "", "count(l) count(p) min(s) max(s) min(p.d) count(l)", `{count(l):1,count(p):3,min(s):,max(s):é,min(p.d):1969-01-01,count(l):1}`},
 		{"", "s = 'q'", "count(*) sum(f)", `{count(*):0,sum(f):null}`},
 		{"s", "s = 'q'", "count(*)", ``},
 		{"", "s > 'a'", "count(*)", `{count(*):3}`},
 		{"s", "", "sum(p.n)", `{s:,sum(p.n):null}{s:z,sum(p.n):null}{s:é,sum(p.n):3}{s:null,sum(p.n):4}`},
-		{"f f", "", "count(*)", `{f:0.0,count(*):2}{f:NaN,count(*):2}{f:null,count(*):1}`},
+		{"f f", "", "count(*)", `{f:0.0,f:0.0,count(*):2}{f:NaN,f:NaN,count(*):2}{f:null,f:null,count(*):1}`},
 		{"p.d s", "", "", `{p.d:1969-01-01,s:null}{p.d:2024-01-02,s:é}{p.d:null,s:}{p.d:null,s:z}{p.d:null,s:é}`},
 		{"l", "", "", "column l: rows cannot be grouped by a list"},
-		{"m.key", "", "", "column m.key: totals cannot look inside a map"},
+		{"m.key", "", "", "column m.key: aggregates cannot look inside a map"},
 		{"", "", "sum(s)", "column s: a column of string has no sum"},
 		{"", "", "avg(p.d)", "column p.d: a column of date has no avg"},
 		{"", "", "max(p.m)", "no column p.m; the nearest name is p.d"},
@@ -101,7 +106,7 @@ func TestQueries(t *testing.T) {
 		if c.where != "" {
 			q.Where = columnar.Where(c.where)
 		}
-		got, err := answer(t.Context(), table, q, strings.Fields(c.totals)...)
+		got, err := answer(t.Context(), table, q, strings.Fields(c.exprs)...)
 		if errors.Is(err, columnar.ErrSchema) {
 			got = err.Error()
 		}
@@ -117,7 +122,7 @@ func TestATableWithNoRows(t *testing.T) {
 	if got, err := answer(t.Context(), table, Query{}, "count(*)", "max(x)"); got != `{"count(*)":0,"max(x)":null}`+"\n" {
 		t.Errorf("%s, %v", got, err)
 	}
-	if _, err := answer(t.Context(), table, Query{Where: columnar.Where("y = 1")}, "count(*)"); !errors.Is(err, columnar.ErrSchema) {
+	if _, err := answer(t.Context(), table, Query{Query: columnar.Query{Where: columnar.Where("y = 1")}}, "count(*)"); !errors.Is(err, columnar.ErrSchema) {
 		t.Errorf("a wrong filter gives %v", err)
 	}
 }
@@ -181,7 +186,7 @@ func model(s column.Schema, b *column.Batch) (lines []byte) {
 }
 
 func TestGroupsEqualAModel(t *testing.T) {
-	defer func(was int64) { taskRows = was }(taskRows)
+	defer func(was int64) { *agg.TaskRows = was }(*agg.TaskRows)
 	path := filepath.Join(t.TempDir(), "t")
 	for seed := range uint64(150) {
 		if testmode.Omits(seed) {
@@ -195,11 +200,11 @@ func TestGroupsEqualAModel(t *testing.T) {
 		s.Fields[0].Name, s.Fields[1] = "x", tabletest.Schema(t, "n: decimal(18, 0) not null").Fields[0]
 		b := randtable.Batch(r, s, rows, randtable.Options{})
 		tabletest.Write(t, path, s, b, &columnar.WriterOptions{DictionaryBytes: 1000 * r.IntN(2), PageBytes: 1000}, rows/7, rows/3, rows/2)
-		q := Query{Threads: 1 + r.IntN(3)}
+		q := Query{Query: columnar.Query{Concurrency: 1 + r.IntN(3)}}
 		for _, f := range s.Fields[2:] {
 			q.By = append(q.By, f.Name)
 		}
-		taskRows = 1 + r.Int64N(int64(rows))
+		*agg.TaskRows = 1 + r.Int64N(int64(rows))
 		got, err := answer(t.Context(), tabletest.Open(t, path, nil), q, "count(x)", "min(x)", "max(x)", "sum(n)")
 		if err = errors.Join(err, rowtest.Compare(model(s, b), []byte(got))); err != nil {
 			t.Fatalf("seed %d: %v\n%v", seed, err, s)
@@ -225,15 +230,16 @@ func noise(t *testing.T) string {
 func TestManyRows(t *testing.T) {
 	path := noise(t)
 	table := tabletest.Open(t, path, nil)
-	want, err := answer(t.Context(), table, Query{By: []string{"k"}, Threads: 1}, "sum(f)")
+	want, err := answer(t.Context(), table, Query{By: []string{"k"}, Query: columnar.Query{Concurrency: 1}}, "sum(f)")
 	must.Succeed(t, err)
 	small := tabletest.Open(t, path, &columnar.Options{MemoryLimit: 1400 << 10}) // which has shorter batches
 	for threads, table := range map[int]*columnar.Table{2: table, 3: small, 9: table} {
-		if got, err := answer(t.Context(), table, Query{By: []string{"k"}, Threads: threads}, "sum(f)"); got != want {
+		if got, err := answer(t.Context(), table, Query{By: []string{"k"}, Query: columnar.Query{Concurrency: threads}}, "sum(f)"); got != want {
 			t.Errorf("%d threads give other sums; %v", threads, err)
 		}
 	}
-	if _, err := answer(t.Context(), table, Query{By: []string{"id"}, MemoryLimit: 1 << 20}, "sum(f)"); !errors.Is(err, columnar.ErrLimit) {
+	tight := tabletest.Open(t, path, &columnar.Options{MemoryLimit: 1 << 20})
+	if _, err := answer(t.Context(), tight, Query{By: []string{"id"}}, "sum(f)"); !errors.Is(err, columnar.ErrLimit) {
 		t.Errorf("over the limit: %v", err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
@@ -243,16 +249,24 @@ func TestManyRows(t *testing.T) {
 	}
 }
 
-func TestWordsAtBothEndsOfTheirRange(t *testing.T) {
-	for _, words := range [][]uint64{{math.MaxUint64, math.MaxUint64 - 900, math.MaxUint64}, {900, 0, 900}, {math.MaxUint64, 0, math.MaxUint64}} {
-		var s wordSet
-		s.reset()
-		ids := make([]uint32, 3)
-		for i := range words {
-			s.number(ids[i:], words[i:i+1])
+func TestTheQueryChoosesTheRows(t *testing.T) {
+	defer func(was int64) { *agg.TaskRows = was }(*agg.TaskRows)
+	*agg.TaskRows = 1
+	table := tableOf(t, "n: int64, s: string", `{"n":1} {"n":2}`, `{"n":4} {"n":8}`, `{"n":16}`)
+	for want, q := range map[string]columnar.Query{
+		"31":   {Columns: []string{"s"}},
+		"14":   {Offset: 1, Limit: 3},
+		"12":   {Where: columnar.Where("n > 2"), Limit: 2},
+		"28":   {Splits: table.Splits()[1:]},
+		"null": {Splits: []columnar.Split{}},
+	} {
+		if got, err := answer(t.Context(), table, Query{Query: q}, "sum(n)"); got != `{"sum(n)":`+want+"}\n" {
+			t.Errorf("%+v: %s, %v", q, got, err)
 		}
-		if got := fmt.Sprint(ids, s.sorted()); got != "[1 2 1] [2 1]" {
-			t.Errorf("%v: %s", words, got)
-		}
+	}
+	var stats columnar.Stats
+	got, err := answer(t.Context(), table, Query{columnar.Query{Stats: &stats}, []string{"s"}}, "count(n)")
+	if got != `{"s":null,"count(n)":5}`+"\n" || stats.GroupsRead != 3 || stats.RowsReturned != 5 || stats.BytesRead == 0 {
+		t.Errorf("%s, %v, %+v", got, err, stats)
 	}
 }

@@ -1,4 +1,4 @@
-package agg
+package agg_test
 
 import (
 	"testing"
@@ -10,12 +10,10 @@ import (
 
 func BenchmarkRun(b *testing.B) {
 	table := tabletest.OpenEvents(b, columnar.WriterOptions{})
-	sum, err := ParseTotal("sum(Price)")
-	must.Succeed(b, err)
 	for _, key := range []string{"Country", "ID", "Message"} {
 		b.Run("by="+key, func(b *testing.B) {
 			for b.Loop() {
-				_, err := Run(b.Context(), table, Query{By: []string{key}, Totals: []Total{sum}, Threads: 1})
+				_, err := table.Aggregate(b.Context(), columnar.Query{Concurrency: 1}, []string{key}, "sum(Price)")
 				must.Succeed(b, err)
 			}
 		})

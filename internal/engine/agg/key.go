@@ -21,8 +21,8 @@ type key interface {
 	reset()
 	// sorted returns the ids but null's, in the order of their values.
 	sorted() []uint32
-	// appendTo appends the value that has an id other than 0.
-	appendTo(v *column.Vector, id uint32)
+	// fill gives an empty vector the values that have those ids. It may share the key's memory.
+	fill(v *column.Vector, ids []uint32)
 }
 
 func newKey(t *column.Type) key {
@@ -76,7 +76,15 @@ func (k *wordKey) absorb(ids []uint32, other key) {
 	k.wordSet.number(ids[1:], other.(*wordKey).words[1:])
 }
 
-func (k *wordKey) appendTo(v *column.Vector, id uint32) { k.kernel.append(v, k.words[id]) }
+func (k *wordKey) fill(v *column.Vector, ids []uint32) {
+	for _, id := range ids {
+		if id == 0 {
+			v.AppendNull()
+		} else {
+			k.kernel.append(v, k.words[id])
+		}
+	}
+}
 
 type bytesKey struct {
 	typ    *column.Type
@@ -174,4 +182,23 @@ func bytesOrder(t *column.Type) func(a, b []byte) int {
 	return bytes.Compare
 }
 
-func (k *bytesKey) appendTo(v *column.Vector, id uint32) { v.AppendBytes(k.values.At(id - 1)) }
+// fill uses a dictionary, since under several keys a long value may be in many groups.
+func (k *bytesKey) fill(v *column.Vector, ids []uint32) {
+	if k.values.Len() == 0 {
+		for range ids {
+			v.AppendNull()
+		}
+		return
+	}
+	v.Dict = &column.Vector{Type: v.Type, Len: k.values.Len(), Offsets: k.values.Offsets, Data: k.values.Data}
+	v.Len = len(ids)
+	v.Offsets = nil
+	v.Codes = make([]uint32, len(ids))
+	v.Valid = make([]uint64, (len(ids)+63)/64)
+	for i, id := range ids {
+		if id != 0 {
+			v.Codes[i] = id - 1
+			v.Valid[i/64] |= 1 << (i % 64)
+		}
+	}
+}

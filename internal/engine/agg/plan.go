@@ -1,7 +1,7 @@
 // Package agg computes grouped counts, sums, minimums, maximums and averages from
 // a table's batches.
 //
-// The table is cut into tasks by its row counts alone. Each task is totalled in
+// The table is cut into tasks by its row counts alone. Each task is aggregated in
 // row order, and the tasks are merged in theirs, so that not even a sum of floats
 // depends on the number of threads.
 package agg
@@ -11,35 +11,35 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/engine/scan"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
-// A Total is a function of a column, such as sum(fare.tip).
-type Total struct {
-	name     string // as it was written
+// An Expr is an aggregate function of a column, such as sum(fare.tip).
+type Expr struct {
 	function string
 	path     string // "" for count(*)
 }
 
-var totalPattern = regexp.MustCompile(`(?is)^(count|sum|min|max|avg)\s*\(\s*(\S.*?)\s*\)$`)
+var exprPattern = regexp.MustCompile(`(?is)^(count|sum|min|max|avg)\s*\(\s*(\S.*?)\s*\)$`)
 
-// ParseTotal reads count(*), or count, sum, min, max or avg of a column's path.
-func ParseTotal(s string) (Total, error) {
+// ParseExpr reads count(*), or count, sum, min, max or avg of a column's path.
+func ParseExpr(s string) (Expr, error) {
 	s = strings.TrimSpace(s)
-	match := totalPattern.FindStringSubmatch(s)
+	match := exprPattern.FindStringSubmatch(s)
 	if match == nil {
-		return Total{}, fault.Schema("%q is not count(*), or count, sum, min, max or avg of one column", s)
+		return Expr{}, fault.Schema("%q is not count(*), or count, sum, min, max or avg of one column", s)
 	}
-	t := Total{name: s, function: strings.ToLower(match[1]), path: match[2]}
+	t := Expr{function: strings.ToLower(match[1]), path: match[2]}
 	switch {
 	case strings.HasPrefix(strings.ToLower(t.path), "distinct "):
-		return Total{}, fault.Schema("%s: distinct is not supported; group by the column to list its values", s)
+		return Expr{}, fault.Schema("%s: distinct is not supported; group by the column to list its values", s)
 	case t.path == "*" && t.function != "count":
-		return Total{}, fault.Schema("%s: only count takes *", s)
+		return Expr{}, fault.Schema("%s: only count takes *", s)
 	case t.path == "*":
 		t.path = ""
 	}
@@ -57,7 +57,7 @@ type plan struct {
 // A source is a column, or a member of one, in the scan's batches.
 type source struct {
 	route []int
-	field column.Field // named by its path
+	field column.Field
 }
 
 func (s *source) in(b *column.Batch) *column.Vector {
@@ -68,47 +68,55 @@ func (s *source) in(b *column.Batch) *column.Vector {
 	return v
 }
 
-// An input is a source that totals are taken of.
+// An input is a source that aggregates are taken of.
 type input struct {
 	source
 	folds []string // sum, min or max; each once
 }
 
-// An output is a total, and where its state is.
+// An output is an aggregate, and where its state is.
 type output struct {
-	Total
+	Expr
 	input, fold int // -1 if it has none
 }
 
-func newPlan(t *columnar.Table, q *Query) (*plan, error) {
-	p := &plan{columns: append([]string{}, q.By...)}
-	for _, total := range q.Totals {
-		if total.path != "" {
-			p.columns = append(p.columns, total.path)
+func newPlan(t *scan.Table, by, texts []string) (*plan, error) {
+	if len(by)+len(texts) == 0 {
+		return nil, fault.Schema("there is nothing to group by, and no aggregate")
+	}
+	p := &plan{columns: append([]string{}, by...)}
+	var exprs []Expr
+	for _, text := range texts {
+		expr, err := ParseExpr(text)
+		if err != nil {
+			return nil, err
+		}
+		exprs = append(exprs, expr)
+		if expr.path != "" {
+			p.columns = append(p.columns, expr.path)
 		}
 	}
-	schema, err := t.Select(p.columns)
+	schema, err := t.Project(p.columns)
 	if err != nil {
 		return nil, err
 	}
 	for _, path := range p.columns { // a projection may turn a map into a list
-		if _, err := find(t.Schema(), path); err != nil {
+		if _, err := find(t.Schema, path); err != nil {
 			return nil, err
 		}
 	}
-	for _, path := range q.By {
+	for _, path := range by {
 		key, err := find(schema, path)
 		switch {
 		case err != nil:
 			return nil, err
 		case vec.Nested(&key.field.Type):
 			return nil, fault.InColumn(fault.Schema("rows cannot be grouped by a %v", key.field.Type.Kind), path)
-		case !slices.ContainsFunc(p.keys, func(old source) bool { return slices.Equal(old.route, key.route) }):
-			p.keys = append(p.keys, key)
 		}
+		p.keys = append(p.keys, key)
 	}
-	for _, total := range q.Totals {
-		if err := p.addTotal(schema, total); err != nil {
+	for _, expr := range exprs {
+		if err := p.addExpr(schema, expr); err != nil {
 			return nil, err
 		}
 	}
@@ -121,36 +129,31 @@ func find(schema column.Schema, path string) (source, error) {
 		return source{}, err
 	}
 	field := schema.Fields[route[0]]
-	steps := []string{field.Name}
 	for _, i := range route[1:] {
 		if field.Type.Kind != column.Struct {
-			return source{}, fault.InColumn(fault.Schema("totals cannot look inside a %v", field.Type.Kind), path)
+			return source{}, fault.InColumn(fault.Schema("aggregates cannot look inside a %v", field.Type.Kind), path)
 		}
 		field = field.Type.Fields[i]
-		steps = append(steps, field.Name)
 	}
-	return source{route, column.Field{Name: strings.Join(steps, "."), Type: field.Type, Nullable: true}}, nil
+	return source{route, field}, nil
 }
 
-func (p *plan) addTotal(schema column.Schema, total Total) error {
-	switch {
-	case slices.ContainsFunc(p.outputs, func(o output) bool { return o.name == total.name }):
-		return nil
-	case total.path == "":
-		p.outputs = append(p.outputs, output{total, -1, -1})
+func (p *plan) addExpr(schema column.Schema, expr Expr) error {
+	if expr.path == "" {
+		p.outputs = append(p.outputs, output{expr, -1, -1})
 		return nil
 	}
-	from, err := find(schema, total.path)
+	from, err := find(schema, expr.path)
 	if err != nil {
 		return err
 	}
-	o := output{total, slices.IndexFunc(p.inputs, func(in input) bool { return slices.Equal(in.route, from.route) }), -1}
+	o := output{expr, slices.IndexFunc(p.inputs, func(in input) bool { return slices.Equal(in.route, from.route) }), -1}
 	if o.input < 0 {
 		o.input, p.inputs = len(p.inputs), append(p.inputs, input{source: from})
 	}
-	if in, fold := &p.inputs[o.input], strings.Replace(total.function, "avg", "sum", 1); fold != "count" {
+	if in, fold := &p.inputs[o.input], strings.Replace(expr.function, "avg", "sum", 1); fold != "count" {
 		if newFold(fold, &from.field.Type) == nil {
-			return fault.InColumn(fault.Schema("a column of %v has no %s", from.field.Type, total.function), total.path)
+			return fault.InColumn(fault.Schema("a column of %v has no %s", from.field.Type, expr.function), expr.path)
 		}
 		o.fold = slices.Index(in.folds, fold)
 		if o.fold < 0 {

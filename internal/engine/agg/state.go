@@ -17,7 +17,7 @@ const (
 	extraSlots  = lanedGroups * (lanes - 1)
 )
 
-// A state is the totals of some rows, in slots.
+// A state is the aggregates of some rows, in slots.
 type state struct {
 	plan   *plan
 	groups *grouper
@@ -106,7 +106,7 @@ func (s *state) fit() error {
 // maxStateBytes keeps ids within 32 bits, and keys within a vector.
 const maxStateBytes = 2<<30 - 64<<20
 
-// add totals a batch.
+// add aggregates a batch.
 func (s *state) add(b *column.Batch) error {
 	if len(b.Columns) == 0 { // it may have any length
 		s.resize(lanes)
@@ -158,7 +158,7 @@ func forNulls(v *column.Vector, do func(i int)) {
 	}
 }
 
-// merge adds the totals of a task to s.
+// merge adds the aggregates of a task to s.
 func (s *state) merge(task *state) error {
 	ids := s.groups.absorb(task.groups)
 	if err := s.fit(); err != nil {

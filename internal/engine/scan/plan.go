@@ -12,6 +12,7 @@ import (
 	"context"
 	"math"
 	"slices"
+	"sync/atomic"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/fetch"
@@ -58,6 +59,15 @@ type Query struct {
 type Stats struct {
 	fetch.Counters
 	Groups, RowsScanned, RowsReturned int64
+}
+
+// Add adds the counts of a scan that has ended. Several goroutines may call it at once.
+func (s *Stats) Add(ended *Stats) {
+	s.Reads.Add(ended.Reads.Load())
+	s.Bytes.Add(ended.Bytes.Load())
+	atomic.AddInt64(&s.Groups, ended.Groups)
+	atomic.AddInt64(&s.RowsScanned, ended.RowsScanned)
+	atomic.AddInt64(&s.RowsReturned, ended.RowsReturned)
 }
 
 const (

@@ -1,7 +1,6 @@
 package carbontest
 
 import (
-	"io"
 	"strings"
 	"testing"
 
@@ -19,7 +18,7 @@ func Parse(t testing.TB, schema, lines string) *Table {
 		t.Fatal(err)
 	}
 	table := &Table{Schema: s, Rows: column.NewBatch(s)}
-	in := ingest.Input{JSON: true, Open: func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(lines)), nil }}
+	in := ingest.InputOf("", ingest.JSON, strings.NewReader(lines))
 	for b, err := range ingest.Given(s, ingest.Options{Concurrency: 1}).Batches(t.Context(), in) {
 		if err != nil {
 			t.Fatal(err)

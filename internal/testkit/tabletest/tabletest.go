@@ -2,7 +2,6 @@
 package tabletest
 
 import (
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -41,11 +40,7 @@ func WriteJSON(t testing.TB, path, schema string, groups ...string) {
 	plan := ingest.Given(Schema(t, schema), ingest.Options{Concurrency: 1, ChunkBytes: 4 << 10})
 	w := create(t, path, plan.Schema, nil)
 	for _, rows := range groups {
-		open := func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(rows)), nil }
-		for b, err := range plan.Batches(t.Context(), ingest.Input{JSON: true, Open: open}) {
-			must.Succeed(t, err)
-			must.Succeed(t, w.WriteBatch(b))
-		}
+		must.Succeed(t, plan.Copy(t.Context(), w.WriteBatch, ingest.InputOf("", ingest.JSON, strings.NewReader(rows))))
 		must.Succeed(t, w.Flush())
 	}
 	must.Succeed(t, w.Close())

@@ -77,7 +77,7 @@ type stream struct {
 
 // openStream reads an input up to its first row.
 func openStream(in Input, o *Options) (*stream, error) {
-	file, err := in.Open()
+	file, err := in.text()
 	if err != nil {
 		return nil, err
 	}
@@ -102,7 +102,7 @@ func (t *stream) start(in Input, o *Options) (err error) {
 		return atLine(fault.Corrupt("not UTF-8 text: it has zero bytes, as UTF-16 and compressed or binary files do"), 1)
 	}
 	t.rest.text = strings.TrimPrefix(t.rest.text, byteOrderMark)
-	if in.JSON {
+	if cmp.Or(in.Format, FormatOf(in.Name, t.rest.text)) == JSON {
 		return t.startJSON()
 	}
 	t.csv, err = t.startCSV(in, o)

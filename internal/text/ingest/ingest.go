@@ -11,22 +11,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"iter"
+	"slices"
+	"strings"
+	"unicode/utf8"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 )
-
-// An Input is one file of text.
-type Input struct {
-	Name      string
-	JSON      bool   // objects, alone or in an array; not CSV
-	Delimiter string // of CSV, if the name implies one
-	// Open is called once for each pass over the text.
-	Open func() (io.ReadCloser, error)
-}
 
 // Options settle what text leaves open.
 type Options struct {
@@ -46,6 +39,20 @@ type Options struct {
 	Notice func(message string)
 
 	given *target // the schema, unless it is inferred
+}
+
+// Check refuses a value that an option cannot have.
+func (o *Options) Check() error {
+	r, size := utf8.DecodeRuneInString(o.Delimiter)
+	switch {
+	case size != len(o.Delimiter) || size > 0 && strings.ContainsRune("\x00\"\r\n\ufffd", r):
+		return fault.Schema("a delimiter is one character that is not a quote or a line break")
+	case !slices.Contains([]string{"", "dmy", "mdy"}, o.DateOrder):
+		return fault.Schema("the date order is dmy or mdy, not %q", o.DateOrder)
+	case !slices.Contains([]string{"", ".", ","}, o.DecimalMark):
+		return fault.Schema("the decimal mark is a point or a comma, not %q", o.DecimalMark)
+	}
+	return nil
 }
 
 func (o *Options) notice(format string, args ...any) {
@@ -83,6 +90,21 @@ func Infer(ctx context.Context, inputs []Input, o Options) (*Plan, error) {
 // So does Sample itself, if the start shows too little.
 func Sample(ctx context.Context, inputs []Input, o Options) (*Plan, error) {
 	return infer(ctx, inputs, o, sampledChunks)
+}
+
+// An Inference is [Infer] or [Sample].
+type Inference func(context.Context, []Input, Options) (*Plan, error)
+
+// Attempt has try work from a sample, which nearly always shows the types and saves a
+// pass, and again from all of the text if that fails. Work that cannot be taken back,
+// as what has gone down a pipe, starts with the second.
+func Attempt(canRepeat bool, try func(Inference) error) error {
+	if canRepeat {
+		if err := try(Sample); !errors.Is(err, ErrSample) {
+			return err
+		}
+	}
+	return try(Infer)
 }
 
 func infer(ctx context.Context, inputs []Input, o Options, chunks int) (*Plan, error) {
@@ -138,13 +160,34 @@ func (s *shape) read(ctx context.Context, in Input, o *Options, chunks int) (mor
 	return more, cmp.Or(err, s.addRows(file))
 }
 
-// Batches returns the rows of an input. A batch is lent until the next one.
-func (p *Plan) Batches(ctx context.Context, in Input) iter.Seq2[*column.Batch, error] {
+// Batches returns the rows of the inputs. A batch is lent until the next one.
+func (p *Plan) Batches(ctx context.Context, inputs ...Input) iter.Seq2[*column.Batch, error] {
 	return func(yield func(*column.Batch, error) bool) {
-		if err := p.read(ctx, in, func(b *column.Batch) bool { return b.Len == 0 || yield(b, nil) }); err != nil {
-			yield(nil, fault.InFile(err, in.Name))
+		more := true
+		for i := 0; more && i < len(inputs); i++ {
+			err := p.read(ctx, inputs[i], func(b *column.Batch) bool {
+				more = b.Len == 0 || yield(b, nil)
+				return more
+			})
+			if err != nil && more {
+				yield(nil, fault.InFile(err, inputs[i].Name))
+				return
+			}
 		}
 	}
+}
+
+// Copy passes the rows of the inputs to write, until either fails.
+func (p *Plan) Copy(ctx context.Context, write func(*column.Batch) error, inputs ...Input) error {
+	for b, err := range p.Batches(ctx, inputs...) {
+		if err == nil {
+			err = write(b)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *Plan) read(ctx context.Context, in Input, yield func(*column.Batch) bool) error {

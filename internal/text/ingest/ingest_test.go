@@ -22,9 +22,11 @@ import (
 
 // inputOf takes text that starts with a brace for JSON Lines.
 func inputOf(s string) Input {
-	return Input{Name: "in", JSON: strings.HasPrefix(strings.TrimLeft(s, "\ufeff\r\n ["), "{"), Open: func() (io.ReadCloser, error) {
-		return io.NopCloser(strings.NewReader(s)), nil
-	}}
+	format := CSV
+	if strings.HasPrefix(strings.TrimLeft(s, "\ufeff\r\n ["), "{") {
+		format = JSON
+	}
+	return InputOf("in", format, strings.NewReader(s))
 }
 
 // A result is a schema on one line, rows as JSON Lines, and notices.

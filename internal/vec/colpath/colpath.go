@@ -17,7 +17,7 @@ func Find(s column.Schema, path string) ([]int, error) {
 	if s.Index(path) >= 0 {
 		return Resolve(s, []string{path})
 	}
-	steps, ok := split(path)
+	steps, ok := Split(path)
 	if !ok {
 		return nil, fault.Schema("the quotes in the column path %s do not pair up", path)
 	}
@@ -62,7 +62,8 @@ func Join(steps ...string) string {
 	return strings.Join(quoted, ".")
 }
 
-func split(path string) (steps []string, ok bool) {
+// Split undoes Join. It reports false for a path whose quotes are wrong.
+func Split(path string) (steps []string, ok bool) {
 	for more := true; more; {
 		var step string
 		if strings.HasPrefix(path, `"`) {

@@ -1,0 +1,77 @@
+package text
+
+import (
+	"cmp"
+	"io"
+	"iter"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/sys/fault"
+	printers "github.com/colophon/colophon/internal/text"
+)
+
+// WriteOptions say how text is written. Nil, or a zero field, means the default.
+type WriteOptions struct {
+	Format Format // the default is JSON
+	// Spreadsheet puts an apostrophe before a CSV cell such as =1+1, which a
+	// spreadsheet would run.
+	Spreadsheet bool
+	// Terminal escapes the control characters of CSV, as the other formats always do.
+	Terminal bool
+	// Concurrency is the most goroutines that format. The default is GOMAXPROCS.
+	Concurrency int
+}
+
+// Write writes batches that have the schema s, such as those of a scan. If they end
+// in an error, it writes the rows before that, and returns it.
+//
+// In CSV a null is an empty cell, an empty string is "", and a list, map or struct is
+// JSON. CSV and JSON read back as the same values, given s.
+func Write(w io.Writer, s column.Schema, batches iter.Seq2[*column.Batch, error], o *WriteOptions) error {
+	p, err := newPrinter(w, s, cmp.Or(o, new(WriteOptions)))
+	if err != nil {
+		return err
+	}
+	started := false
+	for b, err := range batches {
+		if err == nil {
+			err = checkColumns(s, b)
+		}
+		if err == nil {
+			started = true
+			err = p.Print(b)
+		}
+		switch {
+		case err != nil && started:
+			return cmp.Or(err, p.Close())
+		case err != nil:
+			return err // and not even a header is written
+		}
+	}
+	return p.Close()
+}
+
+func newPrinter(w io.Writer, s column.Schema, o *WriteOptions) (printers.Printer, error) {
+	switch o.Format {
+	case Auto, JSON:
+		return printers.NewJSONLines(w, s, threads(o.Concurrency)), nil
+	case CSV:
+		return printers.NewCSV(w, s, printers.CSVOptions{Spreadsheet: o.Spreadsheet, Terminal: o.Terminal, Threads: threads(o.Concurrency)}), nil
+	case Table:
+		return printers.NewTable(w, s), nil
+	}
+	return nil, fault.Unsupported("there is no format %d", o.Format)
+}
+
+// checkColumns refuses a batch whose values would go under the wrong names.
+func checkColumns(s column.Schema, b *column.Batch) error {
+	if len(b.Columns) != len(s.Fields) {
+		return fault.Schema("a batch has %d columns, and the schema %d", len(b.Columns), len(s.Fields))
+	}
+	for i, f := range s.Fields {
+		if v := &b.Columns[i]; v.Type == nil || !v.Type.Equal(f.Type) || v.Len != b.Len {
+			return fault.InColumn(fault.Schema("a batch of %d rows has %d values of %v, and the schema has %v", b.Len, v.Len, v.Type, f.Type), f.Name)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,69 @@
+package table
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/vec/colpath"
+)
+
+// A Union is tables whose rows are to go into one output. See [Dataset.As].
+type Union []*Dataset
+
+// Schema returns all their columns, matched by name.
+func (u Union) Schema() (column.Schema, error) {
+	if len(u) == 0 {
+		return column.Schema{}, nil
+	}
+	s := u[0].Schema
+	for _, d := range u[1:] {
+		all, err := mergeTypes(asStruct(s), asStruct(d.Schema), "")
+		if err != nil {
+			return s, fmt.Errorf("%s: %w in an earlier input", d.Files[0].Name(), err)
+		}
+		s = settleIDs(column.Schema{Fields: all.Fields})
+	}
+	return s, nil
+}
+
+// WithIndexColumns adds to s a column for each of [Dataset.IndexColumns] that it lacks.
+func (u Union) WithIndexColumns(s column.Schema, notice func(string)) column.Schema {
+	for _, d := range u {
+		for _, name := range d.IndexColumns() {
+			if s.Index(name) < 0 {
+				s.Fields = append(slices.Clip(s.Fields), column.Field{Name: name, Type: column.Type{Kind: column.Int64}, Nullable: true})
+				notice(fmt.Sprintf("the pandas index %q, which was only a range, is stored as a column", name))
+			}
+		}
+	}
+	return s
+}
+
+// Metadata returns the pairs that all the tables have.
+func (u Union) Metadata() map[string]string {
+	common := map[string]string{}
+	for i, d := range u {
+		pairs := d.Metadata()
+		if i == 0 {
+			common = pairs
+		}
+		maps.DeleteFunc(common, func(key, value string) bool {
+			other, ok := pairs[key]
+			return !ok || other != value
+		})
+	}
+	return common
+}
+
+// CopyOrigins gives a schema that was read from text what text cannot say, such as that
+// a struct is a variant, or a geometry's reference system.
+func CopyOrigins(declared, stored column.Schema) {
+	twins := colpath.Index(stored)
+	for n := range colpath.Walk(declared) {
+		if twin, ok := twins[n.Key]; ok && twin.Type.Kind == n.Type.Kind {
+			n.Type.Origin = twin.Type.Origin
+		}
+	}
+}
