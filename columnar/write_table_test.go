@@ -2,13 +2,16 @@ package columnar_test
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"io/fs"
+	"reflect"
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/internal/table/arrow"
 	"github.com/colophon/colophon/internal/testkit/must"
+	"github.com/colophon/colophon/internal/testkit/sharedtest"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
 )
 
@@ -80,5 +83,20 @@ func TestAGivenArrowSchemaGoesByName(t *testing.T) {
 		if s, err := arrow.Decode(got.Metadata()[arrow.Key]); err != nil || s.Fields[schema.Index("d")].Type.Kind != want {
 			t.Errorf("%s: %+v, %v", text, s, err)
 		}
+	}
+}
+
+func TestOriginShowsOnlyUnusualStorage(t *testing.T) {
+	usual := tabletest.Open(t, "../testdata/trips.parquet", nil).Schema()
+	if !reflect.DeepEqual(usual, tabletest.Schema(t, usual.String())) {
+		t.Errorf("a file's schema differs from its text: %#v", usual)
+	}
+	unusual := tabletest.Open(t, sharedtest.Path(t, "parquet", "corpus", "fixed_length_decimal.parquet"), nil).Schema()
+	parsed := tabletest.Schema(t, unusual.String())
+	if unusual.Fields[0].Type.Origin == nil || !unusual.Equal(parsed) || unusual.Equal(usual) {
+		t.Errorf("a decimal that is stored as bytes is %#v", unusual)
+	}
+	if got, want := must.Get(json.Marshal(unusual)), must.Get(json.Marshal(parsed)); !bytes.Equal(got, want) {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -1,14 +1,19 @@
 package docs
 
 import (
+	"io/fs"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/colophon/colophon/internal/testkit/must"
 )
 
 var packageName = regexp.MustCompile("`([a-z/]+)`")
 
-// TestImportsGoDown holds the product's imports against the table in architecture.md.
+// TestImportsGoDown compares the product's imports with the table in architecture.md.
 func TestImportsGoDown(t *testing.T) {
 	rows := map[string]int{}
 	for i, line := range strings.Split(read(t, "architecture.md"), "\n") {
@@ -40,6 +45,35 @@ func TestImportsGoDown(t *testing.T) {
 			if to := place(path); strings.HasPrefix(path, module) && rows[to] != 0 && (rows[to] < rows[from] || to != from && formats[to] && formats[from]) {
 				t.Errorf("%s imports %s", paths[0], path)
 			}
+			if strings.HasPrefix(path, module+"internal/testkit/") {
+				t.Errorf("%s imports %s, which is for tests", paths[0], path)
+			}
 		}
+	}
+}
+
+func TestInternalHasFewEntries(t *testing.T) {
+	entries := must.Get(os.ReadDir("../internal"))
+	if len(entries) > 14 {
+		t.Errorf("there are %d", len(entries))
+	}
+	page := read(t, "architecture.md")
+	for _, e := range entries {
+		if !strings.Contains(page, "`internal/"+e.Name()) {
+			t.Errorf("architecture.md lacks internal/%s", e.Name())
+		}
+	}
+}
+
+func TestOneFileListsTheFormats(t *testing.T) {
+	importsFormat := regexp.MustCompile(`"` + module + `internal/(parquet|carbon)\b`)
+	allowed := regexp.MustCompile(`^\.\./(internal/(parquet|carbon|describe|testkit)/|internal/table/formats\.go)|_test\.go$`)
+	for _, root := range []string{"../cmd", "../columnar", "../internal"} {
+		must.Succeed(t, filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
+			if filepath.Ext(path) == ".go" && !allowed.MatchString(filepath.ToSlash(path)) && importsFormat.MatchString(read(t, path)) {
+				t.Errorf("%s imports a format", path)
+			}
+			return err
+		}))
 	}
 }

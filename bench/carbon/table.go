@@ -64,7 +64,7 @@ func generate(n int) iter.Seq[row] {
 		for range n {
 			x.LineNumber++
 			if x.LineNumber > lines {
-				x.OrderKey = x.OrderKey + 4
+				x.OrderKey += 4
 				x.LineNumber = 1
 				lines = 1 + r.Int32N(7)
 				ordered = 8035 + r.Int32N(2406)

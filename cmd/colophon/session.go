@@ -41,7 +41,7 @@ func (s *session) openFlags(flags *flag.FlagSet) {
 	s.options.Stats = &s.stats
 	sizeFlag(flags, &s.options.MemoryLimit, "memory-limit", "the most memory to hold, as a `size` such as 512M (default 1G)")
 	countFlag(flags, &s.options.Concurrency, "threads", 1, "work on at most `n` threads (default: one for each CPU)")
-	fileFlag(flags, &s.keysPath, "keys", "open encrypted Parquet with the keys in `file`, which has lines of kind, column and hex digits, parted by tabs. The kinds are footer_key, column_key and aad_prefix")
+	fileFlag(flags, &s.keysPath, "keys", "open encrypted Parquet with the keys in `file`, which has lines of kind, column and hex digits, separated by tabs. The kinds are footer_key, column_key and aad_prefix")
 	flags.BoolVar(&s.options.AllowPlain, "allow-plain", false, "with --keys, also read files that are not encrypted")
 	flags.BoolVar(&s.showStats, "stats", false, "end standard error with a JSON line that counts reads, bytes and rows")
 }

@@ -97,9 +97,10 @@ type Type struct {
 	// two fields "key" and "value".
 	Fields []Field
 
-	// Origin is an opaque note of how a file stored this type, when the fields
-	// above do not tell. A writer of the same format stores it that way again.
-	Origin any
+	// Origin is an opaque note of how a file stored this type, and nil if that was the
+	// usual way. A writer of the same format stores it that way again. Compare types with
+	// [Type.Equal], which ignores it.
+	Origin any `json:"-"`
 }
 
 // A Field is a named column, or a part of one.

@@ -15,7 +15,7 @@ func displayWidth(s []byte) (width int) {
 		switch {
 		case r < 0x300:
 		case r == emojiStyle && last == 1:
-			width = width + 1
+			width++
 			last = 2
 			w = 0
 		case previous == joiner && last == 2, isSkinTone(r) && last == 2:

@@ -1,4 +1,4 @@
-// Package thrift holds the compact codec against apache/thrift's, on IDL that has every type.
+// Package thrift compares the compact codec with apache/thrift's, on IDL that has every type.
 package thrift
 
 import (

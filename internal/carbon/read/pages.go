@@ -15,6 +15,11 @@ import (
 const readAhead = 128 << 10
 
 // A pager fetches and decompresses the pages of one chunk, into memory that it reuses.
+//
+// raw holds whole pages from rawAt on, or nothing after a failed read. What a method
+// returns lasts until the next page is loaded. A page is its values, its row ids and its
+// runs, in that order, with the lengths that its DataChunk2 gives; Java encodes the runs
+// last, so they are undone first.
 type pager struct {
 	g     *group
 	chunk *chunk // nil until open
@@ -106,7 +111,8 @@ func (p *pager) loadStored(k, count, wanted int) (ids, runs []byte, err error) {
 	if err := encoding.CheckChecksum(p.g.env, raw, pg.crc, "page"); err != nil {
 		return nil, nil, err
 	}
-	data, ids, runs := raw[:pg.data], raw[pg.data:][:pg.ids], raw[int(pg.data)+int(pg.ids):]
+	data, rest := raw[:pg.data], raw[pg.data:]
+	ids, runs = rest[:pg.ids], rest[pg.ids:]
 	if len(runs) > 0 {
 		if err := checkRuns(runs, count); err != nil {
 			return nil, nil, err

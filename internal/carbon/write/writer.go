@@ -16,6 +16,11 @@ import (
 
 // A Writer makes the data files of one folder, and their index. It is a
 // [format.Writer].
+//
+// Page k of every column has the same rows, since Java reads a blocklet's pages in step.
+// So rows are gathered for all the columns, and encoded when the page is full. The stored
+// types are settled by the first page, and do not change after it. No worker runs between
+// calls, and the encoded pages are held until their blocklet ends.
 type Writer struct {
 	Options
 	fields   []*target // as the caller has them
@@ -71,9 +76,9 @@ func (w *Writer) Write(b *column.Batch) error {
 				return fault.AtRow(r.err, w.rows+int64(w.pageRows+r.slot-from))
 			}
 		}
-		from = from + n
-		w.pageRows = w.pageRows + n
-		w.pageBytes = w.pageBytes + size
+		from += n
+		w.pageRows += n
+		w.pageBytes += size
 		if w.pageRows == most {
 			if err := w.endPage(); err != nil {
 				return err

@@ -10,15 +10,19 @@ import (
 )
 
 const (
-	maxAllowance = 64 << 20 // the most that one planner holds
-	maxRequests  = 16       // that one planner makes ahead of its readers at once
-	gamble       = 2 << 20  // bytes that cost less to fetch in vain than to wait for
+	maxAllowance   = 64 << 20 // the most that one planner holds
+	maxRequests    = 16       // that one planner makes ahead of its readers at once
+	maxSpeculative = 2 << 20  // bytes that cost less to fetch in vain than to wait for
 )
 
 // A Planner is the format.Input of one group of a source that is not a local
 // file. It covers the announced extents with blocks, and fetches each at most
 // once, ahead of its readers where memory allows. Whatever is in no block, or in
 // one that had to be dropped, is read from the source as it is asked for.
+//
+// A block goes from idle through queued, loading and ready to dropped, and never back.
+// It has a buffer from queued until dropped, and is dropped only while it is ready and
+// has no users. heldSize, the sum of those buffers, never exceeds allowance.
 type Planner struct {
 	Direct
 	// Thrifty makes even a few bytes that may not be read wait until they are.
@@ -99,15 +103,15 @@ func (p *Planner) dropEarly() {
 func (p *Planner) Plan(sure, maybe []format.Extent) {
 	p.dropEarly()
 	spans := disjoin(clip(clip(nil, sure, p.Size(), true), maybe, p.Size(), false))
-	var total, doubtful int64
+	var total, speculative int64
 	for _, s := range spans {
 		total += s.end - s.start
 		if !s.sure {
-			doubtful += s.end - s.start
+			speculative += s.end - s.start
 		}
 	}
 	for i := range spans {
-		spans[i].sure = spans[i].sure || doubtful <= gamble && !p.Thrifty
+		spans[i].sure = spans[i].sure || speculative <= maxSpeculative && !p.Thrifty
 	}
 	size, fits := int64(largeBlock), total <= p.allowance
 	if !fits { // leave room for three blocks of each extent

@@ -59,7 +59,7 @@ func (s *scan) stop(cancel context.CancelFunc) {
 	s.changed.Broadcast()
 	s.mu.Unlock()
 	s.workers.Wait()
-	for _, u := range append(s.units, s.scouted...) {
+	for _, u := range append(s.units, s.prefetched...) {
 		s.close(u)
 	}
 }

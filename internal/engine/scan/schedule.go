@@ -19,6 +19,20 @@ const (
 )
 
 // A scan is a running query. The caller's goroutine is one of its workers.
+//
+// Whenever mu is free:
+//   - A lane is busy exactly if it is in the queue or being run, so one goroutine at a
+//     time uses its reader. Whoever makes a lane runnable calls wake.
+//   - In each unit, taken <= made <= taken+len(steps). The steps between the two are
+//     under way, which bounds the memory, and only the caller advances taken.
+//   - A step's pending counts its cells that are not ready. A lane writes a vector only
+//     while its cell is not ready, and the caller reads it only while pending is 0.
+//   - units and then prefetched are in the table's order. The caller takes only from
+//     units[0], and meets an error where it lies among the rows.
+//
+// Nobody decodes or reads with mu held. A goroutine waits only if the queue is empty,
+// and each change that could give it work broadcasts, so the caller alone can finish
+// the scan.
 type scan struct {
 	*plan
 	ctx    context.Context
@@ -27,21 +41,21 @@ type scan struct {
 
 	limited bool // by a limit that only the filter can locate
 
-	bets, wins atomic.Int64 // units opened in doubt, and units that had rows
+	speculations, hits atomic.Int64 // units that were fetched before any row had passed the filter, and units that had rows
 
-	mu      sync.Mutex
-	changed sync.Cond // there is a lane to run, a step to take, or a stop
-	picker  picker
-	picked  bool    // the picker has no more
-	units   []*unit // open, in order
-	scouted []*unit // being opened ahead of their turn
-	opens   int64   // of units on a slow source
-	queue   queue   // lanes that can run
-	free    []*step
-	values  int64 // decoded so far
-	started bool  // the other workers
-	stopped bool
-	workers sync.WaitGroup
+	mu         sync.Mutex
+	changed    sync.Cond // there is a lane to run, a step to take, or a stop
+	picker     picker
+	picked     bool    // the picker has no more
+	units      []*unit // open, in order
+	prefetched []*unit // being opened ahead of their turn
+	opens      int64   // of units on a slow source
+	queue      queue   // lanes that can run
+	free       []*step
+	values     int64 // decoded so far
+	started    bool  // the other workers
+	stopped    bool
+	workers    sync.WaitGroup
 }
 
 // A queue is lanes, first in and first out.
@@ -180,7 +194,9 @@ func (s *scan) runLead(u *unit) {
 	if u.planner != nil {
 		s.values += soloValues // waiting for the source is work too
 	}
-	u.lanes, u.finished, u.err = lanes, !more || err != nil, fault.InFile(err, u.part.Name())
+	u.lanes = lanes
+	u.finished = !more || err != nil
+	u.err = fault.InFile(err, u.part.Name())
 	if err != nil || st.n == 0 {
 		s.free, u.warm = append(s.free, st), u.warm || u.made == 0
 		s.changed.Broadcast()
@@ -192,7 +208,7 @@ func (s *scan) runLead(u *unit) {
 	u.steps[u.made%len(u.steps)] = st
 	u.made++
 	if u.made == 1 {
-		s.wins.Add(1)
+		s.hits.Add(1)
 	}
 	st.pending = len(lanes)
 	if st.pending == 0 {

@@ -14,7 +14,7 @@ type unit struct {
 	part  Part
 	index int
 
-	opening *opening // nil unless a scout opens it
+	opening *opening // nil unless it is prefetched
 
 	// These belong to whoever runs the lead lane.
 	rows    format.Ranges // still to be put into steps
@@ -163,7 +163,7 @@ func (s *scan) open(u *unit) (lanes []lane, err error) {
 	case s.filter == nil && rows.Count() > u.part.Rows(u.index)/2:
 		planner.Plan(extents, nil)
 	default:
-		planner.Thrifty = s.bets.Add(1) > freeBets*(1+s.wins.Load())
+		planner.Thrifty = s.speculations.Add(1) > freeSpeculations*(1+s.hits.Load())
 		planner.Plan(extents[:tested], extents[tested:])
 	}
 	return lanes, nil
@@ -236,14 +236,8 @@ func (s *scan) fill(l *lane, st *step) (err error) {
 	span := int(st.row(st.n-1)-first) + 1
 	if span == st.n-l.done {
 		err = l.read(v, first, span, s.batchBytes)
-	} else if err = l.read(&l.scratch, first, span, s.batchBytes); err == nil {
-		slots, shift := st.slots[l.done:], st.slots[l.done]
-		if l.scratch.Len < span || shift > 0 {
-			slots = shifted(slots, shift, l.scratch.Len)
-		}
-		v.Reset(l.scratch.Type)
-		vec.Gather(v, &l.scratch, slots, vec.Share)
-		err = charge(s.budget, &l.scratch, &l.charged)
+	} else {
+		err = s.gather(l, v, st.slots[l.done:], first, span)
 	}
 	if err == nil {
 		err = charge(s.budget, v, &st.cells[l.column].charged)
@@ -253,6 +247,19 @@ func (s *scan) fill(l *lane, st *step) (err error) {
 	}
 	l.done += v.Len
 	return nil
+}
+
+// gather decodes up to span rows from first on, and gives v those of them that are among slots.
+func (s *scan) gather(l *lane, v *column.Vector, slots []int32, first int64, span int) error {
+	if err := l.read(&l.scratch, first, span, s.batchBytes); err != nil {
+		return err
+	}
+	if l.scratch.Len < span || slots[0] > 0 {
+		slots = shifted(slots, slots[0], l.scratch.Len)
+	}
+	v.Reset(l.scratch.Type)
+	vec.Gather(v, &l.scratch, slots, vec.Share)
+	return charge(s.budget, &l.scratch, &l.charged)
 }
 
 // shifted returns those of slots that are below n once shift is taken off.

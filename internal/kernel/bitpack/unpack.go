@@ -43,7 +43,7 @@ func unpack[T uint32 | uint64](dst []T, src []byte, width uint) (largest T) {
 		x := T(le.Load64(src, int(bit>>3)) >> (bit & 7) & mask)
 		dst[i] = x
 		largest = max(largest, x)
-		bit = bit + width
+		bit += width
 	}
 	return largest
 }

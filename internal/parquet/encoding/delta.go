@@ -107,8 +107,8 @@ func (d *deltas[T]) unpack(dst []T) {
 		d.last = accumulate(dst, raw[:len(dst)], d.last, d.least)
 	}
 	d.packed = d.packed[len(dst)/8*d.width:]
-	d.left = d.left - len(dst)
-	d.total = d.total - len(dst)
+	d.left -= len(dst)
+	d.total -= len(dst)
 }
 
 func accumulate[T integer, U uint32 | uint64](dst []T, raw []U, last, least T) T {

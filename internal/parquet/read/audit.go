@@ -15,7 +15,7 @@ import (
 // Portable reports whether f's chunks and their bounds would mean the same in a
 // plain file that names another writer and has the types' own orders.
 func (f *File) Portable() bool {
-	if f.Encrypted() || f.writer.isUnreliable() || f.writer.understatesChunks() || f.writer.before("parquet-cpp-arrow", 4) || f.writer.name == "parquet-cpp" ||
+	if f.Encrypted() || f.quirks.isUnreliable() || f.quirks.understatesChunks() || f.quirks.before("parquet-cpp-arrow", 4) || f.quirks.name == "parquet-cpp" ||
 		f.columns != len(f.leaves) || len(f.meta.ColumnOrders) != f.columns {
 		return false
 	}
@@ -36,7 +36,7 @@ func keepsBounds(t *column.Type) bool {
 // Ours reports whether Colophon wrote all of f, or checked what it copied. The first
 // release, which names no build, copied other writers' statistics unchecked.
 func (f *File) Ours() bool {
-	return f.writer.name == "colophon" && strings.Contains(f.meta.CreatedBy.Value, " (build ")
+	return f.quirks.name == "colophon" && strings.Contains(f.meta.CreatedBy.Value, " (build ")
 }
 
 // A PageFilter reports whether a data page may be copied. A simple page is not of a

@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/colophon/colophon/internal/parquet/encoding"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
@@ -29,14 +31,14 @@ func (f *File) newBoundsBuilder(index, parts int) *boundsBuilder {
 	b.Min.Reset(l.typ)
 	b.Max.Reset(l.typ)
 	b.ordered, b.signed = f.trust(l)
-	b.ignored = f.writer.isUnreliable()
+	b.ignored = f.quirks.isUnreliable()
 	return b
 }
 
 // trust says which of a leaf's statistics are in the order of its type.
 func (f *File) trust(l *leaf) (ordered, signed bool) {
 	var annotated column.Type
-	annotate(&annotated, l.element)
+	encoding.Annotate(&annotated, l.element)
 	if annotated.Kind != l.typ.Kind && (l.element.LogicalType != nil || l.element.ConvertedType.Valid) {
 		return false, false // the order is that of a type we do not know
 	}
@@ -54,16 +56,16 @@ func (f *File) trust(l *leaf) (ordered, signed bool) {
 	switch order := &f.meta.ColumnOrders[l.column]; {
 	case l.typ.Kind == column.WideTimestamp:
 		return order.Int96TimestampOrder != nil, false
-	case l.typ.Kind == column.Float16 && f.writer.misordersFloat16():
+	case l.typ.Kind == column.Float16 && f.quirks.misordersFloat16():
 		return false, false
 	case order.IEEE754TotalOrder != nil:
 		return vec.IsFloat(l.typ), false
 	case order.TypeOrder == nil:
 		return false, false
-	case l.typ.Kind == column.Decimal && isBytes && f.writer.misordersDecimalBytes():
+	case l.typ.Kind == column.Decimal && isBytes && f.quirks.misordersDecimalBytes():
 		return false, false
 	}
-	return signed || !f.writer.ordersAllAsSigned(), signed
+	return signed || !f.quirks.ordersAllAsSigned(), signed
 }
 
 // appendStored appends a bound to b.pair, if it is a value of the type.

@@ -3,6 +3,8 @@ package read
 import (
 	"strings"
 
+	"github.com/colophon/colophon/internal/parquet/encoding"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
@@ -88,7 +90,10 @@ func (r *elementReader) readAhead() error {
 	e.FieldID = compact.Optional[int32]{}
 	e.NumChildren = compact.Optional[int32]{}
 	f := &form{SchemaElement: *e.Clone()}
-	f.leaf, f.leafErr = LeafType(&f.SchemaElement)
+	f.leaf, f.leafErr = encoding.LeafType(&f.SchemaElement)
+	if f.leafErr == nil {
+		f.leaf.Origin = encoding.OriginOf(&f.leaf, &f.SchemaElement)
+	}
 	r.ahead.form, r.forms[key] = f, f
 	return nil
 }
@@ -107,3 +112,5 @@ func (r *elementReader) next() (e element, err error) {
 
 // repeatsNext reports whether the next element is repeated.
 func (r *elementReader) repeatsNext() bool { return r.left > 0 && r.ahead.isRepeated() }
+
+func some[T any](v T) compact.Optional[T] { return compact.Some(v) }

@@ -2,7 +2,7 @@
 //
 // A File notes where things lie in its footer, and decodes the metadata of a chunk when a
 // scan asks for it. A value then passes through pages (I/O, checksums,
-// decryption), a leafReader (levels, decompression, package decode, conversion
+// decryption), a leafReader (levels, decompression, package encoding, conversion
 // to the logical type) and, if it is nested, a nestedReader.
 package read
 
@@ -38,7 +38,7 @@ type File struct {
 	leaves  []leaf
 	columns int // leaves that have chunks
 
-	writer  writerVersion
+	quirks  quirks
 	keys    *keyring // nil if the file is not encrypted
 	indexes indexCache
 }
@@ -94,7 +94,7 @@ func (f *File) load(env *format.Env, encrypted bool, keys *format.Keys) (err err
 			return err
 		}
 	}
-	f.writer = parseWriter(f.meta.CreatedBy.Value)
+	f.quirks = quirksOf(f.meta.CreatedBy.Value)
 	return f.checkGroups()
 }
 

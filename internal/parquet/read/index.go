@@ -87,7 +87,7 @@ func (x *offsetIndex) pageOf(row int64) int {
 
 // readOffsetIndex returns nil if the chunk has none.
 func (c *chunk) readOffsetIndex(env *format.Env) (*offsetIndex, error) {
-	if c.offsetIndex.Offset <= 0 || c.offsetIndex.Length <= 0 || c.rows == 0 || c.file.writer.isUnreliable() {
+	if c.offsetIndex.Offset <= 0 || c.offsetIndex.Length <= 0 || c.rows == 0 || c.file.quirks.isUnreliable() {
 		return nil, nil
 	}
 	return cached(c, crypt.OffsetIndex, func() (x *offsetIndex, size int64, err error) {

@@ -296,7 +296,7 @@ func (l *leafReader) fillRepeated(v *column.Vector, n, maxBytes int) (int, error
 		}
 		l.rep = append(l.rep, rep[:k]...)
 		l.ahead = rep[k:]
-		l.row = l.row + rows
+		l.row += rows
 		present, err := l.takeDefs(k, false)
 		if err == nil {
 			err = l.read(v, present)

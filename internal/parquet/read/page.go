@@ -17,6 +17,11 @@ import (
 const codesAtOnce = 1024
 
 // A dataPage decodes the levels and values of a chunk's current data page.
+//
+// Levels and values advance apart. The page has a level for each slot, and a value only
+// where the definition level is the leaf's highest (README.md, "Nulls"). Levels are
+// decoded as they are taken. A value that is passed over is only counted in skipped, so
+// the values of a page that gives no row are never decompressed.
 type dataPage struct {
 	pages
 	conversion
@@ -78,6 +83,7 @@ func (d *dataPage) load() error {
 	if d.header.Type == parquet.PageTypeDataPage {
 		h := d.header.DataPageHeader
 		d.encoding = h.Encoding
+		// The levels are compressed with the values (parquet.thrift, DataPageHeader).
 		if err := d.body.start(c.codec, data, size); err != nil {
 			return err
 		}
@@ -86,6 +92,7 @@ func (d *dataPage) load() error {
 		}
 		return d.startLevels(&d.defs, c.maxDef, h.DefinitionLevelEncoding)
 	}
+	// The levels are never compressed, and have no prefix of length (parquet.thrift, DataPageHeaderV2).
 	h := d.header.DataPageHeaderV2
 	reps, defs := int(h.RepetitionLevelsByteLength), int(h.DefinitionLevelsByteLength)
 	if reps < 0 || defs < 0 || size < 0 || reps > min(len(data), size)-defs {

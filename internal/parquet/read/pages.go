@@ -104,7 +104,12 @@ func (w *window) decodeSealed(d *compact.Decoder, v compact.Struct, b []byte, of
 	return size, thriftError(err)
 }
 
-// pages walks the pages of a chunk.
+// pages walks the pages of a chunk: each is a PageHeader and then the body that it sizes
+// (README.md, "Data Pages" and "Column chunks").
+//
+// After advance, at < body <= next <= limit, so the walk ends whatever the headers say,
+// and the header has the part that its type requires. seen is exact even where an index
+// has led past pages, since it goes into a page's AAD (Encryption.md, 4.4.2).
 type pages struct {
 	window
 	chunk  *chunk

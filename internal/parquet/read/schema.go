@@ -63,9 +63,12 @@ func (f *File) addLeaves(fields []column.Field, def, rep uint8) {
 			f.addLeaves(t.Fields, def+repeated, rep+repeated)
 			continue
 		}
-		element, stored := t.Origin.(*parquet.SchemaElement)
-		f.leaves = append(f.leaves, leaf{element, t, int32(f.columns), def, rep})
-		f.columns += int(level(stored))
+		l := leaf{nil, t, int32(f.columns), def, rep}
+		if stored, ok := t.Origin.(*form); ok {
+			l.element, t.Origin = &stored.SchemaElement, stored.leaf.Origin
+			f.columns++
+		}
+		f.leaves = append(f.leaves, l)
 	}
 }
 
@@ -126,6 +129,7 @@ func (r *elementReader) typeOf(t *column.Type, e element, depth int) (err error)
 		return fault.Unsupported("a group with no columns")
 	case e.children == 0:
 		*t = e.leaf
+		t.Origin = e.form // until addLeaves
 		return e.leafErr
 	}
 	isList := e.ConvertedType == some(parquet.ConvertedTypeList) || e.LogicalType != nil && e.LogicalType.List != nil

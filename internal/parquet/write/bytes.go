@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/colophon/colophon/internal/parquet/encoding"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/kernel/xxhash"
@@ -103,7 +105,7 @@ func (a *byteArrays) encode(dst []byte, e parquet.Encoding, from, to int, s *scr
 		for i, offset := range a.offsets[from+1:][:len(lengths)] {
 			lengths[i], previous = offset-previous, offset
 		}
-		return append(appendDelta(dst, lengths), data...)
+		return append(encoding.AppendDelta(dst, lengths), data...)
 	case e == parquet.EncodingDeltaByteArray:
 		return a.appendSuffixes(dst, from, to, s)
 	case e == parquet.EncodingByteStreamSplit:
@@ -137,7 +139,7 @@ func (a *byteArrays) appendSuffixes(dst []byte, from, to int, s *scratch) []byte
 		suffixes[i] = int32(len(b) - shared)
 		previous = b
 	}
-	dst = appendDelta(appendDelta(dst, prefixes), suffixes)
+	dst = encoding.AppendDelta(encoding.AppendDelta(dst, prefixes), suffixes)
 	for i, shared := range prefixes {
 		dst = append(dst, a.at(from + i)[shared:]...)
 	}

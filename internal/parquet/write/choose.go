@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/colophon/colophon/internal/parquet/encoding"
+
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/vec"
@@ -114,7 +116,7 @@ func (c *chunk) dictionaryCost(total int64, s *scratch) (cost int64, ok bool) {
 	s.page = c.entries.encode(s.page[:0], parquet.EncodingPlain, 0, tried, s)
 	cost = c.packedSize(s) * entries / int64(tried)
 	codes := c.codes[max(0, n-trialBytes/4):]
-	s.page = appendCodes(s.page[:0], codes, int(found))
+	s.page = encoding.AppendCodes(s.page[:0], codes, int(found))
 	widthNow, widthThen := int64(bits.Len64(uint64(found))), int64(bits.Len64(uint64(entries)))
 	cost += c.packedSize(s) * total / int64(len(codes)) * widthThen / widthNow
 	switch {

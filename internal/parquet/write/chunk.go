@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/colophon/colophon/internal/parquet/encoding"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
@@ -22,6 +24,10 @@ const (
 )
 
 // A chunk is one leaf's part of the open row group.
+//
+// Its mode only moves forward until reset. A page holds whole rows, which an offset index
+// requires (PageIndex.md). The dictionary page comes first in the file and is finished
+// last, so entries only grows while pages refer to it (Encodings.md, "Dictionary Encoding").
 type chunk struct {
 	w    *Writer
 	leaf *leaf
@@ -244,7 +250,7 @@ func (c *chunk) endPage(s *scratch) {
 	} else if c.mode == coding {
 		n, payload = len(c.codes), c.payload
 		p.encoding = parquet.EncodingRLEDictionary
-		s.page = appendCodes(s.page, c.codes, c.entries.len())
+		s.page = encoding.AppendCodes(s.page, c.codes, c.entries.len())
 		c.gatherDistinct(s)
 	}
 	if g := c.summary.geospatial; g != nil {
@@ -290,7 +296,7 @@ func (c *chunk) packWaiting(s *scratch) {
 		p.levels = nil
 		if c.mode == coding {
 			p.encoding = parquet.EncodingRLEDictionary
-			s.page = appendCodes(s.page, nil, c.entries.len())
+			s.page = encoding.AppendCodes(s.page, nil, c.entries.len())
 		} else {
 			p.encoding = c.encoding
 			s.page = c.values.encode(s.page, p.encoding, 0, 0, s)

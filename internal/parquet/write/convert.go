@@ -65,9 +65,3 @@ func lengthChecker(length int) converter {
 		return append(dst, b...), nil
 	}
 }
-
-// decimalBytes returns the fewest bytes that hold every decimal of a precision.
-func decimalBytes(precision int) int {
-	const bitsPerBillionDigits = 3_321_928_095
-	return int((int64(precision)*bitsPerBillionDigits/1e9 + 2 + 7) / 8)
-}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/colophon/colophon/internal/parquet/encoding"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
@@ -103,7 +105,7 @@ func (y *layout) matches(source *read.File) bool {
 		if theirs == nil || theirs.Type != ours.Type || l.physical == parquet.TypeFixedLenByteArray && theirs.TypeLength != ours.TypeLength {
 			return false
 		}
-		if (l.order == unordered || isForeign(l.typ, theirs)) && !theirs.LogicalType.Equal(ours.LogicalType) {
+		if (l.order == unordered || encoding.IsForeign(l.typ, theirs)) && !theirs.LogicalType.Equal(ours.LogicalType) {
 			return false
 		}
 	}

@@ -16,16 +16,16 @@ import (
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
-// A vault encrypts a file's metadata. A nil vault leaves it plain.
-type vault struct {
+// An encryptor encrypts a file's metadata. A nil encryptor leaves it plain.
+type encryptor struct {
 	algorithm       parquet.EncryptionAlgorithm
 	footerKey       *crypt.Key
 	keyMetadata     []byte
 	plaintextFooter bool
 }
 
-// newVault finds all the keys, and gives the leaves theirs.
-func newVault(o *format.Encryption, y *layout) (*vault, error) {
+// newEncryptor finds all the keys, and gives the leaves theirs.
+func newEncryptor(o *format.Encryption, y *layout) (*encryptor, error) {
 	if o == nil {
 		return nil, nil
 	}
@@ -41,16 +41,16 @@ func newVault(o *format.Encryption, y *layout) (*vault, error) {
 	case len(prefix) > 0 && !o.WithholdAADPrefix:
 		a.AadPrefix = bytes.Clone(prefix)
 	}
-	v := &vault{keyMetadata: bytes.Clone(o.FooterKeyMetadata), plaintextFooter: o.PlaintextFooter}
+	x := &encryptor{keyMetadata: bytes.Clone(o.FooterKeyMetadata), plaintextFooter: o.PlaintextFooter}
 	if o.CTR {
-		v.algorithm.AesGcmCtrV1 = &parquet.AesGcmCtrV1{AadPrefix: a.AadPrefix, AadFileUnique: a.AadFileUnique, SupplyAadPrefix: a.SupplyAadPrefix}
+		x.algorithm.AesGcmCtrV1 = &parquet.AesGcmCtrV1{AadPrefix: a.AadPrefix, AadFileUnique: a.AadFileUnique, SupplyAadPrefix: a.SupplyAadPrefix}
 	} else {
-		v.algorithm.AesGcmV1 = &a
+		x.algorithm.AesGcmV1 = &a
 	}
 
 	keys := keyFinder{o, slices.Concat(o.Keys.AADPrefix, a.AadFileUnique), map[string][]byte{}}
 	var err error
-	v.footerKey, err = keys.find(o.Keys.Footer, o.FooterKeyMetadata)
+	x.footerKey, err = keys.find(o.Keys.Footer, o.FooterKeyMetadata)
 	if err != nil {
 		return nil, fault.InPart(err, "footer")
 	}
@@ -65,10 +65,10 @@ func newVault(o *format.Encryption, y *layout) (*vault, error) {
 			own := &parquet.EncryptionWithColumnKey{PathInSchema: l.path, KeyMetadata: bytes.Clone(metadata)}
 			l.crypto = &parquet.ColumnCryptoMetaData{EncryptionWithColumnKey: own}
 		} else if !o.PlaintextFooter || len(o.Keys.Columns)+len(o.ColumnKeyMetadata) == 0 {
-			l.key, l.crypto = v.footerKey, &parquet.ColumnCryptoMetaData{EncryptionWithFooterKey: &parquet.EncryptionWithFooterKey{}}
+			l.key, l.crypto = x.footerKey, &parquet.ColumnCryptoMetaData{EncryptionWithFooterKey: &parquet.EncryptionWithFooterKey{}}
 		}
 	}
-	return v, nil
+	return x, nil
 }
 
 // checkKeyNames refuses a key for no column: a slip in a name would leave the
@@ -142,17 +142,18 @@ func marshal(v compact.Struct, cipher *crypt.Cipher, m crypt.Module) ([]byte, er
 	return seal(cipher, new([]byte), plain, m, 0)
 }
 
-func (v *vault) magic() string {
-	if v != nil && !v.plaintextFooter {
+func (x *encryptor) magic() string {
+	if x != nil && !x.plaintextFooter {
 		return "PARE"
 	}
 	return "PAR1"
 }
 
-// censor keeps a plaintext footer from telling that an encrypted column is in order.
-func (v *vault) censor(sorting []parquet.SortingColumn, y *layout) []parquet.SortingColumn {
+// publicOrder returns as much of an order as may be recorded: a plaintext footer must not
+// tell that an encrypted column is sorted.
+func (x *encryptor) publicOrder(sorting []parquet.SortingColumn, y *layout) []parquet.SortingColumn {
 	switch i := slices.IndexFunc(sorting, func(s parquet.SortingColumn) bool { return y.leaves[s.ColumnIdx].key != nil }); {
-	case i < 0 || !v.plaintextFooter:
+	case i < 0 || !x.plaintextFooter:
 		return sorting
 	case i > 0:
 		return sorting[:i]
@@ -162,15 +163,15 @@ func (v *vault) censor(sorting []parquet.SortingColumn, y *layout) []parquet.Sor
 
 // hide puts a chunk's metadata under its column's key, unless an encrypted footer
 // with the same key is going to do that.
-func (v *vault) hide(c *parquet.ColumnChunk, l *leaf, group int) (err error) {
+func (x *encryptor) hide(c *parquet.ColumnChunk, l *leaf, group int) (err error) {
 	c.CryptoMetadata = l.crypto
-	if l.key == nil || l.key == v.footerKey && !v.plaintextFooter {
+	if l.key == nil || l.key == x.footerKey && !x.plaintextFooter {
 		return nil
 	}
 	m := c.MetaData
 	c.EncryptedColumnMetadata, err = marshal(m, l.key.For(group, l.number), crypt.ColumnMetaData)
 	c.MetaData = nil
-	if v.plaintextFooter {
+	if x.plaintextFooter {
 		// Readers without the key still need the chunk's place.
 		c.MetaData = &parquet.ColumnMetaData{
 			Type: m.Type, PathInSchema: m.PathInSchema, Codec: m.Codec, Encodings: []parquet.Encoding{parquet.EncodingPlain}, NumValues: m.NumValues,
@@ -182,19 +183,19 @@ func (v *vault) hide(c *parquet.ColumnChunk, l *leaf, group int) (err error) {
 }
 
 // footer returns what is stored before the footer's length.
-func (v *vault) footer(meta *parquet.FileMetaData) ([]byte, error) {
+func (x *encryptor) footer(meta *parquet.FileMetaData) ([]byte, error) {
 	switch {
-	case v == nil:
+	case x == nil:
 		return compact.Marshal(meta)
-	case v.plaintextFooter:
-		meta.EncryptionAlgorithm, meta.FooterSigningKeyMetadata = &v.algorithm, v.keyMetadata
+	case x.plaintextFooter:
+		meta.EncryptionAlgorithm, meta.FooterSigningKeyMetadata = &x.algorithm, x.keyMetadata
 		plain, err := compact.Marshal(meta)
-		return append(plain, v.footerKey.Sign(plain)...), err
+		return append(plain, x.footerKey.Sign(plain)...), err
 	}
-	front, err := compact.Marshal(&parquet.FileCryptoMetaData{EncryptionAlgorithm: v.algorithm, KeyMetadata: v.keyMetadata})
+	front, err := compact.Marshal(&parquet.FileCryptoMetaData{EncryptionAlgorithm: x.algorithm, KeyMetadata: x.keyMetadata})
 	if err != nil {
 		return nil, err
 	}
-	sealed, err := marshal(meta, v.footerKey.For(0, 0), crypt.Footer)
+	sealed, err := marshal(meta, x.footerKey.For(0, 0), crypt.Footer)
 	return append(front, sealed...), err
 }

@@ -158,7 +158,7 @@ func (w *Writer) addGroup(g parquet.RowGroup) error {
 		m := g.Columns[i].MetaData
 		l.hasNulls = l.hasNulls || m.Statistics != nil && m.Statistics.NullCount.Value > 0
 		l.hasDeltas = l.hasDeltas || slices.ContainsFunc(m.Encodings, isDelta)
-		if err := w.vault.hide(&g.Columns[i], l, len(w.footer.RowGroups)); err != nil {
+		if err := w.encryptor.hide(&g.Columns[i], l, len(w.footer.RowGroups)); err != nil {
 			return err
 		}
 	}
@@ -188,7 +188,7 @@ func (w *Writer) writeIndexes() {
 }
 
 func (w *Writer) writeFooter() error {
-	footer, err := w.vault.footer(&w.footer)
+	footer, err := w.encryptor.footer(&w.footer)
 	if err != nil {
 		return err
 	}
@@ -196,6 +196,6 @@ func (w *Writer) writeFooter() error {
 		return fault.Limit("the footer has %d bytes, and the most is 2 GiB", len(footer))
 	}
 	w.out.write(footer)
-	w.out.write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), w.vault.magic()...))
+	w.out.write(append(binary.LittleEndian.AppendUint32(nil, uint32(len(footer))), w.encryptor.magic()...))
 	return nil
 }

@@ -87,7 +87,7 @@ func (w *Writer) Hides(leaf int) bool { return w.Encrypts(leaf) && !w.EncryptsFo
 func (w *Writer) Encrypts(leaf int) bool { return w.layout.leaves[leaf].key != nil }
 
 // EncryptsFooter reports whether the schema and the key-value pairs are encrypted.
-func (w *Writer) EncryptsFooter() bool { return w.vault != nil && !w.vault.plaintextFooter }
+func (w *Writer) EncryptsFooter() bool { return w.encryptor != nil && !w.encryptor.plaintextFooter }
 
 func isDelta(e parquet.Encoding) bool {
 	return slices.Contains([]parquet.Encoding{parquet.EncodingDeltaBinaryPacked, parquet.EncodingDeltaLengthByteArray, parquet.EncodingDeltaByteArray}, e)
@@ -118,7 +118,7 @@ func (w *Writer) StartRun(order []format.SortKey) error {
 			return err
 		}
 	}
-	w.run = w.vault.censor(sortingColumns(order), w.layout)
+	w.run = w.encryptor.publicOrder(sortingColumns(order), w.layout)
 	w.runStart = w.rows
 	return nil
 }

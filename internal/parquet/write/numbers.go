@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"math"
 
+	"github.com/colophon/colophon/internal/parquet/encoding"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/kernel/bitpack"
@@ -134,7 +136,7 @@ func (n *numbers[T]) encode(dst []byte, e parquet.Encoding, from, to int, s *scr
 		}
 		return bitpack.Pack(dst, s.remap, 1)
 	case e == parquet.EncodingDeltaBinaryPacked:
-		return appendDelta(dst, v)
+		return encoding.AppendDelta(dst, v)
 	}
 	dst, out := extend(dst, n.size(from, to))
 	if e == parquet.EncodingByteStreamSplit {

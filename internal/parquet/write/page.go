@@ -5,6 +5,8 @@ import (
 	"hash/crc32"
 	"math/bits"
 
+	"github.com/colophon/colophon/internal/parquet/encoding"
+
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/kernel/compress"
@@ -48,10 +50,10 @@ func appendLevels(dst []byte, levels []uint8, highest uint8, withLength bool) []
 	case highest == 0:
 		return dst
 	case !withLength:
-		return appendHybrid(dst, levels, bits.Len8(highest))
+		return encoding.AppendHybrid(dst, levels, bits.Len8(highest))
 	}
 	start := len(dst)
-	dst = appendHybrid(append(dst, 0, 0, 0, 0), levels, bits.Len8(highest))
+	dst = encoding.AppendHybrid(append(dst, 0, 0, 0, 0), levels, bits.Len8(highest))
 	binary.LittleEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
 	return dst
 }

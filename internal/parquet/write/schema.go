@@ -3,6 +3,8 @@ package write
 import (
 	"slices"
 
+	"github.com/colophon/colophon/internal/parquet/encoding"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
@@ -75,7 +77,7 @@ func newLayout(s column.Schema) *layout {
 func (y *layout) add(l leaf, parent column.Kind, i int, f *column.Field) {
 	t := &f.Type
 	st := step{index: i, optional: f.Nullable, repeated: vec.StorageOf(t) == vec.List}
-	e := elementOf(t)
+	e := encoding.ElementOf(t)
 	e.Name = f.Name
 	switch parent {
 	case column.List:
@@ -150,7 +152,7 @@ func (l *leaf) store(t *column.Type, e *parquet.SchemaElement) {
 	if l.length > 0 && l.convert == nil && vec.FixedLength(t) < 0 {
 		l.convert = lengthChecker(l.length)
 	}
-	if isForeign(t, e) {
+	if encoding.IsForeign(t, e) {
 		l.order = unordered
 	}
 }

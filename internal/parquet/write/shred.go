@@ -3,6 +3,8 @@ package write
 import (
 	"math/bits"
 
+	"github.com/colophon/colophon/internal/parquet/encoding"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
@@ -194,7 +196,7 @@ func rawSize(v *column.Vector, from, to int) int64 {
 		}
 		return size
 	case storage == vec.Bytes && v.Type.Kind == column.Decimal:
-		return n * int64(4+decimalBytes(v.Type.Precision))
+		return n * int64(4+encoding.DecimalBytes(v.Type.Precision))
 	case storage == vec.Bytes:
 		return 4*n + int64(v.Offsets[to]-v.Offsets[from])
 	default:

@@ -22,13 +22,19 @@ import (
 )
 
 // A Writer is a [format.Rewriter] and a [format.Encrypter] for Parquet.
+//
+// Between calls, every chunk holds the same rows, which are those of the open row group,
+// and no worker runs. During a call a chunk belongs to one worker, and only the caller's
+// goroutine writes to out. So the bytes do not depend on the number of workers. A chunk's
+// pages lie side by side (README.md, "File format"), so all of a group stays in memory
+// until it ends.
 type Writer struct {
-	options format.WriteOptions
-	tuning  tuning
-	layout  *layout
-	vault   *vault // nil unless the file is encrypted
-	workers *parallel.Pool[scratch]
-	buffers *memory.Budget // for its pools; RowGroupBytes is the limit
+	options   format.WriteOptions
+	tuning    tuning
+	layout    *layout
+	encryptor *encryptor // nil unless the file is encrypted
+	workers   *parallel.Pool[scratch]
+	buffers   *memory.Budget // for its pools; RowGroupBytes is the limit
 
 	takesCopies bool
 	sized       bool // the options set RowGroupBytes
@@ -59,12 +65,12 @@ func NewWriter(dst io.Writer, s column.Schema, o format.WriteOptions) (*Writer, 
 	if err != nil {
 		return nil, err
 	}
-	vault, err := newVault(o.Encryption, y)
+	encryptor, err := newEncryptor(o.Encryption, y)
 	if err != nil {
 		return nil, err
 	}
 	w := &Writer{
-		options: o, tuning: tuningFor(&o), layout: y, run: vault.censor(sorting, y), vault: vault, takesCopies: takesCopies(&given), sized: given.RowGroupBytes > 0,
+		options: o, tuning: tuningFor(&o), layout: y, run: encryptor.publicOrder(sorting, y), encryptor: encryptor, takesCopies: takesCopies(&given), sized: given.RowGroupBytes > 0,
 		workers: parallel.NewPool(o.Concurrency, func() *scratch { return new(scratch) }),
 		buffers: memory.NewBudget(math.MaxInt64),
 		out:     output{w: bufio.NewWriterSize(dst, outputBytes)},
@@ -75,7 +81,7 @@ func NewWriter(dst io.Writer, s column.Schema, o format.WriteOptions) (*Writer, 
 		w.chunks = append(w.chunks, newChunk(w, l))
 	}
 	w.queue = slices.Clone(w.chunks)
-	w.out.write([]byte(vault.magic()))
+	w.out.write([]byte(encryptor.magic()))
 	return w, nil
 }
 

@@ -95,9 +95,9 @@ func appendPaths(paths []string, t reflect.Type, s site, path string) []string {
 }
 
 // A filler sets each of dst from a slot of v, starting at the slot from. A null
-// is no mismatch where the same slot of excuse, if that is not nil, is null too;
+// is no mismatch where the same slot of parent, if that is not nil, is null too;
 // the cell may then hold anything.
-type filler func(dst cells, v *column.Vector, from int, excuse *column.Vector) *mismatch
+type filler func(dst cells, v *column.Vector, from int, parent *column.Vector) *mismatch
 
 // A decoder compiles fillers.
 type decoder struct{ partial bool }
@@ -140,15 +140,15 @@ func (d decoder) compile(t reflect.Type, s site) (fill filler, err error) {
 
 // refuseNulls guards the filler of a type that has no way to say null.
 func refuseNulls(fill filler, t reflect.Type, s site) filler {
-	return func(dst cells, v *column.Vector, from int, excuse *column.Vector) *mismatch {
-		if len(v.Valid) > 0 && v != excuse {
+	return func(dst cells, v *column.Vector, from int, parent *column.Vector) *mismatch {
+		if len(v.Valid) > 0 && v != parent {
 			for i := from; i < from+len(dst.refs); i++ {
-				if v.IsNull(i) && (excuse == nil || !excuse.IsNull(i)) {
+				if v.IsNull(i) && (parent == nil || !parent.IsNull(i)) {
 					return s.mismatch(i, "null does not fit the Go type %v; a pointer or a sql.Null holds it", t)
 				}
 			}
 		}
-		return fill(dst, v, from, excuse)
+		return fill(dst, v, from, parent)
 	}
 }
 

@@ -94,7 +94,7 @@ func (s *Sorter) Add(b *column.Batch) error {
 		}
 		c := s.chunkFor(s.sizes[from], chunkBytes)
 		for ; to < b.Len && c.Len < chunkRows && (to == from || s.held < limit && c.bytes+s.sizes[to] <= chunkBytes); to++ {
-			c.Len = c.Len + 1
+			c.Len++
 			c.bytes = c.bytes + s.sizes[to]
 			s.held = s.held + s.sizes[to] + overhead
 		}

@@ -1,16 +1,15 @@
-package write
+package encoding
 
 import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/parquet/read"
 	"github.com/colophon/colophon/internal/vec"
 )
 
-// elementOf returns the type and annotations that store t: those of its Origin,
+// ElementOf returns the type and annotations that store t: those of its Origin,
 // if that still describes it.
-func elementOf(t *column.Type) parquet.SchemaElement {
+func ElementOf(t *column.Type) parquet.SchemaElement {
 	origin, _ := t.Origin.(*parquet.SchemaElement)
 	switch {
 	case origin == nil:
@@ -19,13 +18,25 @@ func elementOf(t *column.Type) parquet.SchemaElement {
 			return groupElement(len(t.Fields), none, l.Clone())
 		}
 	case origin.Type.Valid && origin.NumChildren.Value == 0:
-		if was, err := read.LeafType(origin); err == nil && was.Equal(*t) && holdsPrecision(origin, t.Precision) {
+		if was, err := LeafType(origin); err == nil && was.Equal(*t) && holdsPrecision(origin, t.Precision) {
 			e := *origin.Clone()
 			e.NumChildren = compact.Optional[int32]{}
 			return e
 		}
 	}
 	return usualElement(t)
+}
+
+// OriginOf returns the Origin of the leaf type t, which is stored as e. That is nil if
+// ElementOf would store it so without one, so that most types compare and print as
+// those that a program has made.
+func OriginOf(t *column.Type, e *parquet.SchemaElement) any {
+	usual := usualElement(t)
+	usual.RepetitionType = e.RepetitionType
+	if usual.Equal(e) {
+		return nil
+	}
+	return e
 }
 
 func holdsPrecision(e *parquet.SchemaElement, precision int) bool {
@@ -35,14 +46,14 @@ func holdsPrecision(e *parquet.SchemaElement, precision int) bool {
 	case parquet.TypeInt64:
 		return precision <= vec.MaxInt64Precision
 	case parquet.TypeFixedLenByteArray:
-		return decimalBytes(precision) <= int(e.TypeLength.Value)
+		return DecimalBytes(precision) <= int(e.TypeLength.Value)
 	}
 	return true
 }
 
-// isForeign reports whether e has an annotation that t does not reflect, so that
+// IsForeign reports whether e has an annotation that t does not reflect, so that
 // the order of its values is unknown.
-func isForeign(t *column.Type, e *parquet.SchemaElement) bool {
+func IsForeign(t *column.Type, e *parquet.SchemaElement) bool {
 	var known parquet.SchemaElement
 	switch t.Kind {
 	case column.Int32:
@@ -92,7 +103,7 @@ func integerElement(bits int8, signed bool, converted parquet.ConvertedType) par
 	return element(physical, converted, &parquet.LogicalType{Integer: &parquet.IntType{BitWidth: bits, IsSigned: signed}})
 }
 
-// usualElement is elementOf for a type that has no Origin.
+// usualElement is ElementOf for a type that has no Origin.
 func usualElement(t *column.Type) parquet.SchemaElement {
 	type logical = parquet.LogicalType
 	switch t.Kind {
@@ -167,7 +178,7 @@ func decimalElement(t *column.Type) (e parquet.SchemaElement) {
 	case precision <= vec.MaxInt64Precision:
 		e = element(parquet.TypeInt64, parquet.ConvertedTypeDecimal, logical)
 	default:
-		e = fixedElement(decimalBytes(t.Precision), parquet.ConvertedTypeDecimal, logical)
+		e = fixedElement(DecimalBytes(t.Precision), parquet.ConvertedTypeDecimal, logical)
 	}
 	e.Precision, e.Scale = compact.Some(precision), compact.Some(scale)
 	return e
@@ -192,4 +203,10 @@ func timeElement(t *column.Type) parquet.SchemaElement {
 		return element(physical, time, &parquet.LogicalType{Time: &parquet.TimeType{IsAdjustedToUTC: t.UTC, Unit: unit}})
 	}
 	return element(parquet.TypeInt64, timestamp, &parquet.LogicalType{Timestamp: &parquet.TimestampType{IsAdjustedToUTC: t.UTC, Unit: unit}})
+}
+
+// DecimalBytes returns the fewest bytes that hold every decimal of a precision.
+func DecimalBytes(precision int) int {
+	const bitsPerBillionDigits = 3_321_928_095
+	return int((int64(precision)*bitsPerBillionDigits/1e9 + 2 + 7) / 8)
 }

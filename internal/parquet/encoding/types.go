@@ -1,14 +1,11 @@
-package read
+package encoding
 
 import (
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 )
-
-func some[T any](v T) compact.Optional[T] { return compact.Some(v) }
 
 var physicalKinds = [...]column.Kind{
 	parquet.TypeBoolean: column.Bool, parquet.TypeInt32: column.Int32, parquet.TypeInt64: column.Int64,
@@ -32,7 +29,7 @@ var convertedTypes = [...]column.Type{
 }
 
 // LeafType returns the type of e: its annotation if that is known and suits the
-// physical type, and else the physical type. The type's Origin is e.
+// physical type, and else the physical type (LogicalTypes.md).
 func LeafType(e *parquet.SchemaElement) (t column.Type, err error) {
 	physical := e.Type.Value
 	if physical < 0 || int(physical) >= len(physicalKinds) {
@@ -42,14 +39,13 @@ func LeafType(e *parquet.SchemaElement) (t column.Type, err error) {
 	if physical == parquet.TypeFixedLenByteArray && (length < 1 || length > 1<<30) {
 		return t, fault.Corrupt("a fixed length of %d bytes", length)
 	}
-	annotate(&t, e)
+	Annotate(&t, e)
 	if !suits(&t, e) {
-		t = (column.Type{Kind: physicalKinds[physical]})
+		t = column.Type{Kind: physicalKinds[physical]}
 		if t.Kind == column.FixedBinary {
 			t.Length = length
 		}
 	}
-	t.Origin = e
 	if t.Kind == column.Decimal {
 		if t.Precision < 1 || t.Scale < 0 || t.Scale > t.Precision {
 			return t, fault.Corrupt("%v is not a type", t)
@@ -61,8 +57,8 @@ func LeafType(e *parquet.SchemaElement) (t column.Type, err error) {
 	return t, nil
 }
 
-// annotate sets t, which is zero, to what e's annotations say, if they are known.
-func annotate(t *column.Type, e *parquet.SchemaElement) {
+// Annotate sets t, which is zero, to what e's annotations say, if they are known.
+func Annotate(t *column.Type, e *parquet.SchemaElement) {
 	if e.LogicalType != nil {
 		fromLogical(t, e.LogicalType)
 	}

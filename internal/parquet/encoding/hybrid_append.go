@@ -1,4 +1,4 @@
-package write
+package encoding
 
 import (
 	"encoding/binary"
@@ -7,9 +7,9 @@ import (
 	"github.com/colophon/colophon/internal/kernel/bitpack"
 )
 
-// appendHybrid appends values in the hybrid of repeated and bit-packed runs
+// AppendHybrid appends values in the hybrid of repeated and bit-packed runs
 // that holds levels and dictionary codes.
-func appendHybrid[T uint8 | uint32](dst []byte, values []T, width int) []byte {
+func AppendHybrid[T uint8 | uint32](dst []byte, values []T, width int) []byte {
 	// A shorter run saves less than its header and the next one's cost.
 	shortest := max(8, 48/width)
 	done := 0
@@ -28,7 +28,7 @@ func appendHybrid[T uint8 | uint32](dst []byte, values []T, width int) []byte {
 			i += 8
 			continue
 		}
-		dst = appendRun(appendPacked(dst, values[done:i], width), uint32(v), end-i, width)
+		dst = AppendRun(appendPacked(dst, values[done:i], width), uint32(v), end-i, width)
 		i, done = end, end
 	}
 	return appendPacked(dst, values[done:], width)
@@ -41,14 +41,14 @@ func appendPacked[T uint8 | uint32](dst []byte, values []T, width int) []byte {
 	return bitpack.Pack(binary.AppendUvarint(dst, uint64(len(values)+7)/8<<1|1), values, width)
 }
 
-func appendRun(dst []byte, v uint32, n, width int) []byte {
+func AppendRun(dst []byte, v uint32, n, width int) []byte {
 	dst = binary.LittleEndian.AppendUint32(binary.AppendUvarint(dst, uint64(n)<<1), v)
 	return dst[:len(dst)-4+(width+7)/8]
 }
 
-// appendCodes appends the body of a dictionary-coded page, whose codes are all
+// AppendCodes appends the body of a dictionary-coded page, whose codes are all
 // below limit.
-func appendCodes(dst []byte, codes []uint32, limit int) []byte {
+func AppendCodes(dst []byte, codes []uint32, limit int) []byte {
 	width := bits.Len(uint(max(limit, 2) - 1))
-	return appendHybrid(append(dst, byte(width)), codes, width)
+	return AppendHybrid(append(dst, byte(width)), codes, width)
 }

@@ -1,12 +1,12 @@
 package scan
 
 const (
-	maxScouts  = 8        // units of a slow source that are opened ahead of their turn
-	scoutBytes = 64 << 20 // about the most that they fetch
+	maxPrefetched = 8        // units of a slow source that are opened ahead of their turn
+	prefetchBytes = 64 << 20 // about the most that they fetch
 
 	// A unit may fetch a few bytes before it knows that any row needs them. This many
 	// units may do so at first, and as many more for each unit that had rows.
-	freeBets = 3
+	freeSpeculations = 3
 )
 
 // An opening is the result of a unit's open, on another goroutine.
@@ -16,21 +16,21 @@ type opening struct {
 	err   error
 }
 
-// scout opens the units that follow u, which has just been opened on a slow
+// prefetch opens the units that follow u, which has just been opened on a slow
 // source, so that their requests overlap. Nothing more is done with them until
 // their turn. It is called with s.mu held.
-func (s *scan) scout(u *unit) {
+func (s *scan) prefetch(u *unit) {
 	s.opens++
-	ahead := min(maxScouts, min(scoutBytes, s.budget.Limit()/8)/max(1, u.planner.Bytes()))
+	ahead := min(maxPrefetched, min(prefetchBytes, s.budget.Limit()/8)/max(1, u.planner.Bytes()))
 	if s.limited { // the scan may end at any moment
 		ahead = min(ahead, s.opens-1)
 	}
-	for !s.stopped && int64(len(s.scouted)) < ahead {
+	for !s.stopped && int64(len(s.prefetched)) < ahead {
 		next := s.picker.next()
 		if next == nil {
 			return
 		}
-		s.scouted = append(s.scouted, next)
+		s.prefetched = append(s.prefetched, next)
 		if next.err == nil {
 			next.opening = &opening{done: make(chan struct{})}
 			s.workers.Go(func() {
@@ -44,14 +44,14 @@ func (s *scan) scout(u *unit) {
 // nextUnit returns the unit whose turn has come, or nil at the end. It is called
 // with s.mu held.
 func (s *scan) nextUnit() (u *unit) {
-	if len(s.scouted) == 0 {
+	if len(s.prefetched) == 0 {
 		return s.picker.next()
 	}
-	u, s.scouted = s.scouted[0], s.scouted[1:]
+	u, s.prefetched = s.prefetched[0], s.prefetched[1:]
 	return u
 }
 
-// openOnce opens u, or waits for its scout to have done so.
+// openOnce opens u, or waits for its prefetch.
 func (s *scan) openOnce(u *unit) (lanes []lane, err error) {
 	if u.opening == nil {
 		lanes, err = s.open(u)
@@ -62,7 +62,7 @@ func (s *scan) openOnce(u *unit) (lanes []lane, err error) {
 	if err == nil && u.planner != nil {
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.scout(u)
+		s.prefetch(u)
 	}
 	return lanes, err
 }

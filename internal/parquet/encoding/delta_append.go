@@ -1,4 +1,4 @@
-package write
+package encoding
 
 import (
 	"encoding/binary"
@@ -15,9 +15,9 @@ const (
 	deltaMiniblock  = deltaBlock / deltaMiniblocks
 )
 
-// appendDelta appends values as DELTA_BINARY_PACKED. Differences wrap around in
+// AppendDelta appends values as DELTA_BINARY_PACKED. Differences wrap around in
 // T, so no miniblock is wider than T.
-func appendDelta[T integer](dst []byte, values []T) []byte {
+func AppendDelta[T integer](dst []byte, values []T) []byte {
 	dst = binary.AppendUvarint(append(binary.AppendUvarint(dst, deltaBlock), deltaMiniblocks), uint64(len(values)))
 	if len(values) == 0 {
 		return append(dst, 0)
