@@ -12,7 +12,7 @@ import (
 // group. An expression is count(*), or count, sum, min, max or avg of a column, such
 // as "sum(fare.tip)". Nulls are left out, as in SQL. q.Columns is not used.
 //
-// The batch belongs to the caller. It has a column for each of by and then for each of
+// The batch stays valid, and is for reading. It has a column for each of by and then for each of
 // exprs, and a row for each group, in the order of the keys with nulls last. Without
 // keys it has one row. A count is an int64 and an average a float64; a sum of floats
 // is a float64, and one of integers or decimals is exact. No result depends on the

@@ -8,11 +8,10 @@ import (
 	"io/fs"
 	"sync/atomic"
 
-	"github.com/colophon/colophon/internal/table"
-
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/table/extsort"
 	"github.com/colophon/colophon/internal/table/metadata"
 	"github.com/colophon/colophon/internal/vec"

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"runtime"
 
-	"github.com/colophon/colophon/internal/table"
-
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/table/extsort"
 )
 

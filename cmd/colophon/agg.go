@@ -2,12 +2,12 @@ package main
 
 import (
 	"flag"
+	"slices"
 	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/vec/colpath"
-
 	"github.com/colophon/colophon/internal/engine/agg"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 var aggCommand = &command{
@@ -60,17 +60,21 @@ func setupAgg(s *session, flags *flag.FlagSet) func([]string) error {
 			steps, _ := colpath.Split(key)
 			by[i] = strings.Join(steps, ".")
 		}
-		schema := nameColumns(result, append(by, exprs...))
+		schema := nameColumns(result, len(by), append(by, exprs...))
 		return rows.print(schema, func(yield func(*column.Batch, error) bool) { yield(result, nil) })
 	}
 }
 
-// nameColumns returns the schema of b, from which it drops a column whose name came before.
-func nameColumns(b *column.Batch, names []string) (s column.Schema) {
-	all := b.Columns
+// nameColumns returns the schema of b, from which it drops a key or an aggregate that
+// was asked for before.
+func nameColumns(b *column.Batch, keys int, names []string) (s column.Schema) {
+	all, first := b.Columns, 0
 	b.Columns = nil
 	for i, name := range names {
-		if s.Index(name) < 0 {
+		if i == keys {
+			first = i
+		}
+		if !slices.Contains(names[first:i], name) {
 			s.Fields = append(s.Fields, column.Field{Name: name, Type: *all[i].Type, Nullable: true})
 			b.Columns = append(b.Columns, all[i])
 		}

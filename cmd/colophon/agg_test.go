@@ -35,3 +35,9 @@ func TestAgg(t *testing.T) {
 		}
 	}
 }
+
+func TestAKeyMayHaveAnAggregatesName(t *testing.T) {
+	sh := newShell(t)
+	sh.pipe("count(*)\n7\n7\n").output("convert - t")
+	sh.prints("count(*),count(*)\n7,2\n", "agg t --by count(*),count(*) count(*) count(*) --format csv")
+}

@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/colophon/colophon/internal/table"
-
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/text/ingest"
 )
 

@@ -76,3 +76,11 @@ func TestConvertRefusesTextFlagsThatNoInputUses(t *testing.T) {
 	sh.ends(exitUsage, "--date-order is for CSV and JSON", "convert trips.parquet out.parquet --date-order dmy")
 	sh.ends(exitUsage, "--from is for files of text", "convert folder out.parquet --from csv")
 }
+
+func TestTextThatHasAMagicIsText(t *testing.T) {
+	sh := newShell(t)
+	for text, delimiter := range map[string]string{"PARENT,b\n1,\x1b[0m\n": ",", "a\x01b\n1\x01SPARE": "\x01"} {
+		sh.pipe(text).output("convert - t --overwrite --delimiter " + delimiter)
+	}
+	sh.pipe("PAR1").ends(exitFailed, "Parquet", "convert - bad")
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"iter"
 	"runtime"
+	"slices"
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
@@ -79,8 +80,8 @@ func newReader(o *Options, inputs []Input) (*Reader, error) {
 	switch {
 	case o.Format > JSON:
 		return nil, fault.Unsupported("text of the format %v cannot be read", o.Format)
-	case len(inputs) == 0:
-		return nil, fault.Schema("there is no input")
+	case len(inputs) == 0 || slices.ContainsFunc(inputs, func(in Input) bool { return in.Open == nil }):
+		return nil, fault.Schema("there is no input, or one has no Open")
 	}
 	r := &Reader{notice: o.Notice}
 	r.options = ingest.Options{
@@ -95,13 +96,13 @@ func newReader(o *Options, inputs []Input) (*Reader, error) {
 		return nil, err
 	}
 	for _, in := range inputs {
-		r.inputs = append(r.inputs, ingest.Input{Name: in.Name, Format: ingest.Format(o.Format), Open: in.Open})
+		r.inputs = append(r.inputs, ingest.Input{Name: in.Name, Format: ingest.Format(o.Format), Open: in.opener()})
 	}
 	if len(o.Schema.Fields) > 0 {
 		if err := vec.CheckSchema(o.Schema); err != nil {
 			return nil, err
 		}
-		r.plan = ingest.Given(o.Schema, r.options)
+		r.plan = ingest.Given(column.Schema{Fields: vec.CloneFields(o.Schema.Fields)}, r.options)
 	}
 	return r, nil
 }
@@ -129,6 +130,9 @@ func (r *Reader) Batches(ctx context.Context) iter.Seq2[*column.Batch, error] {
 // faster than a [Reader], since it takes the types from the start of the text, and
 // starts again only if a later value needs others.
 func Convert(ctx context.Context, path string, w *columnar.WriterOptions, o *Options, in ...Input) error {
+	if ingest.FormatOfName(path) != ingest.Auto {
+		return fault.InFile(fault.Unsupported("the name is that of text, and Convert writes tables"), path)
+	}
 	r, err := newReader(o, in)
 	if err != nil {
 		return err

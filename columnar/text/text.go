@@ -9,9 +9,12 @@
 package text
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
+
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // A Format is a kind of text.
@@ -42,11 +45,37 @@ type Input struct {
 	// and gzip (.gz).
 	Name string
 	// Open is called for each pass over the text: once with a schema, and otherwise up
-	// to four times.
+	// to four times. A stream, which cannot start again, is then an error.
 	Open func() (io.ReadCloser, error)
 }
 
 // File returns the input at a path.
 func File(path string) Input {
 	return Input{path, func() (io.ReadCloser, error) { return os.Open(path) }}
+}
+
+// opener returns in.Open, made to fail where a later pass starts with other text than the
+// first, since the rest of a stream would otherwise pass for all of it.
+func (in Input) opener() func() (io.ReadCloser, error) {
+	const headBytes = 64 << 10
+	var first []byte
+	return func() (io.ReadCloser, error) {
+		file, err := in.Open()
+		if err != nil {
+			return nil, err
+		}
+		head, err := io.ReadAll(io.LimitReader(file, headBytes))
+		if err == nil && first != nil && !bytes.Equal(head, first) {
+			err = fault.Unsupported("the text is not the same when it is read again; a stream needs Options.Schema")
+		}
+		if err != nil {
+			file.Close()
+			return nil, err
+		}
+		first = head
+		return struct {
+			io.Reader
+			io.Closer
+		}{io.MultiReader(bytes.NewReader(head), file), file}, nil
+	}
 }

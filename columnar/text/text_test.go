@@ -56,7 +56,7 @@ func TestReader(t *testing.T) {
 		{"", "{a}\n1\n", text.Options{Format: text.CSV}, `{"{a}":1}`},
 		{"t.TSV.gz", gzipped("a,b\tc\nx,y\t3\n"), text.Options{}, `{"a,b":"x,y","c":3}`},
 		{"t.gz", gzipped(`{"a":1}`), text.Options{}, `{"a":1}`},
-		{"t.gz", "a,b,c,d,e,f\n1\n", text.Options{}, "t.gz: gzip: invalid header"},
+		{"t.gz", "a,b,c,d,e,f\n1\n", text.Options{}, "t.gz: the name ends in .gz"},
 		{"", "x\ny\na\n1\n", text.Options{Skip: 2}, `{"a":1}`},
 		{"", "Sales\n\na,b\n1,2\n", text.Options{}, `{"a":1,"b":2}`},
 		{"", "1:NA\n", text.Options{Delimiter: ":", NoHeader: true, Nulls: []string{"NA"}, Skip: -1}, `{"column_1":1,"column_2":null}`},
@@ -115,5 +115,19 @@ func TestWriteRefusesBatchesOfAnotherSchema(t *testing.T) {
 		if !errors.Is(err, columnar.ErrSchema) || out.Len() > 0 {
 			t.Errorf("%v, after %q", err, &out)
 		}
+	}
+}
+
+func TestAStreamWithNoSchemaIsRefused(t *testing.T) {
+	stream := strings.NewReader("a\n1\n")
+	in := text.Input{Open: func() (io.ReadCloser, error) { return io.NopCloser(stream), nil }}
+	if err := text.Convert(t.Context(), filepath.Join(t.TempDir(), "t"), nil, nil, in); !errors.Is(err, errors.ErrUnsupported) {
+		t.Error(err)
+	}
+}
+
+func TestConvertDoesNotReplaceText(t *testing.T) {
+	if err := text.Convert(t.Context(), filepath.Join(t.TempDir(), "t.csv"), nil, nil, input("", "a\n1\n")); !errors.Is(err, errors.ErrUnsupported) {
+		t.Error(err)
 	}
 }

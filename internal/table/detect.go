@@ -116,10 +116,13 @@ func (f *File) reread(p []byte, off int64) error {
 }
 
 // LooksLikeTable reports whether a file that has this name and start is meant to be of
-// one of the formats, and not text. A magic alone may be the start of a word.
+// one of the formats, and not text. A magic alone may be the start of a word, so
+// a control byte must come right after it.
 func LooksLikeTable(name string, head []byte) bool {
 	isControl := func(r rune) bool { return r < ' ' && !unicode.IsSpace(r) }
-	driver, _ := Sniff(&fetch.Direct{Ctx: context.Background(), Source: bytes.NewReader(head), Counters: new(fetch.Counters)})
-	return driver != nil && bytes.ContainsFunc(head, isControl) ||
+	// The zeros keep the end of head from being taken for that of a file.
+	front := bytes.NewReader(append(slices.Clip(head), make([]byte, 16)...))
+	driver, _ := Sniff(&fetch.Direct{Ctx: context.Background(), Source: front, Counters: new(fetch.Counters)})
+	return driver != nil && (len(head) <= 4 || bytes.ContainsFunc(head[:min(len(head), 8)], isControl)) ||
 		slices.ContainsFunc(Drivers, func(d format.Driver) bool { return d.Extension() == filepath.Ext(name) })
 }

@@ -3,6 +3,7 @@ package table
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -53,7 +54,7 @@ func (s *store) spooled(name string, f fs.File, size int64) (*io.SectionReader, 
 	// Asking for a byte too many reaches the end, where an archive checks its checksum.
 	copied, err := s.spool.Add(io.LimitReader(f, size+1))
 	if err != nil {
-		return nil, err
+		return nil, fmt.Errorf("copying it to a temporary file: %w", err)
 	}
 	if copied.Size() != size {
 		return nil, errChanged

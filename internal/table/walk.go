@@ -20,8 +20,8 @@ func Open(ctx context.Context, o Options, pattern string) (*Dataset, error) {
 
 // OpenFS is Open in a file system.
 func OpenFS(ctx context.Context, o Options, fsys fs.FS, pattern string) (*Dataset, error) {
-	if !fs.ValidPath(path.Clean(pattern)) {
-		return nil, fault.InFile(fault.New(fs.ErrInvalid, "a path in a file system cannot start with / or .."), pattern)
+	if pattern == "" || !fs.ValidPath(path.Clean(pattern)) {
+		return nil, fault.InFile(fault.New(fs.ErrInvalid, "a path in a file system cannot start with / or .., or be empty"), pattern)
 	}
 	return openStore(ctx, o, newStore(fsys), path.Clean(pattern))
 }

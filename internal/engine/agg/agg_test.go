@@ -12,10 +12,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colophon/colophon/internal/engine/agg"
-
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/engine/agg"
 	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/rowtest"

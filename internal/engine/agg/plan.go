@@ -11,9 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/colophon/colophon/internal/engine/scan"
-
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/engine/scan"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/colpath"

@@ -6,7 +6,6 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/scan"
-
 	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/sys/parallel"
 )

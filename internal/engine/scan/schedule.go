@@ -14,6 +14,7 @@ const (
 	// soloValues is how much the caller decodes alone. Workers would cost a
 	// lookup more than they save.
 	soloValues = 1 << 16
+	maxWorkers = 1024
 	// aheadBytes is the memory in use past which no further unit is opened early.
 	aheadBytes = 28 << 20
 )
@@ -148,7 +149,7 @@ func (s *scan) work() {
 	s.wake(l)
 	if !s.started && s.Concurrency > 1 && s.values > soloValues {
 		s.started = true
-		for range s.Concurrency - 1 {
+		for range min(s.Concurrency, maxWorkers) - 1 {
 			s.workers.Go(s.serve)
 		}
 	}

@@ -4,12 +4,11 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/colophon/colophon/internal/parquet/encoding"
-
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/crypt"
+	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/vec"
 )
 

@@ -7,11 +7,10 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/colophon/colophon/internal/parquet/encoding"
-
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/kernel/xxhash"
+	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/vec"
 )
 

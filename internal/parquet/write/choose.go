@@ -5,10 +5,9 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/colophon/colophon/internal/parquet/encoding"
-
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/kernel/compress"
+	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/vec"
 )
 

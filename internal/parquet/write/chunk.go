@@ -4,12 +4,11 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/colophon/colophon/internal/parquet/encoding"
-
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/bloom"
+	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 )

@@ -6,14 +6,13 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/colophon/colophon/internal/parquet/encoding"
-
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/parquet/bloom"
+	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/parquet/read"
 	"github.com/colophon/colophon/internal/sys/fault"
 )

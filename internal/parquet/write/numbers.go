@@ -4,13 +4,12 @@ import (
 	"encoding/binary"
 	"math"
 
-	"github.com/colophon/colophon/internal/parquet/encoding"
-
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/kernel/bitpack"
 	"github.com/colophon/colophon/internal/kernel/le"
 	"github.com/colophon/colophon/internal/kernel/xxhash"
+	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/vec"
 )
 

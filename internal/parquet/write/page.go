@@ -5,12 +5,11 @@ import (
 	"hash/crc32"
 	"math/bits"
 
-	"github.com/colophon/colophon/internal/parquet/encoding"
-
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/parquet/crypt"
+	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/sys/memory"
 )
 

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+
+	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // A Format is a kind of text. The public type has the same numbers.
@@ -81,7 +83,7 @@ func (in Input) text() (io.ReadCloser, error) {
 	plain, err := gzip.NewReader(file)
 	if err != nil {
 		file.Close()
-		return nil, err
+		return nil, fault.Corrupt("the name ends in .gz, and the file does not start as gzip does: %w", err)
 	}
 	return struct {
 		io.Reader
