@@ -18,7 +18,7 @@ import (
 // is a float64, and one of integers or decimals is exact. No result depends on the
 // number of goroutines. Groups that exceed the table's MemoryLimit give [ErrLimit].
 func (t *Table) Aggregate(ctx context.Context, q Query, by []string, exprs ...string) (result *column.Batch, err error) {
-	err = t.run(q, func(table *scan.Table, q scan.Query, stats *scan.Stats) error {
+	err = t.run(ctx, q, func(table *scan.Table, q scan.Query, stats *scan.Stats) error {
 		result, err = agg.Run(ctx, table, q, stats, by, exprs)
 		return err
 	})

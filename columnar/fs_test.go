@@ -123,7 +123,7 @@ func TestOpenFSNamesTheCause(t *testing.T) {
 		"b*":           "b*: no data files",
 		"[":            "syntax error",
 		"notes.txt":    "notes.txt: offset 0: neither a Parquet nor a CarbonData file",
-		"delta":        "delta: its _delta_log folder",
+		"delta":        "delta: the files belong to a table of Delta Lake",
 		"loop":         "a link leads back",
 		"device":       "device/block.parquet: not a regular file",
 	} {

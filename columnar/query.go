@@ -9,7 +9,6 @@ import (
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/engine/filter"
 	"github.com/colophon/colophon/internal/engine/scan"
-	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // A Query chooses columns and rows. The zero value chooses everything.
@@ -23,7 +22,7 @@ type Query struct {
 	Where Filter
 	// Offset and Limit count the rows that are kept. A Limit of 0 means no limit.
 	Offset, Limit int64
-	// Splits, if not nil, restricts the scan to those parts of the table.
+	// Splits, if not nil, restricts the scan to those parts of the table. See [Query.Within].
 	Splits []Split
 	// Concurrency, if positive, replaces the table's for this scan. Callers that
 	// scan splits on goroutines of their own set it to 1.
@@ -90,76 +89,33 @@ func (t *Table) Batches(ctx context.Context, q Query) iter.Seq2[*column.Batch, e
 	}
 }
 
-// batches is Batches with the means to locate each row.
-func (t *Table) batches(ctx context.Context, q Query) iter.Seq2[*scan.Batch, error] {
-	return func(yield func(*scan.Batch, error) bool) {
-		if err := t.scan(ctx, q, func(b *scan.Batch) bool { return yield(b, nil) }); err != nil {
-			yield(nil, err)
-		}
-	}
-}
-
-// Select returns the schema of the batches of a query with those Columns.
+// Select returns the schema of the batches of a query with those Columns. It fails if
+// the files have types for one of them that do not go together.
 func (t *Table) Select(columns []string) (column.Schema, error) { return t.data().Project(columns) }
 
 func (t *Table) scan(ctx context.Context, q Query, yield func(*scan.Batch) bool) error {
-	return t.run(q, func(table *scan.Table, q scan.Query, stats *scan.Stats) error { return table.Run(ctx, q, stats, yield) })
+	return t.run(ctx, q, func(table *scan.Table, q scan.Query, stats *scan.Stats) error { return table.Run(ctx, q, stats, yield) })
 }
 
 // run gives work the query in the engine's terms, and counts what it does.
-func (t *Table) run(q Query, work func(*scan.Table, scan.Query, *scan.Stats) error) error {
+func (t *Table) run(ctx context.Context, q Query, work func(*scan.Table, scan.Query, *scan.Stats) error) error {
 	if q.Where.err != nil {
 		return q.Where.err
-	}
-	groups, err := t.groups(q.Splits)
-	if err != nil {
-		return err
 	}
 	var stats scan.Stats
 	defer func() {
 		q.Stats.add(&stats.Counters, Stats{GroupsRead: stats.Groups, RowsScanned: stats.RowsScanned, RowsReturned: stats.RowsReturned})
 	}()
-	inner := scan.Query{Columns: q.Columns, Where: q.Where.cond, Offset: q.Offset, Limit: q.Limit, Groups: groups}
-	table := t.data().Table
+	data, groups, err := t.partsFor(ctx, q, &stats.Counters)
+	if err != nil {
+		return err
+	}
+	engine := data.Table
 	if q.Concurrency > 0 {
-		table.Concurrency = q.Concurrency
+		engine.Concurrency = q.Concurrency
 	}
-	return work(&table, inner, &stats)
-}
-
-// A Split is one row group or blocklet: a unit of work that encoding/json or
-// encoding/gob can send to another process, which opens the same path and
-// names the split in [Query.Splits].
-type Split struct {
-	File  string `json:"file"`
-	Group int    `json:"group"` // within the file
-	Rows  int64  `json:"rows"`
-}
-
-// Splits returns parts of the table that hold each of its rows exactly once.
-func (t *Table) Splits() []Split {
-	splits := []Split{}
-	for _, id := range t.data().Groups() {
-		f := t.data().Files[id.Part]
-		splits = append(splits, Split{f.Name(), id.Group, f.Rows(id.Group)})
+	if q.Where.cond != nil && q.Where.cond.HasDuration() {
+		engine.Schema = data.Timed()
 	}
-	return splits
-}
-
-func (t *Table) groups(splits []Split) ([]scan.GroupID, error) {
-	if splits == nil {
-		return nil, nil
-	}
-	groups := make([]scan.GroupID, len(splits))
-	for i, s := range splits {
-		part, ok := t.data().Find(s.File)
-		if !ok {
-			return nil, fault.InFile(fault.Schema("a split names this file, which the table lacks"), s.File)
-		}
-		if f := t.data().Files[part]; s.Group < 0 || s.Group >= f.Groups() || f.Rows(s.Group) != s.Rows {
-			return nil, fault.InFile(fault.Schema("there is no group %d of %d rows: the file has changed since it was split", s.Group, s.Rows), s.File)
-		}
-		groups[i] = scan.GroupID{Part: part, Group: s.Group}
-	}
-	return groups, nil
+	return work(&engine, scan.Query{Columns: q.Columns, Where: q.Where.cond, Offset: q.Offset, Limit: q.Limit, Groups: groups}, &stats)
 }

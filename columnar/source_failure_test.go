@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -195,7 +194,7 @@ func TestAFileThatShrinksLeaksNothing(t *testing.T) {
 					if err != nil {
 						failures++
 					}
-					if !bytes.HasPrefix(wants[i], got) || err == nil && len(got) < len(wants[i]) || err != nil && !errors.Is(err, io.ErrUnexpectedEOF) {
+					if !bytes.HasPrefix(wants[i], got) || err == nil && len(got) < len(wants[i]) || err != nil && !strings.Contains(err.Error(), "has changed") {
 						t.Errorf("query %d of %d bytes: %d bytes of rows, and %v", i, size, len(got), err)
 					}
 				}

@@ -17,6 +17,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table"
 )
 
@@ -47,6 +48,17 @@ type Options struct {
 	Keys *Keys
 	// AllowPlain lets a table that is opened with Keys have plain files.
 	AllowPlain bool
+	// Schema, if it has fields, is the table's, partition keys included. A file's columns
+	// are matched by field id if both have ids, and otherwise by name. A column that it
+	// lacks is null, and one of another type is cast, exactly or with an error.
+	//
+	// A partitioned table then needs no footer to open, and each scan reads only those
+	// that its filter or its splits call for.
+	Schema column.Schema
+	// Partitions leaves out, unread, the files whose key=value folders cannot satisfy it.
+	// It does not filter the rows of the others, so it may test any column. Without
+	// Schema, the table has the columns of the files that are left.
+	Partitions Filter
 	// Stats, if not nil, has the reads that opening makes added to it.
 	Stats *Stats
 }
@@ -60,10 +72,19 @@ func (t *Table) data() *table.Dataset { return (*table.Handle)(t).Dataset() }
 // Open opens a file, a folder or a glob, and tells each file's format from its
 // content. In a glob, ** stands for any number of folders. In a folder it reads all
 // the files below, in order of name, except those whose names start with a dot or
-// an underscore. Folders named key=value become columns. Columns are matched by
-// name, and are null in files that lack them.
+// an underscore. Folders named key=value become columns. Columns are matched by field
+// id or by name, are null in files that lack them, and are widened where types differ.
 func Open(ctx context.Context, path string, o *Options) (*Table, error) {
 	return open(o, func(o table.Options) (*table.Dataset, error) { return table.Open(ctx, o, path) })
+}
+
+// OpenAll is [Open] for several paths, such as those that a shell has made of a glob. All
+// their key=value folders become columns.
+func OpenAll(ctx context.Context, paths []string, o *Options) (*Table, error) {
+	if len(paths) == 0 {
+		return nil, fault.Schema("a table needs at least one path")
+	}
+	return open(o, func(o table.Options) (*table.Dataset, error) { return table.Open(ctx, o, paths...) })
 }
 
 // OpenFS is [Open] in a file system, such as an embed.FS, a zip.Reader or a store's
@@ -88,7 +109,13 @@ func open(o *Options, how func(table.Options) (*table.Dataset, error)) (*Table, 
 	if o == nil {
 		o = new(Options)
 	}
-	inner := table.Options{MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums, Keys: (*format.Keys)(o.Keys), AllowPlain: o.AllowPlain, Counters: new(fetch.Counters)}
+	if o.Partitions.err != nil {
+		return nil, o.Partitions.err
+	}
+	inner := table.Options{
+		MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums, Keys: (*format.Keys)(o.Keys), AllowPlain: o.AllowPlain,
+		Schema: o.Schema, Partitions: o.Partitions.cond, Counters: new(fetch.Counters),
+	}
 	if inner.Concurrency <= 0 {
 		inner.Concurrency = runtime.GOMAXPROCS(0)
 	}
@@ -103,21 +130,46 @@ func open(o *Options, how func(table.Options) (*table.Dataset, error)) (*Table, 
 // Schema returns the table's columns. The caller must not change them.
 func (t *Table) Schema() column.Schema { return t.data().Schema }
 
-// NumRows returns the number of rows.
-func (t *Table) NumRows() int64 { return t.data().Rows }
+// loaded returns the table with all its footers read, which only [Options.Schema] puts off.
+func (t *Table) loaded() (*table.Dataset, error) { return t.data().Loaded(context.Background()) }
+
+// NumRows returns the number of rows. It is -1 if [Options.Schema] has put off reading
+// a footer, and that fails; a scan then gives the error.
+func (t *Table) NumRows() int64 {
+	data, err := t.loaded()
+	if err != nil {
+		return -1
+	}
+	return data.Rows
+}
 
 // Metadata returns the key-value pairs that all the table's files have. A
 // pair that restates the files' schema, such as ARROW:schema, is left out if the
 // table has other columns than they do.
-func (t *Table) Metadata() map[string]string { return t.data().Metadata() }
+func (t *Table) Metadata() map[string]string {
+	data, err := t.loaded()
+	if err != nil {
+		return nil
+	}
+	return data.Metadata()
+}
 
 // Encrypted reports whether any of the table's files is encrypted, in whole or in part.
-func (t *Table) Encrypted() bool { return t.data().Encrypted() }
+func (t *Table) Encrypted() bool {
+	data, err := t.loaded()
+	return err != nil || data.Encrypted()
+}
 
 // Verify decodes everything, and checks checksums, counts, bounds and indexes
 // against the data. A plaintext footer's signature must be checked too, which takes
 // the footer key.
-func (t *Table) Verify(ctx context.Context) error { return t.data().Verify(ctx) }
+func (t *Table) Verify(ctx context.Context) error {
+	data, err := t.data().Loaded(ctx)
+	if err != nil {
+		return err
+	}
+	return data.Verify(ctx)
+}
 
 // Close closes the files that [Open] or [OpenFS] opened.
 func (t *Table) Close() error { return t.data().Close() }

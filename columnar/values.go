@@ -1,11 +1,13 @@
 package columnar
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"reflect"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/engine/scan"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table/bind"
 )
@@ -37,34 +39,45 @@ func readRows[T any](ctx context.Context, t *Table, q Query, yield func(T, error
 	if err != nil {
 		return err
 	}
-	s, err := t.Select(columns)
-	if err != nil {
-		return err
-	}
-	r, err := bind.NewReader[T](s, q.Columns != nil)
-	if err != nil {
-		return err
-	}
+	explicit := q.Columns != nil
 	q.Columns = columns
-	for b, err := range t.batches(ctx, q) {
+	return t.run(ctx, q, func(engine *scan.Table, q scan.Query, stats *scan.Stats) error {
+		timed := *engine
+		if bind.HasDuration(reflect.TypeFor[T]()) {
+			timed.Schema = t.data().Timed()
+		}
+		s, err := timed.Project(columns)
 		if err != nil {
 			return err
 		}
-		for done := 0; done < b.Len; {
-			rows, err := r.Read(&b.Batch, done)
-			for i := range rows {
-				if !yield(rows[i], nil) {
-					return nil
-				}
-			}
-			done += len(rows)
-			if err != nil {
-				file, row := b.Locate(done)
-				return fault.InFile(fault.AtRow(err, row), file)
+		r, err := bind.NewReader[T](s, explicit)
+		if err != nil {
+			return err
+		}
+		var failure error
+		err = engine.Run(ctx, q, stats, func(b *scan.Batch) (more bool) {
+			more, failure = yieldRows(r, b, yield)
+			return more
+		})
+		return cmp.Or(failure, err)
+	})
+}
+
+func yieldRows[T any](r *bind.Reader[T], b *scan.Batch, yield func(T, error) bool) (more bool, _ error) {
+	for done := 0; done < b.Len; {
+		rows, err := r.Read(&b.Batch, done)
+		for i := range rows {
+			if !yield(rows[i], nil) {
+				return false, nil
 			}
 		}
+		done += len(rows)
+		if err != nil {
+			file, row := b.Locate(done)
+			return false, fault.InFile(fault.AtRow(err, row), file)
+		}
 	}
-	return nil
+	return true, nil
 }
 
 // SchemaOf returns the schema that holds values of the struct type T.

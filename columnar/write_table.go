@@ -10,11 +10,12 @@ import (
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table"
+	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 // WriteTable appends all the rows of t, which has the writer's columns in any
-// order. From Parquet to Parquet it copies row groups in place of encoding them, if
+// order, of the same types or narrower ones. From Parquet to Parquet it copies row groups in place of encoding them, if
 // they are already what the options ask for.
 //
 // What t's files say about their data for Arrow, pandas, GeoParquet and Spark goes
@@ -30,10 +31,15 @@ func (w *Writer) WriteTable(ctx context.Context, t *Table) error {
 }
 
 func (w *Writer) writeTable(ctx context.Context, t *Table) error {
-	if err := w.checkColumns(t); err != nil {
+	data, err := t.data().Loaded(ctx)
+	if err != nil {
 		return err
 	}
-	data, err := t.data().As(w.schema)
+	if err := w.checkColumns(data); err != nil {
+		return err
+	}
+	w.adoptUnits(data.Timed())
+	data, err = data.As(w.schema)
 	if err != nil {
 		return err
 	}
@@ -57,18 +63,30 @@ func (w *Writer) writeTable(ctx context.Context, t *Table) error {
 }
 
 // checkColumns refuses a column of the writer that t has no values for.
-func (w *Writer) checkColumns(t *Table) error {
+func (w *Writer) checkColumns(t *table.Dataset) error {
 	has := map[string]bool{}
-	for _, f := range t.Schema().Fields {
+	for _, f := range t.Schema.Fields {
 		has[f.Name] = true
 	}
 	for _, f := range w.schema.Fields {
-		if !has[f.Name] && !slices.Contains(t.data().IndexColumns(), f.Name) {
-			_, err := t.Select([]string{colpath.Join(f.Name)})
+		if !has[f.Name] && !slices.Contains(t.IndexColumns(), f.Name) {
+			_, err := t.Project([]string{colpath.Join(f.Name)})
 			return err
 		}
 	}
 	return nil
+}
+
+// adoptUnits gives each int64 that has no unit that of a table's duration, so that later
+// tables and Go values are scaled to it.
+func (w *Writer) adoptUnits(s column.Schema) {
+	theirs := colpath.Index(s)
+	for n := range colpath.Walk(w.schema) {
+		if twin, ok := theirs[n.Key]; ok && n.Type.Kind == column.Int64 && vec.DurationOf(&n.Type) == 0 && vec.DurationOf(&twin.Type) != 0 {
+			n.Type.Origin = twin.Type.Origin
+			w.values = nil // which was compiled for bare numbers
+		}
+	}
 }
 
 // admit takes in what a file says about its rows.
@@ -133,7 +151,7 @@ func (s *splitWriter) addFile(f *table.File) error {
 			return err
 		}
 		err := s.table.data().WithEnv(s.ctx, f, func(env *format.Env) error {
-			orders = s.out.Orders(f.Stored, env)
+			orders = s.out.Orders(f.Faithful(), env)
 			return nil
 		})
 		if err != nil {
@@ -141,7 +159,7 @@ func (s *splitWriter) addFile(f *table.File) error {
 		}
 	}
 	for group := range f.Groups() {
-		split := Split{f.Name(), group, f.Rows(group)}
+		split := splitOf(f, group)
 		if orders == nil || orders[group] == nil {
 			s.splits = append(s.splits, split)
 		} else if err := s.writeSorted(split, orders[group]); err != nil {
@@ -168,7 +186,7 @@ func (s *splitWriter) writeSorted(split Split, order []format.SortKey) error {
 
 // copyFile reports whether it could append f's row groups as they are.
 func (s *splitWriter) copyFile(f *table.File) (copied bool, err error) {
-	if !s.out.MayCopy(f.Stored) {
+	if !s.out.MayCopy(f.Faithful()) {
 		return false, nil
 	}
 	if err := s.flush(); err != nil {

@@ -9,10 +9,10 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/table/arrow"
 	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
+	"github.com/colophon/colophon/internal/vec/arrow"
 )
 
 func rewritten(t *testing.T, table *columnar.Table, o *columnar.WriterOptions) (*columnar.Table, error) {

@@ -15,6 +15,7 @@ import (
 	"github.com/colophon/colophon/internal/table/extsort"
 	"github.com/colophon/colophon/internal/table/metadata"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/arrow"
 )
 
 // A Writer writes one table, in one pass. It is not safe for concurrent use.
@@ -71,7 +72,7 @@ func newWriter(out sink, s column.Schema, o *WriterOptions) (*Writer, error) {
 	if err := cmp.Or(o.check(), vec.CheckSchema(s)); err != nil {
 		return nil, err
 	}
-	s.Fields = vec.CloneFields(s.Fields)
+	s = metadata.MarkDurations(column.Schema{Fields: vec.CloneFields(s.Fields)}, o.Metadata[arrow.Key])
 	w := &Writer{schema: s, lossy: o.Lossy, decrypt: o.Decrypt, checker: vec.NewChecker(s), sink: out}
 	if err := w.start(o); err != nil {
 		return nil, w.fail(err)

@@ -9,9 +9,9 @@ import (
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/write"
-	"github.com/colophon/colophon/internal/table/arrow"
 	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
+	"github.com/colophon/colophon/internal/vec/arrow"
 )
 
 // FuzzMetadata merges files that describe their data in any way at all. What comes out

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/agg"
 	"github.com/colophon/colophon/internal/vec/colpath"
@@ -48,11 +49,11 @@ func setupAgg(s *session, flags *flag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		t, err := s.open(path)
-		if err != nil {
+		var result *column.Batch
+		err = rows.openFor(path, q, func(t *columnar.Table) (err error) {
+			result, err = t.Aggregate(s.ctx, q, by, exprs...)
 			return err
-		}
-		result, err := t.Aggregate(s.ctx, q, by, exprs...)
+		})
 		if err != nil {
 			return err
 		}

@@ -3,6 +3,7 @@ package main
 import (
 	"flag"
 
+	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
 )
 
@@ -35,11 +36,13 @@ func setupCat(s *session, flags *flag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		t, err := s.open(path)
-		if err != nil {
+		var t *columnar.Table
+		var schema column.Schema
+		err = rows.openFor(path, q, func(opened *columnar.Table) (err error) {
+			t = opened
+			schema, err = t.Select(columns)
 			return err
-		}
-		schema, err := t.Select(columns)
+		})
 		if err != nil {
 			return err
 		}

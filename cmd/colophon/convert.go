@@ -139,7 +139,11 @@ func (c *conversion) copy(w *columnar.Writer, in input, plan *ingest.Plan) error
 		return plan.Copy(c.ctx, w.WriteBatch, in.text)
 	}
 	c.stats.GroupsRead += int64(len(in.table.Splits()))
-	data, err := filesOf(in.table).As(plan.Schema)
+	present := filesOf(in.table).As
+	if c.schemaPath != "" {
+		present = filesOf(in.table).Cast
+	}
+	data, err := present(plan.Schema)
 	if err != nil {
 		return err
 	}

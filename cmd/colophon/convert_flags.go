@@ -12,9 +12,9 @@ import (
 
 // convertFlags are what convert was asked to do.
 type convertFlags struct {
-	from, to, compression   string
-	schemaPath, encryptPath string
-	overwrite               bool
+	from, to, compression string
+	encryptPath           string
+	overwrite             bool
 
 	text       ingest.Options
 	writer     columnar.WriterOptions

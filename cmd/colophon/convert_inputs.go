@@ -19,64 +19,69 @@ type input struct {
 	size  int64 // of text; -1 if it is a stream
 }
 
-// openInputs opens the operands. Files of Parquet or CarbonData that stand side
-// by side become one table, whose columns are the union of theirs.
-func (c *conversion) openInputs(paths []string) error {
-	var files []columnar.Source
-	flush := func() error {
-		if len(files) == 0 {
+// openInputs opens the operands. Local tables that stand side by side become one, as do
+// URLs and streams.
+func (c *conversion) openInputs(operands []string) error {
+	var paths []string
+	var sources []columnar.Source
+	flush := func() (err error) {
+		var t *columnar.Table
+		switch {
+		case paths != nil:
+			t, err = c.openPaths(paths...)
+		case sources != nil:
+			t, err = c.openSources(sources...)
+		default:
 			return nil
 		}
-		t, err := c.openSources(files...)
-		c.inputs, files = append(c.inputs, input{table: t}), nil
+		c.inputs = append(c.inputs, input{table: t})
+		paths, sources = nil, nil
 		return err
 	}
-	for _, path := range c.expandTextGlobs(paths) {
-		in, file, err := c.openInput(path, len(paths) == 1)
-		if err == nil && file == nil {
+	for _, path := range c.expandTextGlobs(operands) {
+		text, src, err := c.openInput(path)
+		if err == nil && (text != nil || src != nil && paths != nil || src == nil && sources != nil) {
 			err = flush()
-			c.inputs = append(c.inputs, in)
-		} else if err == nil {
-			files = append(files, file)
 		}
-		if err != nil {
+		switch {
+		case err != nil:
 			return err
+		case text != nil:
+			c.inputs = append(c.inputs, *text)
+		case src != nil:
+			sources = append(sources, src)
+		default:
+			paths = append(paths, path)
 		}
 	}
 	return flush()
 }
 
-// openInput returns text or a table, or else one file of a table.
-func (c *conversion) openInput(path string, alone bool) (in input, file columnar.Source, err error) {
+// openInput returns text, or a file of a table that has no path, or else neither.
+func (c *conversion) openInput(path string) (text *input, src columnar.Source, err error) {
 	if isStream(path) {
 		return c.openStream(path)
 	}
-	var format ingest.Format
 	if isURL(path) {
-		file, err = c.source(path)
+		src, err = c.source(path)
 		if err != nil {
-			return in, nil, err
+			return nil, nil, err
 		}
-		format, err = c.sniff(file)
+		format, err := c.sniff(src)
 		if format == notText || err != nil {
-			return in, file, err
+			return nil, src, err
 		}
-		return c.sourceText(file, format), nil, nil
+		return c.sourceText(src, format), nil, nil
 	}
 	info, err := os.Stat(path)
-	if err == nil && !info.IsDir() {
-		format, err = c.sniffFile(path, info)
-		if err != nil {
-			return in, nil, err
-		} else if format != notText {
-			return c.textInput(path, format, info.Size(), func() (io.ReadCloser, error) { return os.Open(path) }), nil, nil
-		} else if !alone {
-			file, err = c.source(path)
-			return in, file, err
-		}
+	if err != nil || info.IsDir() {
+		return nil, nil, nil // it may be a glob
 	}
-	in.table, err = c.open(path)
-	return in, nil, err
+	format, err := c.sniffFile(path, info)
+	if format == notText || err != nil {
+		return nil, nil, err
+	}
+	return c.textInput(path, format, info.Size(), func() (io.ReadCloser, error) { return os.Open(path) }), nil, nil
 }
 
 func sourceName(src columnar.Source) string { return src.(interface{ Name() string }).Name() }
@@ -97,7 +102,7 @@ func (c *conversion) sniffFile(path string, info fs.FileInfo) (format ingest.For
 
 // openStream reads text as it comes if its schema is given. Anything else has to
 // be read twice or out of order, and goes through a temporary file.
-func (c *conversion) openStream(path string) (in input, file columnar.Source, err error) {
+func (c *conversion) openStream(path string) (in *input, file columnar.Source, err error) {
 	name, r, err := c.stream(path)
 	if err != nil {
 		return in, nil, err

@@ -12,9 +12,9 @@ import (
 
 	"github.com/colophon/colophon/columnar/inspect"
 	"github.com/colophon/colophon/gen/parquet"
-	"github.com/colophon/colophon/internal/table/arrow"
 	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/sharedtest"
+	"github.com/colophon/colophon/internal/vec/arrow"
 )
 
 // peers has small files that other programs wrote, each named for its writer.
@@ -105,9 +105,11 @@ func TestAMergeKeepsZonesDurationsAndNullableIntegers(t *testing.T) {
 	sh.says("five", "pandas", `"index_columns":[]`)
 
 	sh.pipe("d\n90\n").output("convert - bare")
-	sh.ends(exitFailed, "bare: column d: the values are of no further type here, but durations in s", "convert five bare o")
+	sh.ends(exitFailed, "bare: column d: the type is int64 here, but duration(s) in five", "convert five bare o")
 	sh.ends(exitFailed, "column d: the values are durations in s", "convert five o.carbondata")
-	sh.output("convert five bare o --lossy")
+	sh.save("schema", sh.output("schema five"))
+	sh.ends(exitFailed, "bare: column d: the values are of no further type here, but durations in s", "convert five bare o --schema schema")
+	sh.output("convert five bare o --schema schema --lossy")
 	if got := sh.arrow("o").Fields[1].Type.Kind; got != arrow.Int {
 		t.Errorf("under --lossy the kind is %d", got)
 	}
@@ -217,9 +219,7 @@ func TestGeometriesKeepTheirParametersAndStatistics(t *testing.T) {
 
 func TestPairsThatValuesDependOnAreNotDropped(t *testing.T) {
 	sh := newShell(t)
-	const legacy, schema = "org.apache.spark.legacyDateTime", "org.apache.spark.sql.parquet.row.metadata"
-	sh.output("convert trips.csv julian --metadata " + legacy + "=")
-	sh.ends(exitFailed, legacy, "convert trips.parquet julian bad")
+	const schema = "org.apache.spark.sql.parquet.row.metadata"
 	for i, names := range []string{`["neg","pos"]`, `["pos","neg"]`} {
 		sh.output(fmt.Sprint("convert trips.csv labels", i), "--metadata", `huggingface={"id":{"_type":"ClassLabel","names":`+names+`}}`)
 	}
@@ -253,7 +253,7 @@ func TestSchemaGivesADecimalMoreDigits(t *testing.T) {
 		sh.output("convert decimal-over-precision.parquet o --schema schema --overwrite")
 		sh.prints("x\n12.34\n", "cat o --format csv")
 	}
-	for schema, message := range map[string]string{"y: bool": "column x: the table has this column", "x: decimal(9, 3)": "the table has decimal(3, 2)"} {
+	for schema, message := range map[string]string{"y: bool": "column x: the table has this column", "x: decimal(9, 1)": `does not hold the decimal(3, 2) value "12.34"`} {
 		sh.save("schema", schema)
 		sh.ends(exitFailed, message, "convert decimal-over-precision.parquet bad --schema schema")
 	}

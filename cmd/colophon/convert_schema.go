@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"maps"
 
 	"github.com/colophon/colophon/columnar"
@@ -11,24 +10,14 @@ import (
 
 // knownSchema returns the schema from --schema or else from the tables among the
 // inputs, if there is one.
-func (c *conversion) knownSchema() (schema column.Schema, err error) {
-	schema, err = c.tables().Schema()
-	if err != nil {
-		return schema, err
-	}
+func (c *conversion) knownSchema() (column.Schema, error) {
+	stored, conflict := c.tables().Schema()
 	if c.schemaPath == "" {
-		return c.withIndexColumns(schema), nil
+		return c.withIndexColumns(stored), conflict
 	}
-	text, err := readSmallFile(c.schemaPath)
-	if err != nil {
-		return schema, fmt.Errorf("--schema: %w", err)
-	}
-	declared, err := columnar.ParseSchema(text)
-	if err != nil {
-		return schema, fmt.Errorf("--schema: %w", err)
-	}
-	table.CopyOrigins(declared, schema)
-	return declared, nil
+	declared, err := c.declaredSchema()
+	table.CopyOrigins(declared, stored)
+	return declared, err
 }
 
 func (c *conversion) tables() (tables table.Union) {

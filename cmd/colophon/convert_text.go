@@ -14,10 +14,10 @@ import (
 	"github.com/colophon/colophon/internal/text/ingest"
 )
 
-func (f *convertFlags) declareText(flags *flag.FlagSet) {
-	o := &f.text
-	choiceFlag(flags, &f.from, "from", "read every IN as this `format`: csv, or jsonl for any JSON (default: by its name, else by its first bytes)", "csv", "jsonl")
-	fileFlag(flags, &f.schemaPath, "schema", "give OUT the schema in `file`, as the schema command prints it, and guess nothing about text")
+func (c *conversion) declareText(flags *flag.FlagSet) {
+	o := &c.text
+	choiceFlag(flags, &c.from, "from", "read every IN as this `format`: csv, or jsonl for any JSON (default: by its name, else by its first bytes)", "csv", "jsonl")
+	fileFlag(flags, &c.schemaPath, "schema", "give OUT the schema in `file`, as the schema command prints it, and guess nothing about text")
 	flags.Func("delimiter", "CSV: the `character` between cells, or tab (default: that of a sep= line, else of .tsv or .psv, else the comma, semicolon, tab or | in the header)", func(s string) error {
 		if s == "tab" || s == `\t` {
 			s = "\t"
@@ -72,16 +72,16 @@ func (c *conversion) expandTextGlobs(patterns []string) (paths []string) {
 	return paths
 }
 
-func (c *conversion) sourceText(src columnar.Source, format ingest.Format) input {
+func (c *conversion) sourceText(src columnar.Source, format ingest.Format) *input {
 	return c.textInput(sourceName(src), format, src.Size(), ingest.InputOf("", format, src).Open)
 }
 
-func (c *conversion) textInput(name string, format ingest.Format, size int64, open func() (io.ReadCloser, error)) input {
+func (c *conversion) textInput(name string, format ingest.Format, size int64, open func() (io.ReadCloser, error)) *input {
 	counted := func() (io.ReadCloser, error) {
 		file, err := open()
 		return countedReader{file, c}, err
 	}
-	return input{size: size, text: ingest.Input{Name: name, Format: format, Open: counted}}
+	return &input{size: size, text: ingest.Input{Name: name, Format: format, Open: counted}}
 }
 
 // A countedReader counts the reads of text, for --stats and the progress line.

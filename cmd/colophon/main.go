@@ -13,6 +13,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	_ "time/tzdata"
 
 	"github.com/colophon/colophon/internal/sys/version"
 	"github.com/colophon/colophon/internal/text"

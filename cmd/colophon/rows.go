@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"flag"
 	"iter"
 
@@ -19,10 +20,11 @@ type rowFlags struct {
 	spreadsheet bool
 }
 
-// rowFlags declares --where, --format, --spreadsheet and the openFlags.
+// rowFlags declares --where, --format, --spreadsheet, --schema and the openFlags.
 func (s *session) rowFlags(flags *flag.FlagSet) *rowFlags {
 	r := &rowFlags{session: s}
 	s.openFlags(flags)
+	s.schemaFlag(flags)
 	flags.Func("where", "keep the rows that satisfy `cond`, written as in SQL; given twice, both must hold", func(cond string) error {
 		if r.where != nil {
 			cond = "(" + *r.where + ") and (" + cond + ")"
@@ -48,6 +50,22 @@ func (r *rowFlags) query() (columnar.Query, error) {
 		q.Where = columnar.Where(*r.where)
 	}
 	return q, nil
+}
+
+// openFor opens the partitions of PATH that q can need, and gives prepare the table. If
+// that misses a column, another partition may have it, so it tries again with all.
+func (r *rowFlags) openFor(path string, q columnar.Query, prepare func(*columnar.Table) error) error {
+	r.options.Partitions = q.Where
+	t, err := r.open(path)
+	if err != nil {
+		return err
+	}
+	err = prepare(t)
+	if !errors.Is(err, columnar.ErrSchema) || !filesOf(t).IsPartial() {
+		return err
+	}
+	q.Where = columnar.Filter{}
+	return r.openFor(path, q, prepare)
 }
 
 // print prints the rows. Those before an error are printed too.

@@ -19,15 +19,20 @@ var schemaCommand = &command{
 
 func setupSchema(s *session, flags *flag.FlagSet) func([]string) error {
 	s.openFlags(flags)
+	s.schemaFlag(flags)
 	return func(args []string) error {
 		path, err := onePath(args)
 		if err != nil {
 			return err
 		}
 		t, err := s.open(path)
-		if err == nil {
-			fmt.Fprint(s.stdout, t.Schema())
+		if err != nil {
+			return err
 		}
-		return err
+		fmt.Fprint(s.stdout, t.Schema())
+		if _, conflict := t.Select(nil); conflict != nil {
+			s.notice(conflict.Error())
+		}
+		return nil
 	}
 }

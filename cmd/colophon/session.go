@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/fetch"
 )
 
@@ -32,6 +33,8 @@ type session struct {
 	keysPath  string
 	showStats bool
 
+	schemaPath string // from --schema
+
 	stats   columnar.Stats // of all that the command reads
 	cleanup []func() error
 }
@@ -43,6 +46,7 @@ func (s *session) openFlags(flags *flag.FlagSet) {
 	countFlag(flags, &s.options.Concurrency, "threads", 1, "work on at most `n` threads (default: one for each CPU)")
 	fileFlag(flags, &s.keysPath, "keys", "open encrypted Parquet with the keys in `file`, which has lines of kind, column and hex digits, separated by tabs. The kinds are footer_key, column_key and aad_prefix")
 	flags.BoolVar(&s.options.AllowPlain, "allow-plain", false, "with --keys, also read files that are not encrypted")
+	flags.BoolVar(&s.options.SkipChecksums, "skip-checksums", false, "read data whose checksums do not match")
 	flags.BoolVar(&s.showStats, "stats", false, "end standard error with a JSON line that counts reads, bytes and rows")
 }
 
@@ -51,20 +55,48 @@ func (s *session) threads() int {
 	return min(cmp.Or(s.options.Concurrency, math.MaxInt), runtime.GOMAXPROCS(0))
 }
 
+// schemaFlag declares --schema for a command that reads one table.
+func (s *session) schemaFlag(flags *flag.FlagSet) {
+	fileFlag(flags, &s.schemaPath, "schema", "read the table as the schema in `file`, as the schema command prints it, partition keys included")
+}
+
+// declaredSchema returns that of --schema, which has no fields if the flag is absent.
+func (s *session) declaredSchema() (schema column.Schema, err error) {
+	if s.schemaPath == "" {
+		return schema, nil
+	}
+	text, err := readSmallFile(s.schemaPath)
+	if err == nil {
+		schema, err = columnar.ParseSchema(text)
+	}
+	if err != nil {
+		return schema, fmt.Errorf("--schema: %w", err)
+	}
+	return schema, nil
+}
+
 // open opens a PATH operand. The table is closed when the command returns.
-func (s *session) open(path string) (*columnar.Table, error) {
+func (s *session) open(path string) (t *columnar.Table, err error) {
+	s.options.Schema, err = s.declaredSchema()
+	if err != nil {
+		return nil, err
+	}
 	if !isURL(path) && !isStream(path) {
-		t, err := columnar.Open(s.ctx, path, &s.options)
-		if errors.Is(err, columnar.ErrCorrupt) && hasTextName(path) {
-			err = fmt.Errorf("%w\n'colophon convert' makes a table of text", err)
-		}
-		return s.keep(t, err)
+		return s.openPaths(path)
 	}
 	src, err := s.source(path)
 	if err != nil {
 		return nil, err
 	}
 	return s.openSources(src)
+}
+
+func (s *session) openPaths(paths ...string) (*columnar.Table, error) {
+	t, err := columnar.OpenAll(s.ctx, paths, &s.options)
+	if errors.Is(err, columnar.ErrCorrupt) && hasTextName(paths[0]) {
+		err = fmt.Errorf("%w\n'colophon convert' makes a table of text", err)
+	}
+	return s.keep(t, err)
 }
 
 func (s *session) openSources(src ...columnar.Source) (*columnar.Table, error) {

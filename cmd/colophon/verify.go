@@ -19,6 +19,7 @@ var verifyCommand = &command{
 
 func setupVerify(s *session, flags *flag.FlagSet) func([]string) error {
 	s.openFlags(flags)
+	s.schemaFlag(flags)
 	return func(args []string) error {
 		path, err := onePath(args)
 		if err != nil {

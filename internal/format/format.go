@@ -14,6 +14,8 @@
 package format
 
 import (
+	"errors"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
@@ -56,6 +58,17 @@ type File interface {
 	// Open starts reading a group. It is cheap: work waits until it is needed.
 	Open(group int, env *Env) (Group, error)
 }
+
+// A Numbered file knows more about its field ids.
+type Numbered interface {
+	// HasPositionalIDs reports whether its writer only counted the fields, so that
+	// the ids mean nothing in another file.
+	HasPositionalIDs() bool
+}
+
+// ErrWrongIndex is a group's or a reader's error for an index that disagrees with the
+// data. The File will not use that index again, so the engine opens the group anew.
+var ErrWrongIndex = errors.New("an index does not agree with the data")
 
 // A KeyValue is an entry of a file's own metadata.
 type KeyValue struct {

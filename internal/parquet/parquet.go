@@ -84,6 +84,7 @@ func (d Driver) NewWriter(out format.Sink, s column.Schema, o *format.WriteOptio
 // What callers find by asking would go missing in silence.
 var (
 	_ format.Protected = (*read.File)(nil)
+	_ format.Numbered  = (*read.File)(nil)
 	_ format.Rewriter  = (*write.Writer)(nil)
 	_ format.Encrypter = (*write.Writer)(nil)
 )

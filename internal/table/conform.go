@@ -1,54 +1,81 @@
 package table
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table/metadata"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/cast"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
-// A conformed file presents a wider schema than it stores. What it lacks is a
-// constant: its folder's value for a partition column, its catalog's default, or
-// null. The exception is a pandas index that it has as a range.
+// A conformed file presents another schema than it stores. Values of another type are
+// cast. What it lacks is a constant: its folder's value for a partition column, its
+// catalog's default, or null. The exception is a pandas index that it has as a range.
 type conformed struct {
 	format.File
-	schema column.Schema
-	fields []link
-	leaves []*link // of schema
-	starts []int64 // the first row of each group, if some link is a range
+	matching
+	schema  column.Schema
+	fields  []link
+	leaves  []*link // of schema
+	starts  []int64 // the first row of each group, if some link is a range
+	altered bool    // some stored field has another name or type
 }
 
-// A link ties a field of the wider schema to the file.
+// matching says how fields are tied to those of a file.
+type matching struct {
+	byID           bool
+	checksNulls    bool // the schema may deny nulls that the file has
+	skipsConflicts bool // a field that cannot be cast is null, and no query may use it
+}
+
+// A link ties a field of the presented schema to the file.
 type link struct {
 	stored   *format.Projection // all of the stored field; nil for a constant
 	children []link
 	typ      *column.Type
+	casts    bool            // the stored field is a leaf of another type
+	notNull  string          // the field's path, if its nulls are to be refused
 	value    *column.Vector  // of one slot; nil for null
 	labels   *metadata.Range // in place of a constant
 }
 
-func conform(f *File, s column.Schema) *conformed {
-	c := &conformed{File: f.Stored, schema: s}
-	wide, stored := asStruct(s), asStruct(f.Stored.Schema())
-	whole, _ := format.Whole(stored.Fields, 0)
-	c.fields = c.link(&wide, &format.Projection{Type: &stored, Children: whole})
+// conform returns f's stored rows with the schema s.
+func conform(f *File, s column.Schema, m matching) (format.File, error) {
+	if own := asStruct(f.stored); s.Equal(f.stored) && sameNotes(new(asStruct(s)), &own) {
+		return f.Stored, nil
+	}
+	c, err := newConformed(f.Stored, f.stored, s, m)
+	if err != nil {
+		return nil, err
+	}
 	for _, kv := range f.partition {
-		if f.ownSchema().Index(kv.key) < 0 {
-			kv.appendTo(c.fields[s.Index(kv.key)].newValue())
+		if at := indexOfKey(s, kv.key); at >= 0 && indexOfKey(f.ownSchema(), kv.key) < 0 {
+			if err := kv.appendTo(c.fields[at].newValue()); err != nil && !m.skipsConflicts {
+				return nil, err
+			}
 		}
 	}
 	for name, value := range f.defaults {
-		if f.Stored.Schema().Index(name) < 0 {
-			c.fields[s.Index(name)].setDefault(value)
+		if at := s.Index(name); at >= 0 && f.stored.Index(name) < 0 {
+			if err := c.fields[at].setDefault(value); err != nil && !m.skipsConflicts {
+				return nil, fault.InColumn(err, name)
+			}
 		}
 	}
-	if slices.ContainsFunc(c.fields, link.mayBeIndex) {
-		c.linkRanges()
-	}
-	return c
+	c.linkRanges()
+	return c, nil
+}
+
+// newConformed ties s to own, which is the schema of file.
+func newConformed(file format.File, own, s column.Schema, m matching) (c *conformed, err error) {
+	c = &conformed{File: file, matching: m, schema: s}
+	whole, _ := format.Whole(own.Fields, 0)
+	c.fields, err = c.link(colpath.Root(s), &format.Projection{Type: new(asStruct(own)), Children: whole})
+	return c, err
 }
 
 func (l *link) newValue() *column.Vector {
@@ -57,12 +84,16 @@ func (l *link) newValue() *column.Vector {
 	return l.value
 }
 
-func (l *link) setDefault(value *column.Vector) {
-	if value.IsNull(0) || vec.StorageOf(value.Type) == vec.StorageOf(l.typ) {
+func (l *link) setDefault(value *column.Vector) error {
+	if value.IsNull(0) || !cast.Needed(value.Type, l.typ) {
 		l.value = value
-	} else {
-		lengthen(l.newValue(), value)
+		return nil
 	}
+	l.value = castValues(value, value.Type, l.typ)
+	if l.value == nil {
+		return fault.Schema("the default value, of %v, is no %v", value.Type, l.typ)
+	}
+	return nil
 }
 
 func (l link) mayBeIndex() bool {
@@ -70,6 +101,9 @@ func (l link) mayBeIndex() bool {
 }
 
 func (c *conformed) linkRanges() {
+	if !slices.ContainsFunc(c.fields, link.mayBeIndex) {
+		return
+	}
 	for _, r := range metadata.Ranges(c.File) {
 		if at := c.schema.Index(r.Column); at >= 0 && c.fields[at].mayBeIndex() {
 			c.fields[at].labels = &r
@@ -86,36 +120,60 @@ func (l *link) unbounded() bool {
 	if l.value != nil && vec.IsFloat(l.typ) {
 		return true // it may be NaN, which is never a bound
 	}
-	return l.labels != nil || l.stored != nil && vec.StorageOf(l.stored.Type) != vec.StorageOf(l.typ)
+	return l.labels != nil || l.casts && !cast.KeepsOrder(l.stored.Type, l.typ)
 }
 
-// link ties the fields of t to the children of stored, which may be nil.
-func (c *conformed) link(t *column.Type, stored *format.Projection) []link {
-	links := make([]link, len(t.Fields))
+// link ties the fields of n to the children of stored, which may be nil.
+func (c *conformed) link(n colpath.Node, stored *format.Projection) (links []link, err error) {
+	links = make([]link, len(n.Type.Fields))
 	var match []int
 	if stored != nil {
-		match, _ = matchFields(t, stored.Type)
+		match, err = matchFields(&n.Type, stored.Type, c.byID)
 	}
-	for i := range links {
-		l := &links[i]
-		l.typ = &t.Fields[i].Type
-		if stored != nil && match[i] >= 0 && stored.Children[match[i]].Type.Kind == l.typ.Kind {
-			l.stored = &stored.Children[match[i]]
+	for i := 0; i < len(links) && err == nil; i++ {
+		l, field := &links[i], &n.Type.Fields[i]
+		l.typ = &field.Type
+		isNullable := true
+		if stored != nil && match[i] >= 0 {
+			twin := &stored.Type.Fields[match[i]]
+			err = c.tie(l, &stored.Children[match[i]])
+			c.altered = c.altered || l.casts || n.Type.Kind == column.Struct && twin.Name != field.Name
+			isNullable = twin.Nullable
+		}
+		if err != nil {
+			return nil, fault.InColumn(err, n.Child(i).Path)
+		}
+		if c.checksNulls && isNullable && !field.Nullable {
+			l.notNull = n.Child(i).Path
 		}
 		if vec.Nested(l.typ) {
-			l.children = c.link(l.typ, l.stored)
+			l.children, err = c.link(n.Child(i), l.stored)
 		} else {
 			c.leaves = append(c.leaves, l)
 		}
 	}
-	return links
+	return links, fault.InColumn(err, n.Path)
+}
+
+// tie makes l read a stored field, unless that has only nulls.
+func (c *conformed) tie(l *link, stored *format.Projection) error {
+	switch from := stored.Type; {
+	case from.Kind == column.Null:
+	case from.Kind == l.typ.Kind && (vec.Nested(from) || !cast.Needed(from, l.typ)):
+		l.stored = stored
+	case cast.New(from, l.typ) != nil:
+		l.stored, l.casts = stored, true
+	case !c.skipsConflicts:
+		return fault.Schema("the type is %v, which cannot be read as %v", from, l.typ)
+	}
+	return nil
 }
 
 func (c *conformed) Schema() column.Schema { return c.schema }
 
 // appendConstant adds n copies of the link's constant to v.
 func (l *link) appendConstant(v *column.Vector, n int) {
-	if l.value == nil || l.value.IsNull(0) {
+	if l.value == nil || l.value.Len == 0 || l.value.IsNull(0) {
 		for range n {
 			v.AppendNull()
 		}
@@ -133,7 +191,8 @@ func (c *conformed) Bounds(leaf int) (*format.Bounds, error) {
 		return nil, nil
 	}
 	if l.stored != nil {
-		return c.File.Bounds(l.stored.Leaf)
+		b, err := c.File.Bounds(l.stored.Leaf)
+		return l.castBounds(b), err
 	}
 	return l.bounds(c.Groups()), nil
 }
@@ -171,6 +230,8 @@ func (g *conformedGroup) Narrow(leaf int, p format.Predicate, rows format.Ranges
 	switch l := g.file.leaves[leaf]; {
 	case l.unbounded():
 		return rows, nil
+	case l.casts:
+		return g.Group.Narrow(l.stored.Leaf, &castPredicate{Predicate: p, link: l}, rows)
 	case l.stored != nil:
 		return g.Group.Narrow(l.stored.Leaf, p, rows)
 	case p.MayMatch(l.bounds(1), 0):
@@ -226,97 +287,4 @@ func (g *conformedGroup) Column(p *format.Projection, rows format.Ranges) (_ for
 		r.reader, err = g.Group.Column(&r.stored, rows)
 	}
 	return r, err
-}
-
-// A rangeReader gives the labels of a pandas index.
-type rangeReader struct {
-	metadata.Range
-	typ *column.Type
-	row int64 // in the file
-}
-
-func (r *rangeReader) Skip(n int64) error {
-	r.row += n
-	return nil
-}
-
-func (r *rangeReader) Read(v *column.Vector, n, _ int) error {
-	v.Reset(r.typ)
-	for range n {
-		column.Append(v, r.Start+r.row*r.Step)
-		r.row++
-	}
-	return nil
-}
-
-type conformedReader struct {
-	link    *link
-	wanted  *format.Projection
-	stored  format.Projection
-	reader  format.Reader // nil for a constant
-	scratch column.Vector
-}
-
-func (r *conformedReader) Skip(n int64) error {
-	if r.reader == nil {
-		return nil
-	}
-	return r.reader.Skip(n)
-}
-
-func (r *conformedReader) Read(v *column.Vector, n, maxBytes int) error {
-	v.Reset(r.wanted.Type)
-	if r.reader == nil {
-		if value := r.link.value; value != nil && len(value.Data) > 0 {
-			n = max(1, min(n, maxBytes/len(value.Data)))
-		}
-		r.link.appendConstant(v, n)
-		return nil
-	}
-	if err := r.reader.Read(&r.scratch, n, maxBytes); err != nil {
-		return err
-	}
-	r.link.move(v, r.wanted, &r.scratch, &r.stored)
-	return nil
-}
-
-// move gives the empty vector dst the contents of src, by exchanging memory.
-func (l *link) move(dst *column.Vector, wanted *format.Projection, src *column.Vector, stored *format.Projection) {
-	if l.unbounded() {
-		lengthen(dst, src)
-		return
-	}
-	if len(wanted.Children) == 0 {
-		*dst, *src = *src, *dst
-		dst.Type, src.Type = src.Type, dst.Type
-		return
-	}
-	dst.Len = src.Len
-	dst.Valid, src.Valid = src.Valid, dst.Valid
-	dst.Offsets, src.Offsets = src.Offsets, dst.Offsets
-	slots := src.Children[0].Len
-	for i := range wanted.Children {
-		child := &l.children[wanted.Children[i].Index]
-		if child.stored == nil {
-			child.appendConstant(&dst.Children[i], slots)
-			continue
-		}
-		for j := range stored.Children {
-			if stored.Children[j].Index == child.stored.Index {
-				child.move(&dst.Children[i], &wanted.Children[i], &src.Children[j], &stored.Children[j])
-			}
-		}
-	}
-}
-
-// lengthen appends decimals that are held as integers to a vector that holds bytes.
-func lengthen(dst, src *column.Vector) {
-	var word [8]byte
-	for i, x := range column.Values[int64](*src) {
-		if src.IsNull(i) {
-			dst.AppendNull()
-		} else {
-			dst.AppendBytes(binary.BigEndian.AppendUint64(word[:0], uint64(x)))
-		}
-	}
 }

@@ -84,6 +84,9 @@ func (f *File) readMetadata(ctx context.Context, o *Options) error {
 		return err
 	}
 	defer f.Release()
+	if src.Size() == 0 && f.mayBeEmpty {
+		return nil // Spark skips such a file
+	}
 	if src.Size() <= 0 {
 		return fault.Corrupt("the file is empty")
 	}
@@ -95,6 +98,9 @@ func (f *File) readMetadata(ctx context.Context, o *Options) error {
 	if err != nil {
 		return err
 	}
+	if driver == nil && f.mayBeOther && !hasExtension(f.name) {
+		return nil
+	}
 	if driver == nil {
 		return unknownFormat(in)
 	}
@@ -102,6 +108,7 @@ func (f *File) readMetadata(ctx context.Context, o *Options) error {
 	if local {
 		env.Reread = f.reread
 	}
+	f.digest = digestOf(in.Size(), in.Tail[max(0, len(in.Tail)-fetch.LocalTail):], nil)
 	f.Stored, err = driver.Open(env, format.OpenOptions{Keys: o.Keys})
 	return err
 }
@@ -123,6 +130,9 @@ func LooksLikeTable(name string, head []byte) bool {
 	// The zeros keep the end of head from being taken for that of a file.
 	front := bytes.NewReader(append(slices.Clip(head), make([]byte, 16)...))
 	driver, _ := Sniff(&fetch.Direct{Ctx: context.Background(), Source: front, Counters: new(fetch.Counters)})
-	return driver != nil && (len(head) <= 4 || bytes.ContainsFunc(head[:min(len(head), 8)], isControl)) ||
-		slices.ContainsFunc(Drivers, func(d format.Driver) bool { return d.Extension() == filepath.Ext(name) })
+	return driver != nil && (len(head) <= 4 || bytes.ContainsFunc(head[:min(len(head), 8)], isControl)) || hasExtension(name)
+}
+
+func hasExtension(name string) bool {
+	return slices.ContainsFunc(Drivers, func(d format.Driver) bool { return d.Extension() == filepath.Ext(name) })
 }

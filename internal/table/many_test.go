@@ -47,11 +47,17 @@ func checkRows(t *testing.T, path, where, want string, columns ...string) {
 	}
 }
 
+func checkError(t *testing.T, err, is error, want string) {
+	t.Helper()
+	if err == nil || is != nil && !errors.Is(err, is) || !strings.Contains(filepath.ToSlash(err.Error()), want) {
+		t.Errorf("\n got %v\nwant %s", err, want)
+	}
+}
+
 func checkRefused(t *testing.T, path string, is error, want string) {
 	t.Helper()
-	if _, err := columnar.Open(t.Context(), path, nil); err == nil || is != nil && !errors.Is(err, is) || !strings.Contains(filepath.ToSlash(err.Error()), want) {
-		t.Errorf("%s:\n got %v\nwant %s", path, err, want)
-	}
+	_, err := columnar.Open(t.Context(), path, nil)
+	checkError(t, err, is, want)
 }
 
 func TestFoldersAndGlobs(t *testing.T) {
@@ -72,7 +78,7 @@ func TestFoldersAndGlobs(t *testing.T) {
 	writeText(t, "t/sub/README.md", "# Notes on the data")
 	checkRefused(t, "t", columnar.ErrCorrupt, "t/sub/README.md: offset 0: neither a Parquet nor a CarbonData file")
 	writeText(t, "t/_delta_log/0.json", "{}")
-	checkRefused(t, "t", errors.ErrUnsupported, "_delta_log")
+	checkRefused(t, "t", errors.ErrUnsupported, "Delta Lake")
 }
 
 func TestALoopOfLinks(t *testing.T) {
@@ -133,7 +139,9 @@ func TestAConflictNamesBothFiles(t *testing.T) {
 	inFolder(t, "t/0")
 	tabletest.WriteJSON(t, "t/1", "s: struct<l: list<int32>>")
 	tabletest.WriteJSON(t, "t/2", "s: struct<l: list<string>>")
-	checkRefused(t, "t", columnar.ErrSchema, "t/2: column s.l: the type is string here, but int32 in t/1")
+	err := scanError(t, tabletest.Open(t, "t", nil), columnar.Query{})
+	checkError(t, err, columnar.ErrSchema, "t/2: column s.l: the type is string here, but int32 in t/1")
+	checkRows(t, "t", "n = 0", "{n:0}", "n")
 }
 
 func TestBothFormatsInOneTable(t *testing.T) {

@@ -24,6 +24,8 @@ import (
 type store struct {
 	fsys fs.FS
 	join func(...string) string
+	// resolve returns a name whose parents are those that hold the file.
+	resolve func(string) string
 
 	// A file that can be read only from front to back, as one in a zip archive, is
 	// copied once.
@@ -32,8 +34,8 @@ type store struct {
 	copies map[string]*io.SectionReader
 }
 
-func newDiskStore() *store       { return &store{fsys: disk{}, join: filepath.Join} }
-func newStore(fsys fs.FS) *store { return &store{fsys: fsys, join: path.Join} }
+func newDiskStore() *store       { return &store{fsys: disk{}, join: filepath.Join, resolve: resolveOnDisk} }
+func newStore(fsys fs.FS) *store { return &store{fsys: fsys, join: path.Join, resolve: path.Clean} }
 
 // disk is the system's files. Unlike os.DirFS it takes any path, as the user typed it.
 type disk struct{}
@@ -43,6 +45,17 @@ func (disk) Stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
 func (disk) Lstat(name string) (fs.FileInfo, error)     { return os.Lstat(name) }
 func (disk) ReadLink(name string) (string, error)       { return os.Readlink(name) }
 func (disk) ReadDir(name string) ([]fs.DirEntry, error) { return os.ReadDir(name) }
+
+// resolveOnDisk does what it can, since a name may be usable where a folder above it is not.
+func resolveOnDisk(name string) string {
+	if absolute, err := filepath.Abs(name); err == nil {
+		name = absolute
+	}
+	if real, err := filepath.EvalSymlinks(name); err == nil {
+		return real
+	}
+	return name
+}
 
 // spooled returns a copy of f, the open file of that name.
 func (s *store) spooled(name string, f fs.File, size int64) (*io.SectionReader, error) {
@@ -103,6 +116,7 @@ func inFolder[T any](d folder, below string, op func(fs.FS, string) (T, error)) 
 func (d folder) Open(name string) (fs.File, error)          { return inFolder(d, name, fs.FS.Open) }
 func (d folder) Stat(name string) (fs.FileInfo, error)      { return inFolder(d, name, fs.Stat) }
 func (d folder) ReadDir(name string) ([]fs.DirEntry, error) { return inFolder(d, name, fs.ReadDir) }
+func (d folder) Name() string                               { return filepath.Base(d.root) }
 func (d folder) Budget() *memory.Budget                     { return d.budget }
 
 func (d folder) Read(ctx context.Context, name string, use func(*format.Env) error) error {

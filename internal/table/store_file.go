@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -30,7 +31,7 @@ type storeFile struct {
 	keep  bool
 
 	mu     sync.Mutex
-	seen   fs.FileInfo // when it was first opened
+	seen   fs.FileInfo // when it was listed, or else first opened
 	file   fs.File
 	source fetch.Source // of file
 	local  bool         // reads of source cost little more than their bytes
@@ -80,7 +81,7 @@ func (f *storeFile) adopt(file fs.File) error {
 	f.seen = info
 	switch file := file.(type) {
 	case *os.File:
-		f.source, f.local = sized{file, info.Size()}, true
+		f.source, f.local = &watched{file, info}, true
 	case fetch.ContextReader:
 		f.source = cancellable{file, info.Size()}
 	case io.ReaderAt:
@@ -126,6 +127,45 @@ func (f *storeFile) shut() error {
 	}
 	f.file, f.source = nil, nil
 	return file.Close()
+}
+
+// CheckUnchanged is for a scan that may read none of the file. It asks only the system's
+// own files, where that is cheap. One that is open has not changed by losing its name.
+func (f *storeFile) CheckUnchanged() error {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if file, ok := f.source.(*watched); ok {
+		return file.check()
+	}
+	if f.closed || f.seen == nil || !os.SameFile(f.seen, f.seen) {
+		return nil
+	}
+	info, err := fs.Stat(f.store.fsys, f.name)
+	if err == nil && hasChanged(f.seen, info) {
+		return errChanged
+	}
+	return withoutPath(err)
+}
+
+// A watched file fails a read that may have met a later version of it.
+type watched struct {
+	file *os.File
+	seen fs.FileInfo
+}
+
+func (w *watched) Size() int64 { return w.seen.Size() }
+
+func (w *watched) ReadAt(p []byte, off int64) (int, error) {
+	n, err := w.file.ReadAt(p, off)
+	return n, cmp.Or(w.check(), err)
+}
+
+func (w *watched) check() error {
+	info, err := w.file.Stat()
+	if err == nil && hasChanged(w.seen, info) {
+		return errChanged
+	}
+	return withoutPath(err)
 }
 
 // A sized file has the size that it had when it was opened.

@@ -5,16 +5,20 @@ package table
 import (
 	"cmp"
 	"context"
+	"encoding/binary"
 	"fmt"
+	"io/fs"
 	"math"
+	"strconv"
 	"sync"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/fetch"
+	"github.com/colophon/colophon/internal/engine/filter"
 	"github.com/colophon/colophon/internal/engine/scan"
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/kernel/xxhash"
 	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/sys/parallel"
 	"github.com/colophon/colophon/internal/table/metadata"
 )
 
@@ -23,9 +27,25 @@ type Dataset struct {
 	scan.Table
 	Files []*File // the same as Parts
 	Rows  int64
+	*common
 
-	byName map[string]int
-	store  *store // nil for sources that the caller gave
+	// A lazy dataset has a declared schema, and has read no file's metadata. It has no
+	// Parts and no Rows: [Dataset.For] gives a dataset that has.
+	lazy   bool
+	byName func() map[string]int
+}
+
+// common is what a dataset shares with those that are made from it.
+type common struct {
+	options Options
+	store   *store        // nil for sources that the caller gave
+	listed  []*File       // also those that were left out
+	keys    column.Schema // the partition columns that can rule files out
+	byID    bool          // the files' columns were matched by field id
+
+	mu    sync.Mutex
+	units map[string]column.Type // see noteUnits
+	timed column.Schema          // see Timed
 }
 
 // A Handle is what a columnar.Table is defined as. By converting between the two,
@@ -44,8 +64,10 @@ type Options struct {
 	Concurrency   int // at least 1
 	SkipChecksums bool
 	Keys          *format.Keys
-	AllowPlain    bool            // even if there are Keys
-	Counters      *fetch.Counters // of the reads that opening makes
+	AllowPlain    bool              // even if there are Keys
+	Schema        column.Schema     // if it has fields, the files are read as that
+	Partitions    *filter.Condition // may be nil
+	Counters      *fetch.Counters   // of the reads that opening makes
 }
 
 // A File is one file of a dataset, and a scan.Part.
@@ -54,14 +76,20 @@ type File struct {
 	Stored      format.File // with its own
 	source
 
-	name      string
-	partition []keyValue // from the names of its folders
+	name       string
+	partition  []keyValue // from the names of its folders
+	mayBeEmpty bool       // it was not named alone, so having no bytes is no error
+	mayBeOther bool
+	stored     column.Schema // that of Stored, perhaps with the units of durations
+	digest     uint64        // of its size, its end and its deleted rows
 
 	// These are what its catalog has said. See format.Entry.
+	listedAs fs.FileInfo
 	declared column.Schema
 	defaults map[string]*column.Vector
 
 	mu     sync.Mutex
+	loaded bool
 	bounds map[int]*format.Bounds
 }
 
@@ -69,11 +97,39 @@ type File struct {
 type source interface {
 	Acquire() (src fetch.Source, local bool, err error)
 	Release()
+	CheckUnchanged() error
 	Close() error
 }
 
 // Name returns the file's path, or what its source calls it.
 func (f *File) Name() string { return f.name }
+
+// Fingerprint is the same for every copy of the file, and is very likely to differ for
+// one with other metadata or other deleted rows.
+func (f *File) Fingerprint() string { return strconv.FormatUint(f.digest, 36) }
+
+// digestOf returns that of a file's size, its last bytes and its deleted rows.
+func digestOf(size int64, end []byte, deleted []format.Ranges) uint64 {
+	words := []uint64{uint64(size), xxhash.Sum64(end)}
+	for group, ranges := range deleted {
+		for _, r := range ranges {
+			words = append(words, uint64(group), uint64(r.Start), uint64(r.End))
+		}
+	}
+	all, _ := binary.Append(nil, binary.LittleEndian, words)
+	return xxhash.Sum64(all)
+}
+
+// Faithful returns the stored file if the dataset has its columns under the same names
+// and types, so that what it says of them holds. Otherwise it returns what presents them.
+func (f *File) Faithful() format.File {
+	for layer, ok := f.File.(*conformed); ok; layer, ok = layer.File.(*conformed) {
+		if layer.altered {
+			return f.File
+		}
+	}
+	return f.Stored
+}
 
 // Bounds remembers the bounds of the leaves that filters have asked for.
 func (f *File) Bounds(leaf int) (*format.Bounds, error) {
@@ -98,6 +154,7 @@ type given struct{ fetch.Source }
 
 func (g given) Acquire() (fetch.Source, bool, error) { return g.Source, isLocal(g.Source), nil }
 func (given) Release()                               {}
+func (given) CheckUnchanged() error                  { return nil }
 func (given) Close() error                           { return nil }
 
 // OpenSources opens a table made of the given files.
@@ -116,54 +173,37 @@ func OpenSources(ctx context.Context, o Options, sources []fetch.Source) (*Datas
 		}
 		files[i], seen[name] = &File{name: name, source: given{src}}, true
 	}
-	return open(ctx, o, &Dataset{Files: files})
+	return open(ctx, o, files, nil)
 }
 
-// open reads the metadata of those files that lack it, and closes all on failure.
-func open(ctx context.Context, o Options, d *Dataset) (*Dataset, error) {
-	d.Table = scan.Table{MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums}
-	files := d.Files
-	err := parallel.Each(len(files), min(o.Concurrency, maxKeptOpen), func(i int) error {
-		var err error
-		if files[i].Stored == nil {
-			err = files[i].readMetadata(ctx, &o)
-		}
-		if err == nil && !o.Keys.Empty() && !o.AllowPlain {
-			err = files[i].checkProtected()
-		}
-		return fault.InFile(err, files[i].name)
-	})
-	if err == nil {
-		err = d.unify()
-	}
-	if err == nil {
-		err = d.index()
-	}
-	if err != nil {
-		d.Close()
-		return nil, err
-	}
-	return d, nil
-}
-
-// index lists the files for scans and by name, and counts their rows.
-func (d *Dataset) index() error {
-	d.byName = make(map[string]int, len(d.Files))
-	for i, f := range d.Files {
+// with returns a dataset of some of d's files, whose metadata has been read.
+func (d *Dataset) with(files []*File) (*Dataset, error) {
+	part := &Dataset{Table: d.Table, Files: files, common: d.common}
+	part.Parts = make([]scan.Part, len(files))
+	part.byName = sync.OnceValue(part.indexNames)
+	for i, f := range files {
 		for group := range f.Groups() {
-			if f.Rows(group) > math.MaxInt64-d.Rows {
-				return fault.InFile(fault.Corrupt("the row counts overflow"), f.name)
+			if f.Rows(group) > math.MaxInt64-part.Rows {
+				return nil, fault.InFile(fault.Corrupt("the row counts overflow"), f.name)
 			}
-			d.Rows += f.Rows(group)
+			part.Rows += f.Rows(group)
 		}
-		d.Parts, d.byName[f.name] = append(d.Parts, f), i
+		part.Parts[i] = f
 	}
-	return nil
+	return part, nil
+}
+
+func (d *Dataset) indexNames() map[string]int {
+	byName := make(map[string]int, len(d.Files))
+	for i, f := range d.Files {
+		byName[f.name] = i
+	}
+	return byName
 }
 
 // Find returns the position of the file with that name.
 func (d *Dataset) Find(name string) (int, bool) {
-	i, ok := d.byName[name]
+	i, ok := d.byName()[name]
 	return i, ok
 }
 
@@ -178,7 +218,11 @@ func (d *Dataset) Metadata() map[string]string {
 			}
 		}
 	}
-	first, common := d.Files[0], map[string]string{}
+	common := map[string]string{}
+	if len(d.Files) == 0 {
+		return common
+	}
+	first := d.Files[0]
 	for _, kv := range first.Metadata() {
 		if count[kv] == len(d.Files) && (!metadata.RestatesSchema(kv.Key) || first.Stored.Schema().String() == first.Schema().String()) {
 			common[kv.Key] = kv.Value
@@ -189,7 +233,7 @@ func (d *Dataset) Metadata() map[string]string {
 
 // Close closes the files that the dataset opened. Later scans of them fail.
 func (d *Dataset) Close() (first error) {
-	for _, f := range d.Files {
+	for _, f := range d.listed {
 		if err := f.Close(); first == nil {
 			first = err
 		}
@@ -198,24 +242,4 @@ func (d *Dataset) Close() (first error) {
 		first = cmp.Or(first, d.store.spool.Close())
 	}
 	return first
-}
-
-// schemaOf returns the file's own schema with its partition columns after it.
-func (f *File) schemaOf(partitionTypes map[string]column.Type) column.Schema {
-	s := f.ownSchema()
-	for _, kv := range f.partition {
-		if s.Index(kv.key) < 0 {
-			n := len(s.Fields)
-			s.Fields = append(s.Fields[:n:n], column.Field{Name: kv.key, Type: partitionTypes[kv.key], Nullable: true})
-		}
-	}
-	return s
-}
-
-// ownSchema returns the columns that the file's catalog gives it, or else those that it stores.
-func (f *File) ownSchema() column.Schema {
-	if f.declared.Fields != nil {
-		return f.declared
-	}
-	return f.Stored.Schema()
 }

@@ -1,6 +1,7 @@
 package table
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,20 +13,19 @@ import (
 // A Union is tables whose rows are to go into one output. See [Dataset.As].
 type Union []*Dataset
 
-// Schema returns all their columns, matched by name.
-func (u Union) Schema() (column.Schema, error) {
-	if len(u) == 0 {
-		return column.Schema{}, nil
+// Schema returns all their columns, matched by name, and the error of the first whose
+// types conflict.
+func (u Union) Schema() (s column.Schema, conflict error) {
+	var all union
+	for _, d := range u {
+		_, err := d.Project(nil)
+		conflict = cmp.Or(conflict, err, all.add(d.Files[0].Name(), d.Timed()))
 	}
-	s := u[0].Schema
-	for _, d := range u[1:] {
-		all, err := mergeTypes(asStruct(s), asStruct(d.Schema), "")
-		if err != nil {
-			return s, fmt.Errorf("%s: %w in an earlier input", d.Files[0].Name(), err)
-		}
-		s = settleIDs(column.Schema{Fields: all.Fields})
+	s, unreadable := all.result()
+	if len(unreadable) > 0 {
+		conflict = cmp.Or(conflict, unreadable[slices.Min(slices.Collect(maps.Keys(unreadable)))])
 	}
-	return s, nil
+	return s, conflict
 }
 
 // WithIndexColumns adds to s a column for each of [Dataset.IndexColumns] that it lacks.

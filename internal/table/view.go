@@ -11,44 +11,89 @@ import (
 	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/table/metadata"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/cast"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
-// As returns d's rows with the columns of s, which has all of d's and perhaps
-// longer decimals. A column that d lacks is null, unless it is one of
-// [Dataset.IndexColumns]. The result shares d's files, and is not closed.
+// As returns d's rows with the columns of s, which has all of d's, perhaps of wider
+// types. A column that d lacks is null, unless it is one of [Dataset.IndexColumns]. The
+// result shares d's files, and is not closed.
 func (d *Dataset) As(s column.Schema) (*Dataset, error) {
-	if err := checkHolds(colpath.Root(s), new(asStruct(d.Schema))); err != nil {
+	if _, err := d.Project(nil); err != nil {
 		return nil, err
 	}
-	view := &Dataset{Table: d.Table}
-	view.Schema, view.Parts = s, nil
-	for _, f := range d.Files {
-		twin := &File{File: f.Stored, Stored: f.Stored, source: f.source, name: f.name, partition: f.partition, declared: f.declared, defaults: f.defaults}
-		if !s.Equal(f.Stored.Schema()) {
-			twin.File = conform(twin, s)
-		}
-		view.Files = append(view.Files, twin)
+	if err := checkHolds(colpath.Root(s), new(asStruct(d.Schema)), isWider); err != nil {
+		return nil, err
 	}
-	return view, view.index()
+	return d.view(s, d.wrap)
 }
 
-// checkHolds fails unless the values of a type can be read as those of n.
-func checkHolds(n colpath.Node, t *column.Type) error {
+// Cast is As for any types that the values can be cast to, even where the files conflict.
+func (d *Dataset) Cast(s column.Schema) (*Dataset, error) {
+	if err := checkHolds(colpath.Root(s), new(asStruct(d.Schema)), func(_, _ *column.Type) bool { return true }); err != nil {
+		return nil, err
+	}
+	if d.byID && len(d.Unreadable) == 0 { // a file may have other names than s
+		return d.view(s, d.wrap)
+	}
+	return d.view(s, func(f *File, s column.Schema) (format.File, error) { return conform(f, s, matching{}) })
+}
+
+// wrap presents with the schema s what f has with d's.
+func (d *Dataset) wrap(f *File, s column.Schema) (format.File, error) {
+	own := d.Timed()
+	if s.Equal(own) && !changesUnits(s.Fields, own.Fields) {
+		return f.File, nil
+	}
+	c, err := newConformed(f.File, own, s, matching{})
+	if err == nil {
+		c.linkRanges()
+	}
+	return c, err
+}
+
+func changesUnits(a, b []column.Field) bool {
+	return !slices.EqualFunc(a, b, func(x, y column.Field) bool {
+		return !cast.Needed(&x.Type, &y.Type) && !changesUnits(x.Type.Fields, y.Type.Fields)
+	})
+}
+
+func (d *Dataset) view(s column.Schema, present func(*File, column.Schema) (format.File, error)) (*Dataset, error) {
+	files := make([]*File, len(d.Files))
+	for i, f := range d.Files {
+		presented, err := present(f, s)
+		if err != nil {
+			return nil, fault.InFile(err, f.name)
+		}
+		files[i] = &File{File: presented, Stored: f.Stored, source: f.source, name: f.name, stored: f.stored, digest: f.digest}
+	}
+	view := &Dataset{Table: d.Table, common: &common{timed: s}}
+	view.Schema, view.Unreadable = s, nil
+	return view.with(files)
+}
+
+func isWider(from, to *column.Type) bool {
+	wider, ok := cast.Wider(*from, *to)
+	return ok && wider.Equal(*to)
+}
+
+// checkHolds fails unless n has all the fields of t, with leaves that allowed accepts.
+func checkHolds(n colpath.Node, t *column.Type, allowed func(from, to *column.Type) bool) error {
 	switch {
 	case t.Kind == column.Null || n.Type.Equal(*t):
 		return nil
-	case t.Kind == column.Decimal && n.Type.Kind == t.Kind && n.Type.Scale == t.Scale && n.Type.Precision > t.Precision:
+	case t.Kind == n.Type.Kind && vec.Nested(t):
+	case allowed(t, &n.Type):
 		return nil
-	case t.Kind != n.Type.Kind || !vec.Nested(t):
+	default:
 		return fault.InColumn(fault.Schema("the table has %v, and the schema %v", t, n.Type), n.Path)
 	}
-	match, err := matchFields(t, &n.Type)
+	match, err := matchFields(t, &n.Type, false)
 	for i := 0; i < len(match) && err == nil; i++ {
 		if match[i] < 0 {
 			return fault.InColumn(fault.Schema("the table has this column, and the schema does not"), colpath.Append(n.Path, t.Fields[i].Name))
 		}
-		err = checkHolds(n.Child(match[i]), &t.Fields[i].Type)
+		err = checkHolds(n.Child(match[i]), &t.Fields[i].Type, allowed)
 	}
 	return fault.InColumn(err, n.Path)
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/colophon/colophon/internal/format"
@@ -13,9 +14,9 @@ import (
 	"github.com/colophon/colophon/internal/sys/memory"
 )
 
-// Open opens the table that a file, a folder or a glob names.
-func Open(ctx context.Context, o Options, pattern string) (*Dataset, error) {
-	return openStore(ctx, o, newDiskStore(), pattern)
+// Open opens the table that files, folders or globs name.
+func Open(ctx context.Context, o Options, patterns ...string) (*Dataset, error) {
+	return openStore(ctx, o, newDiskStore(), patterns...)
 }
 
 // OpenFS is Open in a file system.
@@ -26,23 +27,23 @@ func OpenFS(ctx context.Context, o Options, fsys fs.FS, pattern string) (*Datase
 	return openStore(ctx, o, newStore(fsys), path.Clean(pattern))
 }
 
-func openStore(ctx context.Context, o Options, s *store, pattern string) (*Dataset, error) {
-	w := walker{ctx: ctx, options: &o, catalogs: catalogs}
-	if err := w.walk(s, pattern); err != nil {
+func openStore(ctx context.Context, o Options, s *store, patterns ...string) (*Dataset, error) {
+	w := walker{ctx: ctx, store: s, options: &o, catalogs: catalogs}
+	if err := w.walk(patterns); err != nil {
 		s.spool.Close()
 		return nil, err
 	}
 	for _, f := range w.files {
-		f.source = &storeFile{store: s, name: f.name, keep: len(w.files) <= maxKeptOpen}
+		f.source = &storeFile{store: s, name: f.name, keep: len(w.files) <= maxKeptOpen, seen: f.listedAs}
 	}
-	return open(ctx, o, &Dataset{Files: w.files, store: s})
+	return open(ctx, o, w.files, s)
 }
 
 // List returns the files that Open would read, without opening them. Of a
-// CarbonData table it returns every data and index file, live or not.
+// table that has a log it returns every data and index file, live or not.
 func List(ctx context.Context, pattern string) (paths []string, err error) {
-	w := walker{ctx: ctx, options: new(Options), catalogs: slices.Concat(contents, catalogs)}
-	err = w.walk(newDiskStore(), pattern)
+	w := walker{ctx: ctx, store: newDiskStore(), options: new(Options), catalogs: contents}
+	err = w.walk([]string{pattern})
 	for _, f := range w.files {
 		paths = append(paths, f.name)
 	}
@@ -51,84 +52,151 @@ func List(ctx context.Context, pattern string) (paths []string, err error) {
 
 // A walker lists the files of a table.
 type walker struct {
-	ctx      context.Context
-	options  *Options
-	catalogs []format.Catalog
-	top      folder // those below it may be partitions
-	files    []*File
-	parents  []fs.FileInfo // of the folder being listed, to catch a loop of links
+	ctx        context.Context
+	store      *store
+	options    *Options
+	catalogs   []format.Catalog
+	enclosures map[enclosureKey]enclosure
+	files      []*File
+	dead       *File         // stands for a part of a table that has no live rows
+	parents    []fs.FileInfo // of the folder being listed, to catch a loop of links
+
+	// These are of the current pattern.
+	top     folder // those below it may be partitions
+	real    string // see realRoot
+	above   string // the folders down to top, if they may be partitions too
+	isAlone bool   // it is the only one, and has no wildcard
 }
 
 // maxDepth ends a loop of links in a file system whose folders have no identity.
 const maxDepth = 255
 
-func (w *walker) walk(s *store, pattern string) error {
-	top, paths, err := glob(s, pattern)
+func (w *walker) walk(patterns []string) error {
+	w.enclosures = map[enclosureKey]enclosure{}
+	for _, pattern := range patterns {
+		found := len(w.files)
+		w.dead = nil
+		if err := w.addPattern(pattern, len(patterns) > 1); err != nil {
+			return err
+		}
+		switch {
+		case len(w.files) > found:
+		case w.dead == nil:
+			return fault.InFile(fault.New(fs.ErrNotExist, "no data files are there"), pattern)
+		default:
+			w.files = append(w.files, w.dead)
+		}
+	}
+	return nil
+}
+
+// addPattern takes several patterns to be what a shell has made of a glob. Nothing tells
+// where its wildcards were, so all their folders may be partitions.
+func (w *walker) addPattern(pattern string, isOneOfSeveral bool) error {
+	top, paths, err := glob(w.store, pattern)
 	if err != nil {
 		return fault.InFile(err, pattern)
 	}
 	w.top = top
-	for _, p := range paths {
-		if err := w.add(format.Entry{Path: p}); err != nil {
-			return err
-		}
+	w.real = ""
+	w.isAlone = !isOneOfSeveral && top.root == pattern
+	if isOneOfSeveral {
+		w.above = filepath.ToSlash(top.root)
 	}
-	if len(w.files) == 0 {
-		return fault.InFile(fault.New(fs.ErrNotExist, "no data files are there"), pattern)
+	for _, below := range paths {
+		info, err := w.stat(below)
+		if err == nil {
+			err = w.addMatch(below, info)
+		}
+		if err != nil {
+			return fault.InFile(err, top.name(below))
+		}
 	}
 	return nil
 }
 
-// add adds a file or a folder, whose path is relative to w.top.
-func (w *walker) add(e format.Entry) error {
+func (w *walker) stat(below string) (fs.FileInfo, error) {
 	if err := w.ctx.Err(); err != nil {
-		return err
+		return nil, err
 	}
-	name := w.top.name(e.Path)
-	if !e.IsFile {
-		info, err := fs.Stat(w.top.store.fsys, name)
-		switch {
-		case err != nil:
-			return fault.InFile(withoutPath(err), name)
-		case info.IsDir():
-			return fault.InFile(w.addFolder(e.Path, info), name)
-		case !info.Mode().IsRegular():
-			return fault.InFile(errNotRegular, name)
-		}
+	info, err := fs.Stat(w.store.fsys, w.top.name(below))
+	return info, withoutPath(err)
+}
+
+// addFound adds a file or a folder, whose path is relative to w.top.
+func (w *walker) addFound(e format.Entry, info fs.FileInfo) error {
+	switch {
+	case info.IsDir():
+		return w.addFolder(e, info)
+	case !info.Mode().IsRegular():
+		return errNotRegular
 	}
-	w.files = append(w.files, &File{
-		name: name, Stored: e.File, declared: e.Schema, defaults: e.Defaults, partition: parsePartition(path.Dir(e.Path)),
-	})
+	w.addFile(e)
 	return nil
 }
 
-func (w *walker) addFolder(below string, info fs.FileInfo) error {
+func (w *walker) addFile(e format.Entry) {
+	f := &File{
+		name: w.top.name(e.Path), declared: e.Schema, defaults: e.Defaults, listedAs: e.Info,
+		partition: parsePartition(path.Dir(path.Join(w.above, e.Path))), mayBeEmpty: !w.isAlone || e.Path != ".", mayBeOther: e.MayBeOther,
+	}
+	if e.File != nil {
+		f.Stored = withoutRows(e.File, e.Deleted)
+	}
+	if e.Info != nil {
+		f.digest = digestOf(e.Info.Size(), nil, e.Deleted)
+	}
+	w.files = append(w.files, f)
+}
+
+func (w *walker) addFolder(parent format.Entry, info fs.FileInfo) error {
 	if len(w.parents) > maxDepth || slices.ContainsFunc(w.parents, func(p fs.FileInfo) bool { return os.SameFile(p, info) }) {
 		return errors.New("a link leads back to a folder above it")
 	}
-	live, err := w.list(folder{w.top.store, w.top.name(below), w.options, memory.NewBudget(w.options.MemoryLimit)})
+	dir := w.folder(w.top.name(parent.Path))
+	entries, err := dir.ReadDir(".")
+	if err != nil {
+		return err
+	}
+	at := slices.IndexFunc(w.catalogs, func(c format.Catalog) bool { return c.Claims(dir, entries) })
+	live, err := w.ask(w.catalogs[at], dir, entries)
 	if err != nil {
 		return err
 	}
 	w.parents = append(w.parents, info)
 	defer func() { w.parents = w.parents[:len(w.parents)-1] }()
 	for _, e := range live {
-		e.Path = path.Join(below, e.Path)
-		if err := w.add(e); err != nil {
-			return err
+		if e.File == nil && hidden(path.Base(e.Path)) {
+			continue
+		}
+		e.Path = path.Join(parent.Path, e.Path)
+		e.MayBeOther = e.MayBeOther || parent.MayBeOther
+		if err := w.addEntry(e); err != nil {
+			return fault.InFile(err, w.top.name(e.Path))
 		}
 	}
 	return nil
 }
 
-// list asks the catalog that claims a folder what is live in it.
-func (w *walker) list(dir folder) ([]format.Entry, error) {
-	entries, err := dir.ReadDir(".")
-	if err != nil {
-		return nil, err
+func (w *walker) addEntry(e format.Entry) error {
+	if e.IsFile {
+		w.addFile(e)
+		return nil
 	}
-	at := slices.IndexFunc(w.catalogs, func(c format.Catalog) bool { return c.Claims(dir, entries) })
-	live, err := w.catalogs[at].List(w.ctx, dir, entries)
+	info, err := w.stat(e.Path)
+	if err != nil {
+		return err
+	}
+	return w.addFound(e, info)
+}
+
+func (w *walker) folder(name string) folder {
+	return folder{w.store, name, w.options, memory.NewBudget(w.options.MemoryLimit)}
+}
+
+// ask returns what a catalog says is live in a folder.
+func (w *walker) ask(c format.Catalog, dir folder, entries []fs.DirEntry) ([]format.Entry, error) {
+	live, err := c.List(w.ctx, dir, entries)
 	if e, ok := err.(*fault.Error); ok {
 		placed := *e
 		placed.File = dir.name(e.File)

@@ -2,16 +2,18 @@ package read
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/gen/carbondata"
 	"github.com/colophon/colophon/internal/carbon/encoding"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
-// evolve gives each file's columns the names and types that the table now has for them,
+// evolve gives each file's columns the names that the table now has for them,
 // and notes the defaults of those that some file lacks. ALTER TABLE leaves old files
 // alone, so columns are matched by id.
 func (t *tableOpener) evolve(current *layout) (err error) {
@@ -44,12 +46,10 @@ func (t *tableOpener) evolveLayout(stored, current *layout) (*layout, error) {
 			value.Reset(want.typ)
 			err = appendDefault(value, current.entries[want.chunk].DefaultValue)
 			t.defaults[want.path] = value
-		case have.readsAs(want.typ):
-			n := *have
-			n.typ, n.path = want.typ, want.path
-			l.fields = append(l.fields, &n)
 		default:
-			err = fault.Unsupported("the table has changed the column's type from %v to %v", have.typ, want.typ)
+			n := *have
+			n.typ, n.path = renamed(have, want), want.path
+			l.fields = append(l.fields, &n)
 		}
 		if err != nil {
 			return nil, fault.InColumn(err, want.path)
@@ -62,16 +62,31 @@ func (t *tableOpener) evolveLayout(stored, current *layout) (*layout, error) {
 	return l, nil
 }
 
-// readsAs reports whether n's pages decode as values of t. They store integers in as
-// few bytes as hold them, whatever the type.
-func (n *node) readsAs(t *column.Type) bool {
-	switch {
-	case n.typ.Kind == column.Int32 && t.Kind == column.Int64:
-		return n.group == nil
-	case n.typ.Kind == column.Decimal && t.Kind == column.Decimal && t.Precision <= vec.MaxInt64Precision:
-		return n.typ.Scale == t.Scale && n.typ.Precision <= t.Precision
+// renamed returns the stored type, in which the members of structs have the names that
+// they have now. One that has been dropped gets a name that no column can have.
+func renamed(have, want *node) *column.Type {
+	t := *have.typ
+	if have.stored != want.stored || have.children == nil {
+		return &t
 	}
-	return n.typ.Equal(*t)
+	if have.stored == carbondata.DataTypeMap {
+		have, want = have.children[0], want.children[0]
+	}
+	t.Fields = slices.Clone(t.Fields)
+	for i, child := range have.children {
+		at := i
+		if t.Kind == column.Struct {
+			at = slices.IndexFunc(want.children, func(n *node) bool { return n.id == child.id })
+			t.Fields[i].Name = "\x00" + strconv.Itoa(i)
+		}
+		if at >= 0 && t.Kind == column.Struct {
+			t.Fields[i].Name = want.typ.Fields[at].Name
+		}
+		if at >= 0 {
+			t.Fields[i].Type = *renamed(child, want.children[at])
+		}
+	}
+	return &t
 }
 
 // appendDefault appends the default value of an added column, or null.

@@ -27,11 +27,10 @@ const (
 
 // A segment is one load of a table, as its status file describes it.
 type segment struct {
-	LoadName, LoadStatus      string
-	SegmentFile               string
-	FileFormat, Path          string
-	UpdateStatusFileName      string
-	UpdateDeltaStartTimestamp string
+	LoadName, LoadStatus string
+	SegmentFile          string
+	FileFormat, Path     string
+	UpdateStatusFileName string
 }
 
 // A segmentFile lists the folders and the index files of a segment.
@@ -44,7 +43,8 @@ type segmentFile struct {
 	}
 }
 
-func isSparkTable(fsys fs.FS) bool {
+// IsSparkTable reports whether a folder is the root of a transactional table.
+func IsSparkTable(fsys fs.FS) bool {
 	_, err := fs.Stat(fsys, schemaFile)
 	return err == nil
 }
@@ -72,7 +72,11 @@ func (t *tableOpener) addSparkTable() error {
 	if err := t.readJSON(status, &segments); err != nil && (!errors.Is(err, fs.ErrNotExist) || t.hasLoads()) {
 		return err
 	}
+	if err := t.readUpdates(segments); err != nil {
+		return err
+	}
 	for _, s := range segments {
+		t.segment = s.LoadName
 		if err := t.addSegment(s); err != nil {
 			return fault.InFile(err, status)
 		}
@@ -80,7 +84,6 @@ func (t *tableOpener) addSparkTable() error {
 	if len(t.parts) == 0 { // the schema's file stands for a table with no rows
 		empty := &File{layout: current, metadata: func() []format.KeyValue { return nil }}
 		t.parts = []part{{Name: schemaFile, File: empty}}
-		return nil
 	}
 	return t.evolve(current)
 }
@@ -134,8 +137,6 @@ func (t *tableOpener) addSegment(s segment) error {
 		return fault.Unsupported("segment %q is in the format %q", s.LoadName, s.FileFormat)
 	case s.Path != "":
 		return fault.Unsupported("segment %q lies outside the table, in %q", s.LoadName, s.Path)
-	case s.UpdateDeltaStartTimestamp != "":
-		return fault.Unsupported("segment %q has delete deltas: rows have been deleted or updated, and that is not applied; compact the table first", s.LoadName)
 	case s.SegmentFile == "":
 		return t.addFolder(segmentPrefix+s.LoadName, nil)
 	}

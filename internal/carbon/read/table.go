@@ -22,6 +22,9 @@ type part struct {
 	Name string // a slash-separated path in the table's folder
 	Size int64
 	File *File
+
+	info    fs.FileInfo
+	deleted []format.Ranges
 }
 
 // IsTable reports whether a folder with these entries is a CarbonData table: it
@@ -29,7 +32,7 @@ type part struct {
 func IsTable(fsys fs.FS, entries []fs.DirEntry) bool {
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
 		if e.Name() == metadataFolder {
-			return isSparkTable(fsys)
+			return IsSparkTable(fsys)
 		}
 		ext := Suffix(e)
 		return ext == encoding.DataSuffix || ext == encoding.IndexSuffix || ext == encoding.MergedSuffix
@@ -55,13 +58,15 @@ type tableOpener struct {
 	// These are set for a table of Spark's.
 	schema   column.Schema
 	defaults map[string]*column.Vector
+	updates  map[updateKey]update
+	segment  string // that is being added
 }
 
 // OpenTable returns the live data files of a table, in reading order. It reads
 // the index files, and opens a data file only if they do not describe it.
 func OpenTable(ctx context.Context, dir format.Folder) (entries []format.Entry, err error) {
 	t := tableOpener{ctx: ctx, dir: dir, room: newCacheRoom(dir.Budget())}
-	if isSparkTable(dir) {
+	if IsSparkTable(dir) {
 		err = t.addSparkTable()
 	} else {
 		err = t.addFolder(".", nil)
@@ -70,7 +75,7 @@ func OpenTable(ctx context.Context, dir format.Folder) (entries []format.Entry, 
 		return nil, err
 	}
 	for _, p := range t.parts {
-		entries = append(entries, format.Entry{Path: p.Name, IsFile: true, File: p.File, Schema: t.schema, Defaults: t.defaults})
+		entries = append(entries, format.Entry{Path: p.Name, IsFile: true, File: p.File, Info: p.info, Deleted: p.deleted, Schema: t.schema, Defaults: t.defaults})
 	}
 	return entries, nil
 }
@@ -92,10 +97,11 @@ func (t *tableOpener) addFolder(dir string, indexes []string) error {
 		return fault.InFile(err, dir)
 	}
 	described, all := map[string]*part{}, indexes == nil
+	deltas := deltaFiles{}
 	for _, e := range entries {
 		switch ext := Suffix(e); {
 		case ext == encoding.DeltaSuffix:
-			return fault.InFile(fault.Unsupported("a delete delta: rows have been deleted or updated, and that is not applied; compact the table first"), path.Join(dir, e.Name()))
+			deltas.add(e.Name())
 		case ext == encoding.DataSuffix && all:
 			described[e.Name()] = nil
 		case (ext == encoding.IndexSuffix || ext == encoding.MergedSuffix) && all:
@@ -109,7 +115,14 @@ func (t *tableOpener) addFolder(dir string, indexes []string) error {
 		}
 	}
 	for _, name := range slices.SortedFunc(maps.Keys(described), compareDataNames) {
+		applied, isDead := t.deltasOf(name, deltas)
+		if isDead {
+			continue
+		}
 		if err := t.addPart(path.Join(dir, name), described[name]); err != nil {
+			return err
+		}
+		if err := t.applyDeltas(&t.parts[len(t.parts)-1], applied); err != nil {
 			return err
 		}
 	}
@@ -134,7 +147,7 @@ func (t *tableOpener) addPart(name string, p *part) error {
 	case p != nil && (p.Size > 0 && p.Size != info.Size() || p.File != nil && p.File.footerAt >= info.Size()-encoding.TrailerBytes):
 		return fault.InFile(fault.Corrupt("its %d bytes are not the size that the index %s gives: it is truncated, or has been replaced", info.Size(), p.Name), name)
 	}
-	live := part{Name: name, Size: info.Size()}
+	live := part{Name: name, Size: info.Size(), info: info}
 	if p != nil && p.File != nil {
 		live.File = p.File
 		if live.File.metadata == nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/cast"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
@@ -119,7 +120,9 @@ func (b *binder) bindTest(s *syntax) (*node, error) {
 	n := &node{column: c}
 	t := b.types[c]
 	at := s.column
+	s, err = respell(t, s)
 	switch {
+	case err != nil:
 	case vec.Nested(t) && s.op != opIsNull:
 		err = fault.Schema("a %v can be tested only with is null and is not null", t.Kind)
 	case vec.Nested(t) || t.Kind == column.Null:
@@ -152,14 +155,11 @@ func (b *binder) bindColumns(n *node, s *syntax) (err error) {
 		return fmt.Errorf("%w (text goes in single quotes)", err)
 	}
 	t, u := b.types[n.column], b.types[n.other]
-	if !t.Equal(*u) {
+	if cast.Needed(t, u) {
 		return fault.Schema("columns of the types %v and %v cannot be compared", t, u)
 	}
 	order := vec.Comparer(t)
-	accept := [...][3]bool{ // below, equal, above
-		opEq: {false, true, false}, opLess: {true, false, false}, opLessEq: {true, true, false},
-		opGreater: {false, false, true}, opGreaterEq: {false, true, true},
-	}[s.op]
+	accept := accepted[s.op]
 	n.compare = func(x, y *column.Vector, i int) bool {
 		return s.not != (accept[order(x, i, y, i)+1] && !vec.IsNaN(x, i) && !vec.IsNaN(y, i))
 	}

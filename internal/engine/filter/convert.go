@@ -68,6 +68,9 @@ func convert(t *column.Type, l literal) (literal, error) {
 		}
 		ok = out.kind == bytesLiteral && len(out.text) == 16
 	default:
+		if unit := vec.DurationOf(t); unit != 0 && l.kind == durationLiteral {
+			return literal{kind: numberLiteral, number: new(big.Rat).Mul(l.number, big.NewRat(int64(unit), 1))}, nil
+		}
 		ok = l.kind == numberLiteral
 		if vec.StorageOf(t) == vec.Bytes {
 			ok = isText || l.kind == bytesLiteral

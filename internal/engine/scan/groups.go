@@ -13,14 +13,18 @@ type picker struct {
 
 	// Without a filter, the rows to pass over and then to take; -1 means all.
 	skip, take int64
+	// resumeAt is the first row to give of the next group.
+	resumeAt int64
 
 	bounds     []*format.Bounds // of the filter's columns, in boundsPart
 	boundsPart int
+	checked    Part // the last that was found unchanged
 }
 
 // next returns a unit that is not yet open, or nil at the end.
 func (k *picker) next() *unit {
 	for k.take != 0 {
+		before := *k
 		id, ok := k.advance()
 		if !ok {
 			break
@@ -33,11 +37,13 @@ func (k *picker) next() *unit {
 			rows.End = rows.Start + min(k.take, rows.End-rows.Start)
 			k.take -= rows.End - rows.Start
 		}
-		if rows.Start == rows.End {
+		rows.Start = max(rows.Start, k.resumeAt)
+		k.resumeAt = 0
+		if rows.Start >= rows.End {
 			continue
 		}
 		if may, err := k.mayMatch(id); may || err != nil {
-			return &unit{part: part, index: id.Group, rows: format.Ranges{rows}, err: fault.InFile(err, part.Name())}
+			return &unit{picker: before, part: part, index: id.Group, rows: format.Ranges{rows}, err: fault.InFile(err, part.Name())}
 		}
 	}
 	return nil
@@ -62,6 +68,12 @@ func (k *picker) advance() (id GroupID, ok bool) {
 }
 
 func (k *picker) mayMatch(id GroupID) (bool, error) {
+	if k.checked != k.Parts[id.Part] {
+		k.checked = k.Parts[id.Part]
+		if err := k.checked.CheckUnchanged(); err != nil {
+			return false, err
+		}
+	}
 	if k.filter == nil {
 		return true, nil
 	}

@@ -142,3 +142,5 @@ func (r *memoryReader) copy(dst *column.Vector, p *format.Projection, src *colum
 		r.copy(&dst.Children[i], &p.Children[i], &src.Children[p.Children[i].Index], from, to)
 	}
 }
+
+func (*memoryPart) CheckUnchanged() error { return nil }

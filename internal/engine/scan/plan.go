@@ -9,6 +9,7 @@
 package scan
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -32,6 +33,8 @@ type Part interface {
 	// are cheap enough to be made a page at a time.
 	Acquire() (src fetch.Source, local bool, err error)
 	Release()
+	// CheckUnchanged fails if the metadata is no longer that of the file.
+	CheckUnchanged() error
 }
 
 // A Table is what a scan reads.
@@ -41,6 +44,8 @@ type Table struct {
 	MemoryLimit   int64
 	Concurrency   int // at least 1
 	SkipChecksums bool
+	// Unreadable has the error of each leaf that no query may use.
+	Unreadable map[int]error
 }
 
 // A GroupID names a group of a part.
@@ -96,7 +101,17 @@ type plan struct {
 func (t *Table) Project(columns []string) (column.Schema, error) {
 	p := plan{Table: t}
 	err := p.project(columns)
-	return p.schema, err
+	return p.schema, cmp.Or(err, t.checkReadable(p.columns))
+}
+
+func (t *Table) checkReadable(columns []format.Projection) (err error) {
+	for i := 0; len(t.Unreadable) > 0 && i < len(columns) && err == nil; i++ {
+		err = t.checkReadable(columns[i].Children)
+		if len(columns[i].Children) == 0 {
+			err = t.Unreadable[columns[i].Leaf]
+		}
+	}
+	return err
 }
 
 func newPlan(t *Table, q *Query, budget *memory.Budget) (*plan, error) {
@@ -108,6 +123,10 @@ func newPlan(t *Table, q *Query, budget *memory.Budget) (*plan, error) {
 		return nil, err
 	}
 	if err := p.bind(q.Where); err != nil {
+		return nil, err
+	}
+
+	if err := cmp.Or(t.checkReadable(p.columns), t.checkReadable(p.tested)); err != nil {
 		return nil, err
 	}
 

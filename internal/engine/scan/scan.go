@@ -2,9 +2,11 @@ package scan
 
 import (
 	"context"
+	"errors"
 	"math"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/vec"
 )
@@ -34,22 +36,35 @@ func (t *Table) Run(ctx context.Context, q Query, stats *Stats, yield func(*Batc
 	if err != nil {
 		return err
 	}
+	at := &position{picker: picker{plan: p, listed: q.Groups, take: -1}, skip: q.Offset, take: math.MaxInt64}
+	if q.Limit > 0 {
+		at.take = q.Limit
+	}
+	if p.filter == nil { // the metadata tells which rows those are
+		at.picker.skip, at.picker.take = at.skip, at.take
+		at.skip = 0
+	}
+	for {
+		s := &scan{plan: p, budget: budget, stats: stats, picker: at.picker, limited: p.filter != nil && q.Limit > 0}
+		if err := s.run(ctx, at, yield); !errors.Is(err, format.ErrWrongIndex) {
+			return err
+		}
+		budget = memory.NewBudget(t.MemoryLimit)
+	}
+}
+
+// A position is how far the caller has got, so that another scan can go on from there.
+type position struct {
+	picker     picker // which gives the rows that are still to come
+	skip, take int64  // of those that pass the filter
+}
+
+func (s *scan) run(ctx context.Context, at *position, yield func(*Batch) bool) error {
 	ctx, cancel := context.WithCancel(ctx)
-	s := &scan{plan: p, ctx: ctx, budget: budget, stats: stats, picker: picker{plan: p, listed: q.Groups, take: -1}}
+	s.ctx = ctx
 	s.changed.L = &s.mu
 	defer s.stop(cancel)
-
-	skip, take := q.Offset, int64(math.MaxInt64)
-	if q.Limit > 0 {
-		take = q.Limit
-	}
-	s.limited = p.filter != nil && q.Limit > 0
-	if p.filter == nil { // the metadata tells which rows those are
-		s.picker.skip = skip
-		s.picker.take = take
-		skip = 0
-	}
-	return s.deliver(skip, take, yield)
+	return s.deliver(at, yield)
 }
 
 func (s *scan) stop(cancel context.CancelFunc) {
@@ -64,14 +79,14 @@ func (s *scan) stop(cancel context.CancelFunc) {
 	}
 }
 
-// deliver passes over skip rows, and then yields up to take.
-func (s *scan) deliver(skip, take int64, yield func(*Batch) bool) error {
+// deliver yields the rows from at on, and advances it.
+func (s *scan) deliver(at *position, yield func(*Batch) bool) error {
 	var (
 		out     Batch
 		copies  []column.Vector
 		n, done int // rows of out.step: in the last round, and in all rounds
 	)
-	for take > 0 {
+	for at.take > 0 {
 		s.mu.Lock()
 		if out.step != nil {
 			done = s.advance(out.unit, out.step, done, n)
@@ -86,9 +101,12 @@ func (s *scan) deliver(skip, take int64, yield func(*Batch) bool) error {
 		if err != nil {
 			return err
 		}
-		from := int(min(skip, int64(n)))
-		rows := int(min(take, int64(n-from)))
-		skip, take = skip-int64(from), take-int64(rows)
+		from := int(min(at.skip, int64(n)))
+		rows := int(min(at.take, int64(n-from)))
+		at.skip -= int64(from)
+		at.take -= int64(rows)
+		at.picker = u.picker
+		at.picker.resumeAt = st.row(done+n-1) + 1
 		out = Batch{Batch: column.Batch{Len: rows, Columns: st.batch.Columns}, unit: u, step: st, first: done + from}
 		if rows == 0 {
 			continue

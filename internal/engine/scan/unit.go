@@ -11,8 +11,9 @@ import (
 
 // A unit is one group being read.
 type unit struct {
-	part  Part
-	index int
+	part   Part
+	index  int
+	picker picker // as it was just before it gave this unit
 
 	opening *opening // nil unless it is prefetched
 

@@ -33,7 +33,7 @@ func ElementOf(t *column.Type) parquet.SchemaElement {
 func OriginOf(t *column.Type, e *parquet.SchemaElement) any {
 	usual := usualElement(t)
 	usual.RepetitionType = e.RepetitionType
-	if usual.Equal(e) {
+	if usual.Equal(e) || t.Kind == column.Interval && e.LogicalType != nil {
 		return nil
 	}
 	return e

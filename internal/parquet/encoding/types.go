@@ -62,6 +62,9 @@ func Annotate(t *column.Type, e *parquet.SchemaElement) {
 	if e.LogicalType != nil {
 		fromLogical(t, e.LogicalType)
 	}
+	if e.ConvertedType.Valid && e.ConvertedType.Value == parquet.ConvertedTypeInterval {
+		*t = column.Type{} // there is no such logical type, so parquet-java gives UNKNOWN
+	}
 	if c := e.ConvertedType; t.Kind == 0 && c.Valid && c.Value >= 0 && int(c.Value) < len(convertedTypes) {
 		*t = convertedTypes[c.Value]
 		if t.Kind == column.Decimal {

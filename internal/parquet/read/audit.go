@@ -15,12 +15,15 @@ import (
 // Portable reports whether f's chunks and their bounds would mean the same in a
 // plain file that names another writer and has the types' own orders.
 func (f *File) Portable() bool {
-	if f.Encrypted() || f.quirks.isUnreliable() || f.quirks.understatesChunks() || f.quirks.before("parquet-cpp-arrow", 4) || f.quirks.name == "parquet-cpp" ||
-		f.columns != len(f.leaves) || len(f.meta.ColumnOrders) != f.columns {
+	if f.Encrypted() || f.columns != len(f.leaves) || len(f.meta.ColumnOrders) != f.columns {
 		return false
 	}
 	for i := range f.leaves {
 		l := &f.leaves[i]
+		// An audit finds only the flaws of what the reader trusts.
+		if f.has(^(positionalIDs|bloomAfterFallback), l) || f.calendar.rebases(l.typ) {
+			return false
+		}
 		if ordered, _ := f.trust(l); keepsBounds(l.typ) && (!ordered || f.meta.ColumnOrders[i].TypeOrder == nil) {
 			return false
 		}
@@ -36,7 +39,7 @@ func keepsBounds(t *column.Type) bool {
 // Ours reports whether Colophon wrote all of f, or checked what it copied. The first
 // release, which names no build, copied other writers' statistics unchecked.
 func (f *File) Ours() bool {
-	return f.quirks.name == "colophon" && strings.Contains(f.meta.CreatedBy.Value, " (build ")
+	return f.writer.name == "colophon" && strings.Contains(f.meta.CreatedBy.Value, " (build ")
 }
 
 // A PageFilter reports whether a data page may be copied. A simple page is not of a
@@ -65,6 +68,9 @@ type auditor struct {
 }
 
 func (a *auditor) start(v *verifier, s *parquet.Statistics) error {
+	if a != nil && v.chunk.bloom.Offset > 0 && v.chunk.hasFlawedBloom() {
+		return errUnfit
+	}
 	if a == nil || s == nil || s.MinValue == nil && s.MaxValue == nil || !keepsBounds(v.typ) {
 		return nil
 	}
@@ -121,7 +127,7 @@ func (a *auditor) startPage(v *verifier) {
 	}
 	a.header = nil
 	if s := v.pageStatistics(); s != nil && keepsBounds(v.typ) {
-		a.header = v.chunk.file.newBoundsBuilder(v.chunk.index, 1)
+		a.header = v.chunk.file.newBoundsBuilder(pageBounds, v.chunk.index, 1)
 		a.header.addStatistics(s, int64(v.values()))
 	}
 }

@@ -20,51 +20,50 @@ type boundsBuilder struct {
 
 	// Whether to trust min_value and max_value, and the older min and max.
 	ordered, signed bool
-	ignored         bool // even the counts of nulls
+	countsNulls     bool // rightly
+	rebased         bool
 	pair, scratch   column.Vector
 }
 
-func (f *File) newBoundsBuilder(index, parts int) *boundsBuilder {
+// newBoundsBuilder returns a builder of chunkBounds or of pageBounds, which leaves out what
+// the writer is known to get wrong. One of otherRules has what is to be verified.
+func (f *File) newBoundsBuilder(kind flaw, index, parts int) *boundsBuilder {
 	l := &f.leaves[index]
-	b := &boundsBuilder{Bounds: &format.Bounds{Nulls: make([]format.Nulls, 0, parts)}, conversion: l.conversion(), compare: vec.Comparer(l.typ)}
+	b := &boundsBuilder{Bounds: &format.Bounds{Nulls: make([]format.Nulls, 0, parts)}, conversion: f.conversion(l), compare: vec.Comparer(l.typ)}
 	b.Min.Reset(l.typ)
 	b.Max.Reset(l.typ)
-	b.ordered, b.signed = f.trust(l)
-	b.ignored = f.quirks.isUnreliable()
+	if !f.has(kind, l) {
+		b.ordered, b.signed = f.trust(l)
+	}
+	b.countsNulls = !f.has(nullCounts, l) || kind == otherRules && !f.has(otherRules, l)
+	b.rebased = f.calendar.rebases(l.typ)
 	return b
 }
 
-// trust says which of a leaf's statistics are in the order of its type.
+// trust says which of a leaf's statistics claim to be in the order of its type.
 func (f *File) trust(l *leaf) (ordered, signed bool) {
 	var annotated column.Type
 	encoding.Annotate(&annotated, l.element)
 	if annotated.Kind != l.typ.Kind && (l.element.LogicalType != nil || l.element.ConvertedType.Valid) {
 		return false, false // the order is that of a type we do not know
 	}
-	isBytes := physicalTypes[l.element.Type.Value].Kind == column.Binary
 	switch l.typ.Kind {
 	case column.Null, column.Interval, column.Geometry, column.Geography:
 		return false, false
-	case column.Uint8, column.Uint16, column.Uint32, column.Uint64:
-	default:
-		signed = !isBytes
 	}
+	signed = !isUnsigned(f, l)
 	if len(f.meta.ColumnOrders) != f.columns {
 		return signed, signed
 	}
 	switch order := &f.meta.ColumnOrders[l.column]; {
 	case l.typ.Kind == column.WideTimestamp:
-		return order.Int96TimestampOrder != nil, false
-	case l.typ.Kind == column.Float16 && f.quirks.misordersFloat16():
-		return false, false
+		return order.Int96TimestampOrder != nil && !f.calendar.int96, false
 	case order.IEEE754TotalOrder != nil:
 		return vec.IsFloat(l.typ), false
 	case order.TypeOrder == nil:
 		return false, false
-	case l.typ.Kind == column.Decimal && isBytes && f.quirks.misordersDecimalBytes():
-		return false, false
 	}
-	return signed || !f.quirks.ordersAllAsSigned(), signed
+	return true, signed
 }
 
 // appendStored appends a bound to b.pair, if it is a value of the type.
@@ -115,13 +114,16 @@ func (b *boundsBuilder) add(low, high []byte, nulls format.Nulls) {
 		b.Max.AppendNull()
 		return
 	}
+	if b.rebased {
+		loosen(p)
+	}
 	vec.AppendRange(&b.Min, p, 0, 1, vec.Own)
 	vec.AppendRange(&b.Max, p, 1, 2, vec.Own)
 }
 
 // addStatistics appends a part that has that many levels.
 func (b *boundsBuilder) addStatistics(s *parquet.Statistics, levels int64) {
-	if s == nil || b.ignored {
+	if s == nil {
 		b.add(nil, nil, format.MaybeNulls)
 		return
 	}
@@ -132,6 +134,8 @@ func (b *boundsBuilder) addStatistics(s *parquet.Statistics, levels int64) {
 		low, high = s.Min, s.Max
 	}
 	switch {
+	case !b.countsNulls:
+		b.add(low, high, format.MaybeNulls)
 	case s.NullCount == some[int64](0):
 		b.add(low, high, format.NoNulls)
 	case s.NullCount == some(levels) && low == nil:
@@ -143,7 +147,10 @@ func (b *boundsBuilder) addStatistics(s *parquet.Statistics, levels int64) {
 
 // Bounds implements [format.File].
 func (f *File) Bounds(leaf int) (*format.Bounds, error) {
-	b := f.newBoundsBuilder(leaf, f.Groups())
+	if f.leaves[leaf].element == nil {
+		return nil, nil
+	}
+	b := f.newBoundsBuilder(chunkBounds, leaf, f.Groups())
 	for group := range f.Groups() {
 		err := f.withMeta(group, leaf, func(c *parquet.ColumnChunk, _ *crypt.Key) error {
 			b.addStatistics(c.MetaData.Statistics, c.MetaData.NumValues)
@@ -156,9 +163,9 @@ func (f *File) Bounds(leaf int) (*format.Bounds, error) {
 	return b.Bounds, nil
 }
 
-// pageBounds returns the bounds of pages whose rows the offset index gives.
-func (f *File) pageBounds(leaf int, x *parquet.ColumnIndex, pages *offsetIndex) *format.Bounds {
-	b := f.newBoundsBuilder(leaf, len(x.NullPages))
+// boundsOfPages returns the bounds of pages whose rows the offset index gives.
+func (f *File) boundsOfPages(leaf int, x *parquet.ColumnIndex, pages *offsetIndex) *format.Bounds {
+	b := f.newBoundsBuilder(pageBounds, leaf, len(x.NullPages))
 	for i, allNull := range x.NullPages {
 		// Writers that have no bounds for a page call it null or leave them empty, so
 		// only the count shows that it has no values.
@@ -166,7 +173,7 @@ func (f *File) pageBounds(leaf int, x *parquet.ColumnIndex, pages *offsetIndex) 
 		low := x.MinValues[i]
 		high := x.MaxValues[i]
 		switch {
-		case len(x.NullCounts) != len(x.NullPages):
+		case len(x.NullCounts) != len(x.NullPages) || !b.countsNulls:
 		case x.NullCounts[i] == 0 && !allNull:
 			nulls = format.NoNulls
 		case x.NullCounts[i] == pages.ends[i]-pages.firstRow(i) && allNull && f.leaves[leaf].maxRep == 0:

@@ -104,7 +104,7 @@ func (c *chunk) describe(cc *parquet.ColumnChunk, key *crypt.Key) error {
 		return err
 	}
 	c.end = c.start + m.TotalCompressedSize
-	if c.file.quirks.understatesChunks() {
+	if c.file.has(chunkSizes, nil) {
 		const dictionaryHeader = 100
 		c.end = min(c.end+dictionaryHeader, c.file.dataEnd)
 	}

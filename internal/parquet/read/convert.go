@@ -28,7 +28,7 @@ var physicalTypes = [...]column.Type{
 	parquet.TypeByteArray: {Kind: column.Binary}, parquet.TypeFixedLenByteArray: {Kind: column.Binary},
 }
 
-func (l *leaf) conversion() conversion {
+func (f *File) conversion(l *leaf) conversion {
 	c := conversion{physical: &physicalTypes[l.element.Type.Value]}
 	switch l.element.Type.Value {
 	case parquet.TypeInt96:
@@ -38,6 +38,9 @@ func (l *leaf) conversion() conversion {
 	}
 	from, to := vec.StorageOf(c.physical), vec.StorageOf(l.typ)
 	c.shape.Storage, c.convert = to, chooseConverter(l.typ.Kind, from, to)
+	if f.calendar.rebases(l.typ) {
+		c.convert = f.calendar.converter(l.typ)
+	}
 	if c.convert != nil {
 		c.shape.Storage = from
 	}
@@ -57,9 +60,9 @@ func chooseConverter(kind column.Kind, from, to vec.Storage) converter {
 	case to == vec.Int16:
 		return fromInt32[int16]
 	case to == vec.Uint8:
-		return fromInt32[uint8]
+		return fromUnsigned[uint8, int8]
 	case to == vec.Uint16:
-		return fromInt32[uint16]
+		return fromUnsigned[uint16, int16]
 	case to == vec.Int64 && from == vec.Int32:
 		return fromInt32[int64]
 	case to == vec.Int64 && from == vec.Bytes:
@@ -84,11 +87,24 @@ func (c *conversion) read(v *column.Vector, d encoding.Decoder, n int, scratch *
 	return c.convert(v, scratch)
 }
 
-func fromInt32[T int8 | int16 | uint8 | uint16 | int64](dst, src *column.Vector) error {
+func fromInt32[T int8 | int16 | int64](dst, src *column.Vector) error {
 	out := column.Extend[T](dst, src.Len)
 	for i, x := range column.Values[int32](*src) {
 		out[i] = T(x)
 		if int32(out[i]) != x {
+			return fault.Corrupt("%d does not fit the column's type, %v", x, dst.Type)
+		}
+	}
+	return nil
+}
+
+// fromUnsigned also takes a value whose top bit has been extended as a sign, as some
+// writers store it and other readers accept.
+func fromUnsigned[T uint8 | uint16, Signed int8 | int16](dst, src *column.Vector) error {
+	out := column.Extend[T](dst, src.Len)
+	for i, x := range column.Values[int32](*src) {
+		out[i] = T(x)
+		if int32(out[i]) != x && int32(Signed(x)) != x {
 			return fault.Corrupt("%d does not fit the column's type, %v", x, dst.Type)
 		}
 	}

@@ -115,7 +115,7 @@ func (c *chunk) decodeDictionary(p *pages, n int) (*dictionary, error) {
 // decodeEntries resets v to the n entries within the first size bytes of b.
 func (c *chunk) decodeEntries(v *column.Vector, n int, b *body, size int, budget *memory.Budget) error {
 	v.Reset(c.typ)
-	conv := c.conversion()
+	conv := c.file.conversion(c.leaf)
 	d, err := encoding.New(parquet.EncodingPlain, conv.shape, budget)
 	if err == nil {
 		err = b.reach(size, budget)

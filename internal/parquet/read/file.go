@@ -38,9 +38,10 @@ type File struct {
 	leaves  []leaf
 	columns int // leaves that have chunks
 
-	quirks  quirks
-	keys    *keyring // nil if the file is not encrypted
-	indexes indexCache
+	writer   writer
+	calendar legacyCalendar
+	keys     *keyring // nil if the file is not encrypted
+	indexes  indexCache
 }
 
 // Open reads the footer of a file that ends in one of Parquet's magics. keys may be nil.
@@ -94,7 +95,8 @@ func (f *File) load(env *format.Env, encrypted bool, keys *format.Keys) (err err
 			return err
 		}
 	}
-	f.quirks = quirksOf(f.meta.CreatedBy.Value)
+	f.identifyWriter()
+	f.findCalendar()
 	return f.checkGroups()
 }
 

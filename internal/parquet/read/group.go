@@ -1,6 +1,7 @@
 package read
 
 import (
+	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/vec"
 )
@@ -44,7 +45,23 @@ func (g *group) Column(p *format.Projection, rows format.Ranges) (format.Reader,
 	if vec.Nested(p.Type) {
 		return g.newNestedReader(p, rows)
 	}
+	if g.file.leaves[p.Leaf].element == nil {
+		return nullReader{p.Type}, nil
+	}
 	return g.newLeafReader(p, rows)
+}
+
+// A nullReader reads a column that has no chunk.
+type nullReader struct{ typ *column.Type }
+
+func (nullReader) Skip(int64) error { return nil }
+
+func (r nullReader) Read(v *column.Vector, n, _ int) error {
+	v.Reset(r.typ)
+	for range n {
+		v.AppendNull()
+	}
+	return nil
 }
 
 // Headers has none to add: a row group's offset indexes lie together.
@@ -65,7 +82,7 @@ func (g *group) Extents(dst []format.Extent, p *format.Projection, rows format.R
 	}
 	var x *offsetIndex
 	if rows.Count() < c.rows {
-		x, err = c.readOffsetIndex(g.env)
+		x, err = c.usableOffsetIndex(g.env)
 	}
 	if x == nil {
 		return append(dst, format.Extent{Offset: c.start, Length: c.end - c.start}), c.wrap(err)

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"errors"
 	"slices"
 	"sync"
 
@@ -20,6 +21,7 @@ type indexCache struct {
 	mu      sync.Mutex
 	entries map[indexKey]any
 	size    int64
+	refuted map[indexKey]bool // offset indexes that a scan has found to be wrong
 }
 
 type indexKey struct {
@@ -85,9 +87,47 @@ func (x *offsetIndex) pageOf(row int64) int {
 	return page
 }
 
+// optional passes over the error of an index that is malformed, since a scan can do
+// without one. In an encrypted chunk that error shows tampering.
+func (c *chunk) optional(err error) error {
+	if errors.Is(err, fault.ErrCorrupt) && c.key == nil {
+		return nil
+	}
+	return err
+}
+
+// usableOffsetIndex returns nil if the chunk has none, or one that is known to be wrong.
+func (c *chunk) usableOffsetIndex(env *format.Env) (*offsetIndex, error) {
+	cache := &c.file.indexes
+	cache.mu.Lock()
+	refuted := cache.refuted[indexKey{c.group, c.index, crypt.OffsetIndex}]
+	cache.mu.Unlock()
+	if refuted {
+		return nil, nil
+	}
+	x, err := c.readOffsetIndex(env)
+	return x, c.optional(err)
+}
+
+// blameIndex returns the error for pages that seem corrupt where the offset index has
+// led. If they are, reading them without it says so.
+func (c *chunk) blameIndex(err error) error {
+	if err == nil || c.optional(err) != nil {
+		return err
+	}
+	cache := &c.file.indexes
+	cache.mu.Lock()
+	defer cache.mu.Unlock()
+	if cache.refuted == nil {
+		cache.refuted = map[indexKey]bool{}
+	}
+	cache.refuted[indexKey{c.group, c.index, crypt.OffsetIndex}] = true
+	return format.ErrWrongIndex
+}
+
 // readOffsetIndex returns nil if the chunk has none.
 func (c *chunk) readOffsetIndex(env *format.Env) (*offsetIndex, error) {
-	if c.offsetIndex.Offset <= 0 || c.offsetIndex.Length <= 0 || c.rows == 0 || c.file.quirks.isUnreliable() {
+	if c.offsetIndex.Offset <= 0 || c.offsetIndex.Length <= 0 || c.rows == 0 || c.file.has(offsetIndexes, c.leaf) {
 		return nil, nil
 	}
 	return cached(c, crypt.OffsetIndex, func() (x *offsetIndex, size int64, err error) {
@@ -105,6 +145,9 @@ func (c *chunk) checkOffsetIndex(pages []parquet.PageLocation) (*offsetIndex, er
 	if n == 0 {
 		return nil, nil
 	}
+	if c.hasDictionary && pages[0].Offset == c.start {
+		return nil, fault.Corrupt("the offset index lists the dictionary as a data page")
+	}
 	both := make([]int64, 2*n)
 	x := &offsetIndex{offsets: both[:n], ends: both[n:], sizes: make([]int32, n)}
 	row, free := c.rows, c.end
@@ -112,6 +155,9 @@ func (c *chunk) checkOffsetIndex(pages []parquet.PageLocation) (*offsetIndex, er
 		if p.FirstRowIndex > row || p.FirstRowIndex < 0 || i == 0 && p.FirstRowIndex != 0 ||
 			p.Offset < c.start || p.CompressedPageSize <= 0 || p.Offset > free-int64(p.CompressedPageSize) {
 			return nil, fault.Corrupt("page %d of the offset index is out of order, or outside its chunk", i)
+		}
+		if p.FirstRowIndex == row && c.maxRep > 0 {
+			return nil, errMidRow
 		}
 		x.offsets[i] = p.Offset
 		x.sizes[i] = p.CompressedPageSize
@@ -141,7 +187,7 @@ func (c *chunk) readColumnIndex(env *format.Env, x *offsetIndex) (*format.Bounds
 			if len(stored.NullPages) != n || len(stored.MinValues) != n || len(stored.MaxValues) != n {
 				return fault.Corrupt("the column index does not have the offset index's %d pages", n)
 			}
-			b = c.file.pageBounds(c.index, &stored, x)
+			b = c.file.boundsOfPages(c.index, &stored, x)
 			size = vec.Size(&b.Min) + vec.Size(&b.Max)
 			return nil
 		})

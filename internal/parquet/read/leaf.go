@@ -65,6 +65,9 @@ func (l *leafReader) locate(err error) error {
 	if err == nil {
 		return nil
 	}
+	if l.index != nil {
+		err = l.chunk.blameIndex(err)
+	}
 	return l.chunk.wrap(fault.AtOffset(err, l.at))
 }
 
@@ -75,7 +78,7 @@ func (l *leafReader) begin() (err error) {
 	c := l.chunk
 	l.begun = true
 	if l.wanted.Count() < c.rows {
-		l.index, err = c.readOffsetIndex(l.env)
+		l.index, err = c.usableOffsetIndex(l.env)
 	}
 	if l.index != nil {
 		l.dictionaryEnd = l.index.offsets[0]

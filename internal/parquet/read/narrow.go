@@ -28,12 +28,12 @@ func (g *group) Narrow(leaf int, p format.Predicate, rows format.Ranges) (format
 }
 
 func (c *chunk) narrow(env *format.Env, p format.Predicate, rows format.Ranges) (format.Ranges, error) {
-	x, err := c.readOffsetIndex(env)
+	x, err := c.usableOffsetIndex(env)
 	if err != nil {
 		return nil, err
 	}
 	pages, err := c.readColumnIndex(env, x)
-	if err != nil {
+	if c.optional(err) != nil {
 		return nil, err
 	}
 	if pages != nil {
@@ -43,7 +43,8 @@ func (c *chunk) narrow(env *format.Env, p format.Predicate, rows format.Ranges) 
 		return rows, nil
 	}
 	if points := p.Points(); points != nil {
-		if ok, err := c.bloomMayHold(env, points); !ok {
+		may, err := c.bloomMayHold(env, points)
+		if !may && (err == nil || c.optional(err) != nil) {
 			return nil, err
 		}
 	}
@@ -52,7 +53,11 @@ func (c *chunk) narrow(env *format.Env, p format.Predicate, rows format.Ranges) 
 		if x != nil {
 			limit = x.offsets[0]
 		}
-		if dict, err := c.loadDictionary(env, limit, allEntries); err != nil || dict != nil && !p.MayMatchAny(&dict.Vector) {
+		dict, err := c.loadDictionary(env, limit, allEntries)
+		if x != nil {
+			err = c.blameIndex(err)
+		}
+		if err != nil || dict != nil && !p.MayMatchAny(&dict.Vector) {
 			return nil, err
 		}
 	}
@@ -61,6 +66,9 @@ func (c *chunk) narrow(env *format.Env, p format.Predicate, rows format.Ranges) 
 
 // hash returns the Bloom filter key of a slot, if its stored form is known.
 func (c *chunk) hash(v *column.Vector, i int) (hash uint64, ok bool) {
+	if c.file.calendar.rebases(c.typ) && isEarly(v, i) {
+		return 0, false
+	}
 	var x uint64
 	switch vec.StorageOf(v.Type) {
 	case vec.Int8:
@@ -73,8 +81,14 @@ func (c *chunk) hash(v *column.Vector, i int) (hash uint64, ok bool) {
 		x = uint64(column.Values[int64](*v)[i])
 	case vec.Uint8:
 		x = uint64(column.Values[uint8](*v)[i])
+		if x > math.MaxInt8 {
+			return 0, false // see fromUnsigned
+		}
 	case vec.Uint16:
 		x = uint64(column.Values[uint16](*v)[i])
+		if x > math.MaxInt16 {
+			return 0, false
+		}
 	case vec.Uint32:
 		x = uint64(column.Values[uint32](*v)[i])
 	case vec.Uint64:
@@ -110,10 +124,15 @@ func (c *chunk) hashDecimal(b []byte) (uint64, bool) {
 	return xxhash.Sum64(vec.AppendExtended(nil, b, n)), true
 }
 
+func (c *chunk) hasFlawedBloom() bool {
+	fellBack := c.codedPages != 0 && !c.allCoded
+	return c.file.has(bloomFilters, c.leaf) || fellBack && c.file.has(bloomAfterFallback, nil)
+}
+
 // bloomHeader returns where the chunk's Bloom filter lies, or nothing if it has
 // none that can be read.
 func (c *chunk) bloomHeader(w *window) (format.Extent, error) {
-	if c.bloom.Offset <= 0 {
+	if c.bloom.Offset <= 0 || c.hasFlawedBloom() {
 		return format.Extent{}, nil
 	}
 	var h parquet.BloomFilterHeader

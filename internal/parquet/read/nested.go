@@ -2,6 +2,7 @@ package read
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
@@ -22,7 +23,7 @@ type node struct {
 	// least slotDef. From validDef up, the slot is not null.
 	rep, slotDef, validDef uint8
 
-	stage    *stage // of the first leaf below; nil for values that a map does not store
+	stage    *stage // of the first leaf below; nil for a field that has no chunk
 	children []node
 }
 
@@ -62,8 +63,11 @@ func (g *group) newNestedReader(p *format.Projection, rows format.Ranges) (*nest
 			if err := build(&n.children[i], &p.Children[i], &field.Type.Fields[p.Children[i].Index]); err != nil {
 				return err
 			}
+			n.stage = cmp.Or(n.stage, n.children[i].stage)
 		}
-		n.stage = n.children[0].stage
+		if n.stage == nil {
+			return fault.Unsupported("a group with no members can be read only beside a column of its parent")
+		}
 		return nil
 	}
 	return r, build(&r.root, p, &g.file.schema.Fields[p.Index])

@@ -51,7 +51,7 @@ type dataPage struct {
 
 func (d *dataPage) open(c *chunk, env *format.Env) {
 	d.pages.open(c, env)
-	d.conversion = c.conversion()
+	d.conversion = c.file.conversion(c.leaf)
 	d.storage = vec.StorageOf(c.typ)
 	d.left = 0
 	d.expected = 0
@@ -102,7 +102,7 @@ func (d *dataPage) load() error {
 	d.defs.Start(data[reps:reps+defs], bits.Len8(c.maxDef))
 	codec := c.codec
 	d.encoding = h.Encoding
-	if h.IsCompressed == some(false) {
+	if h.IsCompressed == some(false) && (len(data) == size || !c.file.has(v2Uncompressed, c.leaf)) {
 		codec = parquet.CompressionCodecUncompressed
 	}
 	return d.body.start(codec, data[reps+defs:], size-reps-defs)

@@ -190,7 +190,8 @@ func (p *pages) stored() ([]byte, error) {
 		return nil, err
 	}
 	if want := p.header.CRC; want.Valid && !p.env.SkipChecksums {
-		if got := crc32.ChecksumIEEE(b); got != uint32(want.Value) {
+		got := crc32.ChecksumIEEE(b)
+		if got != uint32(want.Value) && (want.Value != 0 || !p.chunk.file.has(zeroChecksums, nil)) {
 			return nil, fault.Corrupt("the page's checksum is %08x, and its header says %08x", got, uint32(want.Value))
 		}
 	}

@@ -20,6 +20,7 @@ type leaf struct {
 	element        *parquet.SchemaElement // nil for the values of a map that stores none
 	typ            *column.Type
 	column         int32 // the number of its chunk in a row group
+	field          int32 // the top-level one that it lies in
 	maxDef, maxRep uint8
 }
 
@@ -48,22 +49,24 @@ func (s *footerScanner) buildSchema(n int) error {
 		return fault.Corrupt("the schema has %d elements outside its root", r.left)
 	}
 	s.leaves = make([]leaf, 0, n-1)
-	s.addLeaves(s.schema.Fields, 0, 0)
+	for i := range s.schema.Fields {
+		s.addLeaves(s.schema.Fields[i:i+1], int32(i), 0, 0)
+	}
 	if len(s.leaves) > vec.MaxLeaves {
 		return fault.Limit("more than %d columns", vec.MaxLeaves)
 	}
 	return nil
 }
 
-func (f *File) addLeaves(fields []column.Field, def, rep uint8) {
+func (f *File) addLeaves(fields []column.Field, top int32, def, rep uint8) {
 	for i := range fields {
 		t, def := &fields[i].Type, def+level(fields[i].Nullable)
 		if vec.Nested(t) {
 			repeated := level(t.Kind != column.Struct)
-			f.addLeaves(t.Fields, def+repeated, rep+repeated)
+			f.addLeaves(t.Fields, top, def+repeated, rep+repeated)
 			continue
 		}
-		l := leaf{nil, t, int32(f.columns), def, rep}
+		l := leaf{nil, t, int32(f.columns), top, def, rep}
 		if stored, ok := t.Origin.(*form); ok {
 			l.element, t.Origin = &stored.SchemaElement, stored.leaf.Origin
 			f.columns++
@@ -110,9 +113,16 @@ func (r *elementReader) members(group element, depth int) ([]column.Field, error
 		if err != nil {
 			return nil, fault.InColumn(err, e.name)
 		}
+		if vec.Nested(&field.Type) && !slices.ContainsFunc(field.Type.Fields, isStored) {
+			field.Type = column.Type{Kind: column.Null}
+		}
+		field.Nullable = field.Nullable || field.Type.Kind == column.Null
 	}
 	return fields, nil
 }
+
+// isStored reports whether a field that members has made has any chunk.
+func isStored(f column.Field) bool { return vec.Nested(&f.Type) || f.Type.Origin != nil }
 
 // twoLevelList sets t to the list whose elements are the repeated e itself.
 func (r *elementReader) twoLevelList(t *column.Type, e element, depth int) error {
@@ -126,7 +136,8 @@ func (r *elementReader) typeOf(t *column.Type, e element, depth int) (err error)
 	case depth > vec.MaxDepth:
 		return fault.Limit("types nest more than %d deep", vec.MaxDepth)
 	case e.children == 0 && !e.Type.Valid:
-		return fault.Unsupported("a group with no columns")
+		t.Kind = column.Null // a group with no members has no chunk
+		return nil
 	case e.children == 0:
 		*t = e.leaf
 		t.Origin = e.form // until addLeaves

@@ -79,11 +79,11 @@ func (g *group) verifyChunk(leaf int, a *auditor) error {
 	if err != nil {
 		return err
 	}
-	v := &verifier{leafReader: l, maxBytes: g.verifyBytes(), statistics: g.file.newBoundsBuilder(leaf, 1), nullCount: -1, auditor: a}
+	v := &verifier{leafReader: l, maxBytes: g.verifyBytes(), statistics: g.file.newBoundsBuilder(otherRules, leaf, 1), nullCount: -1, auditor: a}
 	err = g.file.withMeta(g.index, leaf, func(c *parquet.ColumnChunk, _ *crypt.Key) error {
 		s := c.MetaData.Statistics
 		v.statistics.addStatistics(s, c.MetaData.NumValues)
-		if s != nil && s.NullCount.Valid && !v.statistics.ignored {
+		if s != nil && s.NullCount.Valid && v.statistics.countsNulls {
 			v.nullCount = s.NullCount.Value
 		}
 		return a.start(v, s)
@@ -158,10 +158,13 @@ func (v *verifier) page() error {
 			return err
 		}
 	}
-	if h := v.header.DataPageHeaderV2; v.header.Type == parquet.PageTypeDataPageV2 && int64(h.NumRows) != v.row-firstRow {
-		return fault.Corrupt("the page has %d rows, and its header says %d", v.row-firstRow, h.NumRows)
-	} else if v.header.Type == parquet.PageTypeDataPageV2 && v.chunk.maxRep == 0 && int64(h.NumNulls) != v.nulls-firstNull {
-		return fault.Corrupt("the page has %d nulls, and its header says %d", v.nulls-firstNull, h.NumNulls)
+	if h := v.header.DataPageHeaderV2; v.header.Type == parquet.PageTypeDataPageV2 {
+		switch {
+		case int64(h.NumRows) != v.row-firstRow:
+			return fault.Corrupt("the page has %d rows, and its header says %d", v.row-firstRow, h.NumRows)
+		case v.chunk.maxRep == 0 && int64(h.NumNulls) != v.nulls-firstNull && h.NumNulls != -1: // parquet-java's unknown
+			return fault.Corrupt("the page has %d nulls, and its header says %d", v.nulls-firstNull, h.NumNulls)
+		}
 	}
 	return v.auditor.page(v, page, v.nulls-firstNull)
 }

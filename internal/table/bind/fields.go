@@ -190,3 +190,26 @@ func pairFields(t reflect.Type, s site, partial bool) ([]pair, error) {
 	}
 	return pairs, nil
 }
+
+// HasDuration reports whether a time.Duration can be reached from a value of type t.
+func HasDuration(t reflect.Type) bool { return reaches(t, map[reflect.Type]bool{}) }
+
+func reaches(t reflect.Type, seen map[reflect.Type]bool) bool {
+	if seen[t] || t == durationType {
+		return t == durationType
+	}
+	seen[t] = true
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Array:
+		return reaches(t.Elem(), seen)
+	case reflect.Map:
+		return reaches(t.Key(), seen) || reaches(t.Elem(), seen)
+	case reflect.Struct:
+		for i := 0; i < t.NumField() && !isTime(t); i++ {
+			if reaches(t.Field(i).Type, seen) {
+				return true
+			}
+		}
+	}
+	return false
+}

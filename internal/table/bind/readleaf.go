@@ -21,7 +21,7 @@ func leafFiller(t reflect.Type, s site) filler {
 		if holdsInstants(c) {
 			return fillTimes
 		}
-	case t == durationType && c.Kind == column.Time:
+	case t == durationType && ticksPerSecond(c) != 0:
 		return durationFiller(s)
 	case goesAsNumber(t, s):
 		return numberFiller(t, s)
@@ -96,13 +96,21 @@ func fillTimes(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatc
 	return nil
 }
 
+// ticksPerSecond returns the unit of a time or a duration, and 0 for other types.
+func ticksPerSecond(t *column.Type) int64 {
+	if t.Kind == column.Time {
+		return vec.PerSecond(t.Unit)
+	}
+	return int64(vec.DurationOf(t))
+}
+
 func durationFiller(s site) filler {
-	nanos := 1e9 / vec.PerSecond(s.Type.Unit)
+	nanos := 1e9 / ticksPerSecond(&s.Type)
 	most := math.MaxInt64 / nanos
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
 		for i, n := range column.Values[int64](*v)[from:][:len(dst.refs)] {
 			if n > most || n < -most {
-				return s.mismatch(from+i, "%d %v does not fit a time.Duration", n, s.Type.Unit)
+				return s.mismatch(from+i, "%d times %v does not fit a time.Duration", n, time.Duration(nanos))
 			}
 			*at[int64](dst, i) = n * nanos
 		}

@@ -30,7 +30,7 @@ func (e *encoder) leafAdder(t reflect.Type, s site) adder {
 		if holdsInstants(c) {
 			return e.timeAdder(s)
 		}
-	case t == durationType && c.Kind == column.Time:
+	case t == durationType && ticksPerSecond(c) != 0:
 		return e.durationAdder(s)
 	case goesAsNumber(t, s) && mine == vec.StorageOf(c) && c.Kind != column.Float16:
 		e.eager = eager
@@ -261,14 +261,17 @@ func (s site) badTime(slot int, t time.Time, fits bool) *mismatch {
 }
 
 func (e *encoder) durationAdder(s site) adder {
-	nanos := 1e9 / vec.PerSecond(s.Type.Unit)
+	nanos := 1e9 / ticksPerSecond(&s.Type)
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
 		start := v.Len
 		values := column.Extend[int64](v, len(src.refs))
 		for i := range values {
 			d := *at[int64](src, i)
-			if d < 0 || d > secondsPerDay*1e9 || d%nanos != 0 && !e.lossy {
+			switch isTooFine := d%nanos != 0 && !e.lossy; {
+			case s.Type.Kind == column.Time && (d < 0 || d > secondsPerDay*1e9 || isTooFine):
 				return s.mismatch(start+i, "%v is not a time of day that %v holds", time.Duration(d), s.Type)
+			case isTooFine:
+				return s.mismatch(start+i, "%v is finer than %v holds; round it first, or set Lossy", time.Duration(d), vec.DurationOf(&s.Type))
 			}
 			values[i] = d / nanos
 		}

@@ -11,7 +11,7 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/table/arrow"
+	"github.com/colophon/colophon/internal/vec/arrow"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
@@ -146,7 +146,7 @@ func (a *arrowClaims) add(out *Output, in *input) (err error) {
 			continue
 		}
 		c := &claim{Field: arrow.Field{Type: arrow.TypeOf(&target.Type)}}
-		if f := stated[n.Key]; f != nil && arrow.TypeOf(&n.Type) == c.Type {
+		if f := restated(stated[n.Key], &n.Type, &target.Type); f != nil {
 			c = &claim{Field: *f, meaning: meaningOf(n, f, n.Key == keyOf(n.Name) && geo[n.Name] != nil), stated: true}
 		}
 		// fastparquet writes no Arrow schema, and stores durations as times of day.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/table/arrow"
+	"github.com/colophon/colophon/internal/vec/arrow"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 

@@ -1,6 +1,6 @@
 // Package metadata keeps what other programs say about a table's data true of a
 // rewrite or a merge of it: Arrow's schema, pandas' index and types, GeoParquet's
-// reference system and box, and Spark's types and calendar.
+// reference system and box, and Spark's types.
 //
 // A claim is kept where it still holds, and recomputed where that is possible. It is
 // dropped if no value changes its meaning by that. Otherwise the write is refused.
@@ -14,7 +14,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/table/arrow"
+	"github.com/colophon/colophon/internal/vec/arrow"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
@@ -51,14 +51,13 @@ func NewMerger(out Output) *Merger {
 // claims are what some inputs have in common.
 type claims struct {
 	*Output
-	files        int
-	rows         int64
-	unvouched    bool                       // some rows before the latest input came from none
-	reshaped     bool                       // some input has other columns than the output
-	common       map[string]format.KeyValue // the pairs on which all the inputs agree
-	disputed     map[string]bool            // the keys of all other pairs
-	referenced   []reference
-	sparkVersion format.KeyValue // of an input in the legacy calendar
+	files      int
+	rows       int64
+	unvouched  bool                       // some rows before the latest input came from none
+	reshaped   bool                       // some input has other columns than the output
+	common     map[string]format.KeyValue // the pairs on which all the inputs agree
+	disputed   map[string]bool            // the keys of all other pairs
+	referenced []reference
 
 	arrow  arrowClaims
 	pandas pandasClaims
@@ -162,6 +161,7 @@ func (m *Merger) Pairs(rows int64, storage format.Storage) ([]format.KeyValue, e
 		}
 	}
 	m.claims.addUnparsed(pairs, m.inherited, rows)
+	maps.DeleteFunc(pairs, namesLegacyCalendar)
 
 	// Arrow's schema comes last, since it embeds the other pairs.
 	for _, key := range []string{geoKey, pandasKey, arrow.Key} {

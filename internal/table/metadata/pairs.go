@@ -6,9 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/table/arrow"
+	"github.com/colophon/colophon/internal/vec/arrow"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
@@ -29,24 +28,19 @@ func RestatesSchema(key string) bool {
 // describes reports whether a pair can stop being true when rows are written anew.
 func describes(key string) bool { return key == geoKey || RestatesSchema(key) }
 
-// With one of legacyCalendarKeys, Spark counts days before 1582 in the Julian
-// calendar. It heeds them only beside its version, and applies them in its zone.
-var legacyCalendarKeys = []string{"org.apache.spark.legacyDateTime", "org.apache.spark.legacyINT96"}
-
-const sparkVersionKey, sparkZoneKey = "org.apache.spark.version", "org.apache.spark.timeZone"
+// namesLegacyCalendar reports whether a pair makes Spark take dates for Julian ones. Ours
+// never are, since they have been rebased when they were read.
+func namesLegacyCalendar(key string, kv format.KeyValue) bool {
+	marker, _ := strings.CutPrefix(key, "org.apache.spark.")
+	return marker != key && (marker == "legacyDateTime" || marker == "legacyINT96" || marker == "timeZone" || marker == "version" && kv.Value < "3.1.0")
+}
 
 // addReferences notes the pairs that an input's values depend on, and refuses it if
 // some input differs in one.
 func (c *claims) addReferences(in *input) error {
-	legacy := slices.ContainsFunc(legacyCalendarKeys, func(key string) bool { return in.pairs[key].Key != "" })
 	for n := range colpath.Walk(in.schema) {
 		if key, ok := strings.CutPrefix(crsOf(&n.Type), "projjson:"); ok {
 			c.refer(n.Path, key)
-		}
-		if k := n.Type.Kind; legacy && (k == column.Date || k == column.Timestamp || k == column.WideTimestamp) {
-			c.refer(n.Path, legacyCalendarKeys...)
-			c.refer(n.Path, sparkZoneKey)
-			c.sparkVersion = cmp.Or(c.sparkVersion, in.pairs[sparkVersionKey])
 		}
 	}
 	// The values of a class label are positions in its list of names.
@@ -99,9 +93,6 @@ var intervalType = regexp.MustCompile(`[tT]ype":"interval `)
 // addUnparsed adds the inputs' pairs that are not recomputed: those that the values
 // depend on, and of the given ones those that still describe the output.
 func (c *claims) addUnparsed(pairs map[string]format.KeyValue, inherited map[string]bool, rows int64) {
-	if _, given := pairs[sparkVersionKey]; !given && c.sparkVersion.Key != "" {
-		pairs[sparkVersionKey] = c.sparkVersion
-	}
 	sameColumns := !c.reshaped && !c.Bare
 	for key, kv := range c.common {
 		keep := inherited[key] && describes(key) && sameColumns

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/table/arrow"
+	"github.com/colophon/colophon/internal/vec/arrow"
 )
 
 // pandasKey holds a data frame's index, and the types and labels of its columns.
