@@ -45,10 +45,11 @@ func ExampleTable_Splits() {
 	for _, split := range table.Splits() {
 		message, _ := json.Marshal(split) // for a worker, which has opened the same path
 
-		q := columnar.Query{Splits: make([]columnar.Split, 1), Concurrency: 1}
-		if err := json.Unmarshal(message, &q.Splits[0]); err != nil {
+		share := make([]columnar.Split, 1)
+		if err := json.Unmarshal(message, &share[0]); err != nil {
 			log.Fatal(err)
 		}
+		q := columnar.Query{Concurrency: 1}.Within(share)
 		for batch, err := range table.Batches(ctx, q) {
 			if err != nil {
 				log.Fatal(err)

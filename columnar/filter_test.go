@@ -24,11 +24,11 @@ import (
 
 var filterSeeds = flag.Uint64("filter-seeds", 80, "random tables of each format to filter")
 
-// checkFilters compares random queries on a table with a full scan that is
+// checkFilters compares random queries on a table with all its rows, which are
 // filtered afterwards. It returns the share of rows that indexes ruled out.
-func checkFilters(t *testing.T, r *rand.Rand, table *columnar.Table, queries int) (pruned float64) {
+func checkFilters(t *testing.T, r *rand.Rand, table *columnar.Table, all *column.Batch, queries int) (pruned float64) {
 	t.Helper()
-	schema, all := table.Schema(), tabletest.Load(t, table)
+	schema := table.Schema()
 	if all.Len == 0 {
 		return 0
 	}
@@ -96,7 +96,8 @@ func TestFiltersEqualAFullScan(t *testing.T) {
 					table, err = columnar.OpenSources(t.Context(), nil, struct{ *bytes.Reader }{bytes.NewReader(data)})
 					must.Succeed(t, err)
 				}
-				pruned, tables = pruned+checkFilters(t, r, table, 12), tables+1
+				pruned += checkFilters(t, r, table, tabletest.Load(t, table), 12)
+				tables++
 			})
 		}
 		if tables >= 50 && pruned/float64(tables) < 0.2 {
@@ -126,7 +127,32 @@ func TestFiltersEqualAFullScanOfTheCorpus(t *testing.T) {
 			if table.NumRows() > 10_000 {
 				queries /= 4
 			}
-			checkFilters(t, rand.New(rand.NewPCG(uint64(i), 7)), table, queries+1)
+			checkFilters(t, rand.New(rand.NewPCG(uint64(i), 7)), table, tabletest.Load(t, table), queries+1)
+		})
+	}
+}
+
+func TestEvolvingTablesEqualTheirModel(t *testing.T) {
+	for seed := range *filterSeeds {
+		if testmode.Omits(seed) {
+			continue
+		}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			r, dir := rand.New(rand.NewPCG(seed, 9)), t.TempDir()
+			h := tabletest.WriteHistory(t, r, dir, t.TempDir(), func([]column.Vector) {})
+			want := string(rowtest.Append(nil, h.Schema, h.Live))
+			for _, o := range []*columnar.Options{nil, {Schema: h.Schema}} {
+				table := tabletest.Open(t, dir, o)
+				checkFilters(t, r, table, h.Live, 8)
+				var got string
+				for _, split := range table.Splits() {
+					got += tabletest.Rows(t, table, columnar.Query{}.Within([]columnar.Split{split}))
+				}
+				must.Succeed(t, rowtest.Compare([]byte(want), []byte(got)), table.Verify(t.Context()))
+				if table.NumRows() != int64(h.Live.Len) {
+					t.Errorf("%d rows, want %d", table.NumRows(), h.Live.Len)
+				}
+			}
 		})
 	}
 }

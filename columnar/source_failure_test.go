@@ -199,7 +199,7 @@ func TestAFileThatShrinksLeaksNothing(t *testing.T) {
 					}
 				}
 			})
-			if table, err := columnar.Open(t.Context(), dir, nil); err == nil {
+			if table, err := columnar.Open(t.Context(), dir, nil); err == nil && size > 0 { // Spark skips an empty file
 				t.Errorf("%d bytes open as %d rows", size, table.NumRows())
 			}
 		}

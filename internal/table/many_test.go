@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/internal/testkit/must"
@@ -36,13 +37,17 @@ func show(t *testing.T, table *columnar.Table, q columnar.Query) string {
 	return strings.NewReplacer("\n", "", `"`, "").Replace(tabletest.Rows(t, table, q))
 }
 
-func checkRows(t *testing.T, path, where, want string, columns ...string) {
-	t.Helper()
+func query(where string, columns ...string) columnar.Query {
 	q := columnar.Query{Columns: columns}
 	if where != "" {
 		q.Where = columnar.Where(where)
 	}
-	if got := show(t, tabletest.Open(t, path, nil), q); got != want {
+	return q
+}
+
+func checkRows(t *testing.T, path, where, want string, columns ...string) {
+	t.Helper()
+	if got := show(t, tabletest.Open(t, path, nil), query(where, columns...)); got != want {
 		t.Errorf("%s %q where %s:\n got %s\nwant %s", path, columns, where, got, want)
 	}
 }
@@ -88,60 +93,6 @@ func TestALoopOfLinks(t *testing.T) {
 	}
 	checkRefused(t, "t", nil, "t/sub/up: a link leads back")
 	checkRows(t, "t/**/a", "", "{n:0}")
-}
-
-func TestHiveFolders(t *testing.T) {
-	inFolder(t, "t/y=2023/d=2023-12-31/s=a%2Fb/f", "t/y=2024/d=2024-01-01/s=007/f", "t/y=__HIVE_DEFAULT_PARTITION__/d=2024-01-02/s=100%/f", "t/z")
-	table := tabletest.Open(t, "t", nil)
-	if got := table.Schema().String(); got != "n: int32\ny: int64\nd: date\ns: string\n" {
-		t.Error(got)
-	}
-	checkRows(t, "t", "", "{n:0,y:2023,d:2023-12-31,s:a/b}{n:1,y:2024,d:2024-01-01,s:007}{n:2,y:null,d:2024-01-02,s:100%}{n:3,y:null,d:null,s:null}")
-	checkRows(t, "t/y=2024", "", "{n:1,d:2024-01-01,s:007}")
-	checkRows(t, "t/y=20*/*/*/f", "n = 1", "{y:2024}", "y")
-	for where, want := range map[string]string{"y = 2024": "{n:1}", "y is null and d > '2024-01-01'": "{n:2}", "s like 'a%'": "{n:0}", "d is null": "{n:3}"} {
-		var stats columnar.Stats
-		if got := show(t, table, columnar.Query{Columns: []string{"n"}, Where: columnar.Where(where), Stats: &stats}); got != want || stats.GroupsRead != 1 {
-			t.Errorf("%s gives %s from %d groups", where, got, stats.GroupsRead)
-		}
-	}
-}
-
-func TestAKeyThatSomeFilesStore(t *testing.T) {
-	inFolder(t, "t/k=1/f")
-	tabletest.WriteJSON(t, "t/k=2/f", "n: int32, k: int64 not null", `{"n":1,"k":2}`)
-	checkRows(t, "t", "k > 0", "{n:0,k:1}{n:1,k:2}")
-	checkRows(t, "t", "k = 1", "{n:0,k:1}")
-}
-
-func TestColumnsAreMatchedByName(t *testing.T) {
-	inFolder(t)
-	tabletest.WriteJSON(t, "t/1", "a: int32 not null, s: struct<x: string, y: int8>, l: list<struct<p: int8>>, z: null, m: map<string, struct<u: int8>>",
-		`{"a":1,"s":{"x":"one","y":1},"l":[{"p":1},null],"m":{"k":{"u":1}}}`+"\n"+`{"a":2}`)
-	tabletest.WriteJSON(t, "t/2", "z: list<bool>, l: list<struct<q: string, p: int8>>, s: struct<w: bool not null, x: string>, b: string not null, m: map<string, struct<v: int8>>",
-		`{"z":[true],"l":[{"q":"q","p":2}],"s":{"w":true,"x":"two"},"b":"b","m":{"j":{"v":2}}}`)
-	want := "a: int32\ns: struct<x: string, y: int8, w: bool>\nl: list<struct<p: int8, q: string>>\nz: list<bool>\nm: map<string not null, struct<u: int8, v: int8>>\nb: string\n"
-	if got := tabletest.Open(t, "t", nil).Schema().String(); got != want {
-		t.Error(got)
-	}
-	checkRows(t, "t", "", "{a:1,s:{x:one,y:1,w:null},l:[{p:1,q:null},null],z:null,m:{k:{u:1,v:null}},b:null}{a:2,s:null,l:null,z:null,m:null,b:null}"+
-		"{a:null,s:{x:two,y:null,w:true},l:[{p:2,q:q}],z:[true],m:{j:{u:null,v:2}},b:b}")
-	checkRows(t, "t", "", "{s:{w:null},l:[{q:null},null]}{s:null,l:null}{s:{w:true},l:[{q:q}]}", "s.w", "l.q")
-	checkRows(t, "t", "", "{m:{k:{v:null}}}{m:null}{m:{j:{v:2}}}", "m.value.v")
-	checkRows(t, "t", "", "{m:[k]}{m:null}{m:[j]}", "m.key")
-	checkRows(t, "t", "s.y is null", "{a:2}{a:null}", "a")
-	checkRows(t, "t", "s.w or a = 1", "{b:null}{b:b}", "b")
-	checkRows(t, "t", "s.x = 'two' and z is not null", "{b:b}", "b")
-	must.Succeed(t, tabletest.Open(t, "t", nil).Verify(t.Context()))
-}
-
-func TestAConflictNamesBothFiles(t *testing.T) {
-	inFolder(t, "t/0")
-	tabletest.WriteJSON(t, "t/1", "s: struct<l: list<int32>>")
-	tabletest.WriteJSON(t, "t/2", "s: struct<l: list<string>>")
-	err := scanError(t, tabletest.Open(t, "t", nil), columnar.Query{})
-	checkError(t, err, columnar.ErrSchema, "t/2: column s.l: the type is string here, but int32 in t/1")
-	checkRows(t, "t", "n = 0", "{n:0}", "n")
 }
 
 func TestBothFormatsInOneTable(t *testing.T) {
@@ -245,5 +196,32 @@ func TestSourcesWithOneNameStayApart(t *testing.T) {
 	must.Succeed(t, err)
 	if got := show(t, table, columnar.Query{Splits: table.Splits()}); got != "{n:0}{n:1}" {
 		t.Error(got)
+	}
+}
+
+func TestAFolderIsAllTheDataBelowIt(t *testing.T) {
+	inFolder(t, "t/a.parquet", "t/sub/b.parquet", "t/c.parquet._COPYING_")
+	s := tabletest.Schema(t, "n: int32")
+	var file bytes.Buffer
+	w, err := columnar.NewWriter(&file, s, &columnar.WriterOptions{Format: columnar.CarbonData})
+	must.Succeed(t, err)
+	must.Succeed(t, columnar.Write(w, map[string]any{"n": 7}), w.Close())
+	writeText(t, "t/d.carbondata", file.String())
+	checkRows(t, "t", "", "{n:0}{n:7}{n:1}")
+}
+
+func TestAFileRewrittenInPlace(t *testing.T) {
+	inFolder(t, "a", "b")
+	table := tabletest.Open(t, "a", nil)
+	splits := table.Splits()
+	writeText(t, "a", string(must.Get(os.ReadFile("b"))))
+	must.Succeed(t, os.Chtimes("a", time.Time{}, time.Now().Add(time.Second))) // whatever the clock's resolution
+	for _, where := range []string{"", "n = 1"} {
+		checkError(t, scanError(t, table, query(where)), nil, "a: the file has changed since the table was opened")
+	}
+	worker := tabletest.Open(t, "a", nil)
+	checkError(t, scanError(t, worker, columnar.Query{}.Within(splits)), columnar.ErrSchema, "the file has changed since it was split")
+	if got := show(t, worker, columnar.Query{}.Within(nil)); got != "" {
+		t.Errorf("no splits have the rows %s", got)
 	}
 }

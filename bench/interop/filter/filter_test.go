@@ -94,8 +94,11 @@ func newJob(t *testing.T, seed uint64, path string) job {
 	}
 	soften(b.Columns)
 	tabletest.Write(t, path, s, b, tabletest.RandomOptions(r, s, columnar.Parquet), b.Len/3, b.Len/2)
-	j := job{Path: path}
-	for len(j.Conditions) < 25 {
+	return job{path, conditions(r, s, b)}
+}
+
+func conditions(r *rand.Rand, s column.Schema, b *column.Batch) (all []string) {
+	for len(all) < 25 {
 		f := randtable.NewFilter(r, s, b)
 		parts := strings.Split(f.Text, "?")
 		for i, arg := range f.Args {
@@ -103,10 +106,24 @@ func newJob(t *testing.T, seed uint64, path string) job {
 		}
 		// DuckDB's text ends at a NUL, and has no half characters.
 		if cond := strings.Join(parts, ""); !strings.Contains(cond, "\x00") && strings.ToValidUTF8(cond, "") == cond {
-			j.Conditions = append(j.Conditions, cond)
+			all = append(all, cond)
 		}
 	}
-	return j
+	return all
+}
+
+// An answer has the ids that DuckDB finds for each condition of a job.
+type answer struct{ Loaded, Pushed [][]int64 }
+
+func askDuckDB(t *testing.T, jobs []job) (answers []answer) {
+	if exec.Command("python3", "-c", "import duckdb").Run() != nil {
+		sharedtest.Missing(t, "duckdb")
+	}
+	cmd := exec.Command("python3", "duck.py")
+	cmd.Stdin, cmd.Stderr = bytes.NewReader(must.Get(json.Marshal(jobs))), os.Stderr
+	response, err := cmd.Output()
+	must.Succeed(t, err, json.Unmarshal(response, &answers))
+	return answers
 }
 
 func ids(t *testing.T, table *columnar.Table, cond string) (ids []int64) {
@@ -121,21 +138,11 @@ func ids(t *testing.T, table *columnar.Table, cond string) (ids []int64) {
 }
 
 func TestFiltersAgreeWithDuckDB(t *testing.T) {
-	if exec.Command("python3", "-c", "import duckdb").Run() != nil {
-		sharedtest.Missing(t, "duckdb")
-	}
 	dir, jobs := t.TempDir(), []job{}
 	for seed := range uint64(60) {
 		jobs = append(jobs, newJob(t, seed, filepath.Join(dir, fmt.Sprint(seed))))
 	}
-	request, err := json.Marshal(jobs)
-	must.Succeed(t, err)
-	cmd := exec.Command("python3", "duck.py")
-	cmd.Stdin, cmd.Stderr = bytes.NewReader(request), os.Stderr
-	response, err := cmd.Output()
-	must.Succeed(t, err)
-	var answers []struct{ Loaded, Pushed [][]int64 }
-	must.Succeed(t, json.Unmarshal(response, &answers))
+	answers := askDuckDB(t, jobs)
 	for seed, j := range jobs {
 		ours, theirs := tabletest.Open(t, j.Path, nil), tabletest.Open(t, j.Path+".duck", nil)
 		for i, cond := range j.Conditions {
@@ -146,6 +153,26 @@ func TestFiltersAgreeWithDuckDB(t *testing.T) {
 				if !slices.Equal(got, want) {
 					t.Errorf("seed %d, %.300s: %s %d rows, want %d\n%v", seed, cond, how, len(got), len(want), ours.Schema())
 				}
+			}
+		}
+	}
+}
+
+func TestEvolvingTablesAgreeWithDuckDB(t *testing.T) {
+	var jobs []job
+	var dirs []string
+	for seed := range uint64(40) {
+		r, dir, twin := rand.New(rand.NewPCG(seed, 10)), t.TempDir(), filepath.Join(t.TempDir(), "twin")
+		if h := tabletest.WriteHistory(t, r, dir, twin, soften); h.Live.Len > 0 {
+			dirs = append(dirs, dir)
+			jobs = append(jobs, job{twin, conditions(r, h.Schema, h.Live)})
+		}
+	}
+	for i, answer := range askDuckDB(t, jobs) {
+		table := tabletest.Open(t, dirs[i], nil)
+		for k, cond := range jobs[i].Conditions {
+			if got, want := ids(t, table, cond), answer.Loaded[k]; !slices.Equal(got, want) {
+				t.Errorf("table %d, %.300s: %d rows, and DuckDB finds %d\n%v", i, cond, len(got), len(want), table.Schema())
 			}
 		}
 	}
