@@ -130,7 +130,8 @@ func LooksLikeTable(name string, head []byte) bool {
 	// The zeros keep the end of head from being taken for that of a file.
 	front := bytes.NewReader(append(slices.Clip(head), make([]byte, 16)...))
 	driver, _ := Sniff(&fetch.Direct{Ctx: context.Background(), Source: front, Counters: new(fetch.Counters)})
-	return driver != nil && (len(head) <= 4 || bytes.ContainsFunc(head[:min(len(head), 8)], isControl)) || hasExtension(name)
+	return driver != nil && (len(head) <= 4 || bytes.ContainsFunc(head[:min(len(head), 8)], isControl)) ||
+		hasExtension(name) || hasRole(name, format.Record)
 }
 
 func hasExtension(name string) bool {

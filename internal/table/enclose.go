@@ -49,17 +49,19 @@ type enclosureKey struct {
 	hasFile bool
 }
 
-// addMatch adds a path that was named or that a glob has matched: the live files under it
-// if it lies inside a table, and otherwise all that is there.
-func (w *walker) addMatch(below string, info fs.FileInfo) error {
-	isSubject := slices.ContainsFunc(w.catalogs, func(c format.Catalog) bool { return c.Role(info.Name()) == format.Data })
-	if w.isAlone && !info.IsDir() && !isSubject {
-		return w.addFound(format.Entry{Path: below}, info)
+// addMatch adds a path that was named, matched by a glob or linked to: the live files under
+// it if it lies inside a table, and otherwise all that is there. A file that is chosen by
+// itself needs no log.
+func (w *walker) addMatch(match format.Entry, info fs.FileInfo, isChosen bool) error {
+	below := match.Path
+	isSubject := hasRole(info.Name(), format.Data)
+	if isChosen && !info.IsDir() && !isSubject {
+		return w.addFound(match, info)
 	}
-	real := w.store.join(w.realRoot(), below)
+	real := w.store.resolve(w.top.name(below))
 	parent := w.store.join(real, "..")
 	if parent == real || real == "." {
-		return w.addFound(format.Entry{Path: below}, info)
+		return w.addFound(match, info)
 	}
 	table := w.enclosureOf(parent, !info.IsDir())
 	if table.err != nil {
@@ -76,17 +78,13 @@ func (w *walker) addMatch(below string, info fs.FileInfo) error {
 	switch {
 	case len(w.files) > found:
 	case table.live == nil || !isSubject && !slices.ContainsFunc(table.live, func(e format.Entry) bool { return e.Schema.Fields != nil }):
-		return w.addFound(format.Entry{Path: below}, info)
+		return w.addFound(match, info)
 	case table.live[0].File != nil:
 		w.dead = &File{name: w.top.name(below), Stored: emptied{table.live[0].File}, declared: table.live[0].Schema}
 	}
 	return nil
 }
 
-// realRoot returns the name of w.top that has no link and, on disk, is absolute.
-func (w *walker) realRoot() string {
-	if w.real == "" {
-		w.real = w.store.resolve(w.top.root)
-	}
-	return w.real
+func hasRole(name string, role format.Role) bool {
+	return slices.ContainsFunc(catalogs, func(c format.Catalog) bool { return c.Role(name) == role })
 }

@@ -80,7 +80,7 @@ func (g *globber) match(dir string, steps []string) error {
 	}
 	g.seen[state] = true
 	if len(steps) == 0 {
-		if dir == "." || !slices.ContainsFunc(catalogs, func(c format.Catalog) bool { return c.Role(dir) == format.Record }) {
+		if dir == "." || !hasRole(dir, format.Record) {
 			g.paths = append(g.paths, dir)
 		}
 		return nil

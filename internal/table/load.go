@@ -44,6 +44,7 @@ func (d *Dataset) settle(ctx context.Context) (*Dataset, error) {
 		}
 	}
 	p := newPruner(o.Partitions, d.keys)
+	keys := d.keys
 	kept, loaded, err := d.loadKept(ctx, p, o.Counters)
 	switch {
 	case err != nil:
@@ -51,12 +52,13 @@ func (d *Dataset) settle(ctx context.Context) (*Dataset, error) {
 	case len(loaded) == 0:
 		return nil, fault.InFile(fault.New(fs.ErrNotExist, "the file is empty, and no other has data"), d.Files[0].name)
 	case !isDeclared:
-		err = d.unify(loaded)
+		err = d.unify(loaded, keys)
 	}
-	if err == nil && !isDeclared && p != nil && !binds(o.Partitions, d.Schema) { // another partition may have the column
+	// Another partition may have a column that is tested, or change what one means.
+	if err == nil && !isDeclared && p != nil && (!binds(o.Partitions, d.Schema) || slices.ContainsFunc(loaded, (*File).dependsOnOthers)) {
 		loaded, err = d.load(ctx, d.Files, o.Counters)
 		if err == nil {
-			err = d.unify(loaded)
+			err = d.unify(loaded, keys)
 		}
 	}
 	if err != nil {
@@ -67,6 +69,17 @@ func (d *Dataset) settle(ctx context.Context) (*Dataset, error) {
 		kept[0].File, kept[0].Stored = emptied{kept[0].File}, emptied{kept[0].Stored}
 	}
 	return d.with(kept)
+}
+
+// dependsOnOthers reports whether other files can give a column another name, by its
+// field id, or another unit.
+func (f *File) dependsOnOthers() bool {
+	for n := range colpath.Walk(metadata.MarkDurations(f.stored, metadata.ArrowSchema(f.Stored))) {
+		if vec.DurationOf(&n.Type) != 0 {
+			return true
+		}
+	}
+	return f.hasIDs()
 }
 
 func binds(cond *filter.Condition, s column.Schema) bool {
@@ -161,8 +174,8 @@ func (d *Dataset) noteUnits(f *File) error {
 }
 
 // unify gives the dataset the union of the files' columns, and makes each present that.
-func (d *Dataset) unify(files []*File) error {
-	keys := adoptStored(d.keys, files)
+func (d *Dataset) unify(files []*File, keys column.Schema) error {
+	keys = adoptStored(keys, files)
 	markDurations(files)
 	u := union{byID: len(files) > 1 && !slices.ContainsFunc(files, func(f *File) bool { return !f.hasIDs() })}
 	for _, f := range files {

@@ -141,6 +141,12 @@ func TestCarbonDataHistories(t *testing.T) {
 			t.Errorf("%s has ids %s in %d rows, want %s", path, got, table.NumRows(), want)
 		}
 	}
+	expanded, err := columnar.OpenAll(t.Context(), must.Get(filepath.Glob("spark/sdk-deleted/*")), nil)
+	must.Succeed(t, err)
+	defer expanded.Close()
+	if expanded.NumRows() != 7 {
+		t.Errorf("all the names in a folder give %d rows", expanded.NumRows())
+	}
 	checkRows(t, "spark/updated", "id = 3", "{id:3,s:C}")
 	// Rows are deleted on both sides of the ends of pages and blocklets. The totals are Spark's.
 	for path, want := range map[string]string{"spark/pages": "63997 20447362 3167802", "spark/blocklets": "99991 49944664 4949604"} {
@@ -202,5 +208,23 @@ func TestDurationsKeepTheirUnits(t *testing.T) {
 	}
 	if n != 4 {
 		t.Errorf("%d of 4 rows have 90 seconds", n)
+	}
+}
+
+func TestLinksIntoTablesHideNoLog(t *testing.T) {
+	amongOthers(t)
+	link := func(name, target string) {
+		must.Succeed(t, os.MkdirAll(filepath.Dir(name), 0o777))
+		if err := os.Symlink(must.Get(filepath.Abs(target)), name); err != nil {
+			t.Skip(err)
+		}
+	}
+	link("a/x", "delta/region=eu")
+	checkRefused(t, "a", errors.ErrUnsupported, "Delta Lake")
+	checkRefused(t, "a/*/*.parquet", errors.ErrUnsupported, "Delta Lake")
+	link("b/x", "spark/deleted/Fact/Part0/Segment_0")
+	link("c/x.carbondata", must.Get(filepath.Glob("b/x/*.carbondata"))[0])
+	for _, path := range []string{"b", "b/*/*.carbondata", "c", "c/*"} {
+		checkRows(t, path, "", "{id:1}{id:3}", "id")
 	}
 }

@@ -65,7 +65,8 @@ func TestTypesOfKeys(t *testing.T) {
 
 func TestExpandedPathsKeepTheirKeys(t *testing.T) {
 	inFolder(t, "t/y=2024/f", "t/y=2025/f")
-	table, err := columnar.OpenAll(t.Context(), []string{"t/y=2024/f", "t/y=2025/f"}, nil)
+	must.Succeed(t, os.Mkdir("t/y=2023", 0o777))
+	table, err := columnar.OpenAll(t.Context(), []string{"t/y=2023", "t/y=2024/f", "t/y=2025/f"}, nil)
 	must.Succeed(t, err)
 	defer table.Close()
 	if got := show(t, table, columnar.Query{}); got != "{n:0,y:2024}{n:1,y:2025}" {
@@ -112,5 +113,37 @@ func TestOneOfManyPartitionsCostsOneFooter(t *testing.T) {
 			t.Errorf("%s, from %d opens", got, fsys.opened.Load())
 		}
 		must.Succeed(t, table.Close())
+	}
+}
+
+func TestPruningKeepsWhatColumnsMean(t *testing.T) {
+	check := func(where, want string) {
+		t.Helper()
+		q := query(where)
+		if got := show(t, tabletest.Open(t, "t", &columnar.Options{Partitions: q.Where}), q); got != want {
+			t.Errorf("%s: %s, want %s", where, got, want)
+		}
+	}
+	amongOthers(t)
+	writeText(t, "t/k=1/f", string(must.Get(os.ReadFile("durations/s.parquet"))))
+	writeText(t, "t/k=2/f", string(must.Get(os.ReadFile("durations/ms.parquet"))))
+	check("k = 1", "{d:90000,k:1}")
+
+	inFolder(t, "t/y=1/f", "t/y=2/h=3/f")
+	check("y = 1 and h is null", "{n:0,y:1,h:null}")
+}
+
+func TestADeclaredKeyMayLieAboveThePath(t *testing.T) {
+	inFolder(t, "t/y=2024/f")
+	table := tabletest.Open(t, "t/y=2024/f", &columnar.Options{Schema: tabletest.Schema(t, "n: int8, y: int16")})
+	if got := show(t, table, columnar.Query{}); got != "{n:0,y:2024}" {
+		t.Error(got)
+	}
+}
+
+func TestNumeralsAggregateAsNumbers(t *testing.T) {
+	inFolder(t, "t/p=9.50/f", "t/p=10.25/f", "t/p=100.00/f")
+	if got := totals(t, "t", "", "min(p)", "max(p)"); got != "9.50 100.00" {
+		t.Error(got)
 	}
 }

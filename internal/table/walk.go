@@ -63,7 +63,6 @@ type walker struct {
 
 	// These are of the current pattern.
 	top     folder // those below it may be partitions
-	real    string // see realRoot
 	above   string // the folders down to top, if they may be partitions too
 	isAlone bool   // it is the only one, and has no wildcard
 }
@@ -73,40 +72,44 @@ const maxDepth = 255
 
 func (w *walker) walk(patterns []string) error {
 	w.enclosures = map[enclosureKey]enclosure{}
-	for _, pattern := range patterns {
+	for i, pattern := range patterns {
 		found := len(w.files)
 		w.dead = nil
 		if err := w.addPattern(pattern, len(patterns) > 1); err != nil {
 			return err
 		}
+		mayBeEmpty := w.top.root == pattern && (found > 0 || i < len(patterns)-1) // a folder among others
 		switch {
 		case len(w.files) > found:
-		case w.dead == nil:
-			return fault.InFile(fault.New(fs.ErrNotExist, "no data files are there"), pattern)
-		default:
+		case w.dead != nil:
 			w.files = append(w.files, w.dead)
+		case !mayBeEmpty:
+			return fault.InFile(fault.New(fs.ErrNotExist, "no data files are there"), pattern)
 		}
 	}
 	return nil
 }
 
 // addPattern takes several patterns to be what a shell has made of a glob. Nothing tells
-// where its wildcards were, so all their folders may be partitions.
+// where its wildcards were, so all their folders may be partitions. So may those that a
+// declared schema names.
 func (w *walker) addPattern(pattern string, isOneOfSeveral bool) error {
 	top, paths, err := glob(w.store, pattern)
 	if err != nil {
 		return fault.InFile(err, pattern)
 	}
 	w.top = top
-	w.real = ""
 	w.isAlone = !isOneOfSeveral && top.root == pattern
-	if isOneOfSeveral {
+	if isOneOfSeveral || len(w.options.Schema.Fields) > 0 {
 		w.above = filepath.ToSlash(top.root)
+	}
+	if isOneOfSeveral && hasRole(pattern, format.Record) {
+		return nil
 	}
 	for _, below := range paths {
 		info, err := w.stat(below)
 		if err == nil {
-			err = w.addMatch(below, info)
+			err = w.addMatch(format.Entry{Path: below}, info, w.isAlone)
 		}
 		if err != nil {
 			return fault.InFile(err, top.name(below))
@@ -165,27 +168,37 @@ func (w *walker) addFolder(parent format.Entry, info fs.FileInfo) error {
 	}
 	w.parents = append(w.parents, info)
 	defer func() { w.parents = w.parents[:len(w.parents)-1] }()
+	links := map[string]bool{}
+	for _, e := range entries {
+		if e.Type()&fs.ModeSymlink != 0 {
+			links[e.Name()] = true
+		}
+	}
 	for _, e := range live {
 		if e.File == nil && hidden(path.Base(e.Path)) {
 			continue
 		}
+		isLink := links[e.Path]
 		e.Path = path.Join(parent.Path, e.Path)
 		e.MayBeOther = e.MayBeOther || parent.MayBeOther
-		if err := w.addEntry(e); err != nil {
+		if err := w.addEntry(e, isLink); err != nil {
 			return fault.InFile(err, w.top.name(e.Path))
 		}
 	}
 	return nil
 }
 
-func (w *walker) addEntry(e format.Entry) error {
-	if e.IsFile {
+func (w *walker) addEntry(e format.Entry, isLink bool) error {
+	if e.IsFile && !isLink {
 		w.addFile(e)
 		return nil
 	}
 	info, err := w.stat(e.Path)
 	if err != nil {
 		return err
+	}
+	if isLink {
+		return w.addMatch(e, info, true)
 	}
 	return w.addFound(e, info)
 }

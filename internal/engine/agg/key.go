@@ -2,7 +2,9 @@ package agg
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/vec"
@@ -179,7 +181,16 @@ func bytesOrder(t *column.Type) func(a, b []byte) int {
 	if vec.SignedBytes(t) {
 		return vec.CompareSigned
 	}
+	if _, ok := t.Origin.(vec.Numerals); ok {
+		return compareNumerals
+	}
 	return bytes.Compare
+}
+
+func compareNumerals(a, b []byte) int {
+	x, _ := strconv.ParseFloat(string(a), 64)
+	y, _ := strconv.ParseFloat(string(b), 64)
+	return cmp.Or(cmp.Compare(x, y), bytes.Compare(a, b))
 }
 
 // fill uses a dictionary, since under several keys a long value may be in many groups.

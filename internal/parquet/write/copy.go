@@ -27,7 +27,7 @@ func (w *Writer) MayCopy(file format.File) bool {
 // having copied nothing, unless its chunks are what this writer's schema and options
 // ask for, and their statistics and counts are fit to go out under our name.
 func (w *Writer) CopyGroups(file format.File, env *format.Env) (bool, error) {
-	if !w.MayCopy(file) {
+	if !w.MayCopy(file) || env.SkipChecksums { // a copy would keep a wrong checksum
 		return false, nil
 	}
 	source := file.(*read.File)

@@ -36,7 +36,7 @@ func widerOf(a, b *column.Type) (t column.Type, ok bool) {
 		return t, t.Precision <= vec.MaxPrecision
 	case a.Kind == b.Kind && (a.Kind == column.Time || a.Kind == column.Timestamp):
 		return column.Type{Kind: a.Kind, Unit: max(a.Unit, b.Unit), UTC: a.UTC}, a.UTC == b.UTC
-	case a.Kind == column.WideTimestamp && b.Kind == column.Timestamp:
+	case a.Kind == column.WideTimestamp && (b.Kind == column.Timestamp || b.Kind == column.Date):
 		return column.Type{Kind: column.WideTimestamp}, true
 	case a.Kind == column.Timestamp && b.Kind == column.Date:
 		return *a, !a.UTC
