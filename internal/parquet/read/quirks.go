@@ -42,6 +42,7 @@ type quirk struct {
 }
 
 const (
+	arrow2    = "Arrow2 - Native Rust implementation of Arrow"
 	arrowCpp  = "parquet-cpp-arrow"
 	oldCpp    = "parquet-cpp" // up to Arrow 3
 	arrowGo   = "parquet-go"  // and xitongsys/parquet-go, whose version is "latest"
@@ -53,46 +54,48 @@ const (
 // knownQuirks has each with its source. A writer that names no version counts as its first.
 // Bounds of bytes and of unsigned numbers need no entry if the file has no column orders.
 var knownQuirks = []quirk{
-	{"parquet-mr", "1.2.9", chunkSizes, nil},                               // PARQUET-816
-	{"parquet-mr", "1.10", otherOrder, isUnsigned},                         // PARQUET-686, PARQUET-251
-	{oldCpp, "1.3", otherOrder, isUnsigned},                                // PARQUET-686
-	{oldCpp, "", otherOrder, isDecimalBytes},                               // PARQUET-1655
-	{oldCpp, "", allBounds | nullCounts, isCategorical},                    // as Arrow 4, below
-	{oldCpp, "", v2Uncompressed, nil},                                      // ARROW-10353
-	{oldCpp, "", positionalIDs, nil},                                       // PARQUET-1798
-	{arrowCpp, "4", otherOrder, isDecimalBytes},                            // PARQUET-1655
-	{arrowCpp, "5", positionalIDs, nil},                                    // PARQUET-1798
-	{arrowCpp, "6", nullCounts, isCategorical},                             // ARROW-12513
-	{arrowCpp, "6", nullCounts, isRepeated},                                // PARQUET-2067
-	{arrowCpp, "11", allBounds, isCategorical},                             // apache/arrow#15042
-	{"parquet-rs", "5", nullCounts, nil},                                   // apache/arrow-rs#307
-	{"parquet-rs", "18", allBounds, nil},                                   // apache/arrow-rs#2022
-	{"parquet-rs", "23", otherOrder, isDecimalBytes},                       // apache/arrow-rs#1621
-	{"parquet-rs", "29", bloomFilters, isBytes},                            // apache/arrow-rs#3284
-	{"parquet-rs", "", allBounds, isVaryingDecimal},                        // apache/arrow-rs#10860, #11073
-	{"Polars", "", chunkBounds, isBytes},                                   // pola-rs/polars#25886, #29347, #25986; from 2.2 it has another name
-	{"Polars", "", allBounds, isUnsignedNumber},                            // pola-rs/polars#16766
-	{"Polars", "", nullCounts, nil},                                        // pola-rs/polars#29321
-	{"Arrow2 - Native Rust implementation of Arrow", "", chunkBounds, nil}, // jorgecarleitao/parquet2#217
-	{arrowGo, "1", otherOrder | nullCounts | offsetIndexes, nil},           // xitongsys: its sizes leave out the headers
-	{arrowGo, "", otherOrder, isFloat16},                                   // its page bounds are too narrow
-	{arrowGo, "18.1", allBounds, isUnsignedNumber},                         // apache/arrow-go#210
-	{arrowGo, "18.7", allBounds, isBytes},                                  // apache/arrow-go#917
-	{arrowGo, "18.9", bloomFilters, isCategorical},                         // apache/arrow-go#1164
-	{arrowGo, "18.9", offsetIndexes, isRepeated},                           // apache/arrow-go#1075
-	{segmentio, "", allBounds, isBytesOrFloat},                             // as parquet-go, below
-	{segmentio, "", nullCounts, nil},                                       // likewise
-	{parquetGo, "0.20", nullCounts, nil},                                   // parquet-go/parquet-go#92
-	{parquetGo, "0.21", allBounds, isBytes},                                // its commits 19a74d2 and f46f641
-	{parquetGo, "0.28", chunkBounds, isFloat},                              // parquet-go/parquet-go#459
-	{parquetGo, "0.32.1", allBounds, isDecimalBytes},                       // parquet-go/parquet-go#595
-	{parquetGo, "", bloomAfterFallback, nil},                               // its flushFilterPages
-	{"ClickHouse", "25.8", allBounds, isDecimalBytes},                      // ClickHouse/ClickHouse#83754
-	{"ClickHouse", "25.8", offsetIndexes, isRepeated},                      // ClickHouse/ClickHouse#75654
-	{"fastparquet-python", "", chunkBounds, isPandasCategorical},           // its write_column goes by the order of the categories
-	{"hyparquet", "", allBounds, isDecimalOrDate},                          // hyparam/hyparquet-writer#38
-	{"@dsnp/parquetjs", "", bloomFilters, nil},                             // its xxhasher.ts hashes a value's text
-	{parquetJl, "", zeroChecksums, nil},                                    // seen in its files
+	{"parquet-mr", "1.2.9", chunkSizes, nil},                     // PARQUET-816
+	{"parquet-mr", "1.10", otherOrder, isUnsigned},               // PARQUET-686, PARQUET-251
+	{oldCpp, "1.3", otherOrder, isUnsigned},                      // PARQUET-686
+	{oldCpp, "", otherOrder, isDecimalBytes},                     // PARQUET-1655
+	{oldCpp, "", allBounds | nullCounts, isCategorical},          // as Arrow 4, below
+	{oldCpp, "", v2Uncompressed, nil},                            // ARROW-10353
+	{oldCpp, "", positionalIDs, nil},                             // PARQUET-1798
+	{arrowCpp, "4", otherOrder, isDecimalBytes},                  // PARQUET-1655
+	{arrowCpp, "5", positionalIDs, nil},                          // PARQUET-1798
+	{arrowCpp, "6", nullCounts, isCategorical},                   // ARROW-12513
+	{arrowCpp, "6", nullCounts, isRepeated},                      // PARQUET-2067
+	{arrowCpp, "11", allBounds, isCategorical},                   // apache/arrow#15042
+	{"parquet-rs", "5", nullCounts, nil},                         // apache/arrow-rs#307
+	{"parquet-rs", "18", allBounds, nil},                         // apache/arrow-rs#2022
+	{"parquet-rs", "23", otherOrder, isDecimalBytes},             // apache/arrow-rs#1621
+	{"parquet-rs", "29", bloomFilters, isBytes},                  // apache/arrow-rs#3284
+	{"parquet-rs", "", allBounds, isVaryingDecimal},              // apache/arrow-rs#10860, #11073
+	{"Polars", "", chunkBounds, isBytes},                         // pola-rs/polars#25886, #29347, #25986; from 2.2 it has another name
+	{"Polars", "", allBounds, isUnsignedNumber},                  // pola-rs/polars#16766
+	{"Polars", "", nullCounts, nil},                              // pola-rs/polars#29321
+	{arrow2, "", chunkBounds, nil},                               // jorgecarleitao/parquet2#217
+	{arrow2, "", nullCounts, nil},                                // jorgecarleitao/arrow2#1414: it counts the nulls of a dictionary's entries
+	{"DuckDB", "0.10.3", nullCounts, nil},                        // seen in its files: they add up over row groups; 1.1.0 still names no version
+	{arrowGo, "1", otherOrder | nullCounts | offsetIndexes, nil}, // xitongsys: its sizes leave out the headers
+	{arrowGo, "", otherOrder, isFloat16},                         // its page bounds are too narrow
+	{arrowGo, "18.1", allBounds, isUnsignedNumber},               // apache/arrow-go#210
+	{arrowGo, "18.7", allBounds, isBytes},                        // apache/arrow-go#917
+	{arrowGo, "18.9", bloomFilters, isCategorical},               // apache/arrow-go#1164
+	{arrowGo, "18.9", offsetIndexes, isRepeated},                 // apache/arrow-go#1075
+	{segmentio, "", allBounds, isBytesOrFloat},                   // as parquet-go, below
+	{segmentio, "", nullCounts, nil},                             // likewise
+	{parquetGo, "0.20", nullCounts, nil},                         // parquet-go/parquet-go#92
+	{parquetGo, "0.21", allBounds, isBytes},                      // its commits 19a74d2 and f46f641
+	{parquetGo, "0.28", chunkBounds, isFloat},                    // parquet-go/parquet-go#459
+	{parquetGo, "0.32.1", allBounds, isDecimalBytes},             // parquet-go/parquet-go#595
+	{parquetGo, "", bloomAfterFallback, nil},                     // its flushFilterPages
+	{"ClickHouse", "25.8", allBounds, isDecimalBytes},            // ClickHouse/ClickHouse#83754
+	{"ClickHouse", "25.8", offsetIndexes, isRepeated},            // ClickHouse/ClickHouse#75654
+	{"fastparquet-python", "", chunkBounds, isPandasCategorical}, // its write_column goes by the order of the categories
+	{"hyparquet", "", allBounds, isDecimalOrDate},                // hyparam/hyparquet-writer#38
+	{"@dsnp/parquetjs", "", bloomFilters, nil},                   // its xxhasher.ts hashes a value's text
+	{parquetJl, "", zeroChecksums, nil},                          // seen in its files
 }
 
 func isRepeated(_ *File, l *leaf) bool { return l.maxRep > 0 }
