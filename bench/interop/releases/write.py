@@ -94,6 +94,7 @@ def types() -> list[tuple[str, tuple[Any, ...], list[Any]]]:
             Decimal(f"{x}e-2") for x in integers(1 - 10**digits, 10**digits - 1)
         ]
         found.append((f"decimal({digits},2)", ("decimal128", digits, 2), decimals))
+    found.append(("category_int", ("int32",), list(range(-50, 50))))
     return found
 
 
@@ -126,7 +127,7 @@ def arrow_table(case: Case, nested: bool) -> Any:
     name, arrow, data = case
     typ = getattr(pa, arrow[0])(*arrow[1:])
     arrays = {k: pa.array(v, typ) for k, v in data.items()}
-    if name == "category":
+    if name.startswith("category"):
         arrays = {k: v.dictionary_encode() for k, v in arrays.items()}
     if nested:
         offsets = pa.array(
@@ -177,9 +178,12 @@ def write_pyarrow(path: str, case: Case, nested: bool, v2: bool) -> None:
                 },
             )
         )
-    pq.write_table(
-        arrow_table(case, nested), path, row_group_size=GROUP_ROWS, **options
-    )
+    table = arrow_table(case, nested)
+    if name.startswith(
+        "category"
+    ):  # a row group's bounds must cover all of its batches
+        table = library.Table.from_batches(table.to_batches(700))
+    pq.write_table(table, path, row_group_size=GROUP_ROWS, **options)
 
 
 def write_polars(path: str, case: Case, nested: bool, v2: bool) -> None:
@@ -262,7 +266,7 @@ def write_fastparquet(path: str, case: Case, nested: bool, v2: bool) -> None:
         "duration": "timedelta64[ns]",
     }.get(dtype, dtype)
     frame = pd.DataFrame({k: pd.Series(v, dtype=dtype) for k, v in data.items()})
-    if name == "category":
+    if name.startswith("category"):
         frame = frame.apply(lambda v: pd.Categorical(v, categories=v.dropna().unique()))
     frame.insert(0, "id", range(ROWS))
     vars(library.writer).update(DATAPAGE_VERSION=2 if v2 else 1, MAX_PAGE_SIZE=2048)
