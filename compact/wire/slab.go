@@ -85,7 +85,8 @@ func (s *Slab[T]) GrowList(r *Reader, b []byte, p int, elem byte) ([]T, int) {
 	if err != nil {
 		return nil, r.fail(next, err)
 	}
-	if n > 0 && got != elem {
+	// fastparquet 0.8 calls every integer an i64. The varints are the same, and their range is checked.
+	if n > 0 && got != elem && (got != I64 || elem != I32) {
 		return nil, r.fail(p, fmt.Errorf("elements are %s, not %s", typeNames[got], typeNames[elem]))
 	}
 	return s.grow(r, b, next, n)
