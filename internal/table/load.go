@@ -177,13 +177,19 @@ func (d *Dataset) noteUnits(f *File) error {
 func (d *Dataset) unify(files []*File, keys column.Schema) error {
 	keys = adoptStored(keys, files)
 	markDurations(files)
-	u := union{byID: len(files) > 1 && !slices.ContainsFunc(files, func(f *File) bool { return !f.hasIDs() })}
-	for _, f := range files {
-		if err := u.add(f.name, f.schemaWith(keys)); err != nil {
-			return err
-		}
+	u, err := unionOf(files, keys)
+	if err != nil {
+		return err
 	}
 	d.Schema, d.Unreadable = u.result()
+	hasConflicts := len(d.Unreadable) > 0
+	if withRows := slices.DeleteFunc(slices.Clone(files), (*File).isEmpty); hasConflicts && len(withRows) > 0 {
+		u, err = unionOf(withRows, keys) // a file with no rows has no say in a conflict
+		if err != nil {
+			return err
+		}
+		d.Schema, d.Unreadable = u.result()
+	}
 	d.byID = u.byID
 	d.keys.Fields = nil
 	for _, key := range keys.Fields {
@@ -193,15 +199,31 @@ func (d *Dataset) unify(files []*File, keys column.Schema) error {
 	}
 	for _, f := range files {
 		f.File = f.Stored
-		if u.differs || len(f.partition) > 0 || f.declared.Fields != nil {
-			var err error
-			f.File, err = conform(f, d.Schema, matching{byID: u.byID, skipsConflicts: len(d.Unreadable) > 0})
+		if u.differs || hasConflicts || len(f.partition) > 0 || f.declared.Fields != nil {
+			f.File, err = conform(f, d.Schema, matching{byID: u.byID, skipsConflicts: hasConflicts})
 			if err != nil {
 				return fault.InFile(err, f.name)
 			}
 		}
 	}
 	return nil
+}
+
+func unionOf(files []*File, keys column.Schema) (u union, err error) {
+	u.byID = len(files) > 1 && !slices.ContainsFunc(files, func(f *File) bool { return !f.hasIDs() })
+	for i := 0; i < len(files) && err == nil; i++ {
+		err = u.add(files[i].name, files[i].schemaWith(keys))
+	}
+	return u, err
+}
+
+func (f *File) isEmpty() bool {
+	for group := range f.Stored.Groups() {
+		if f.Stored.Rows(group) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // markDurations gives each file's durations their units, unless all must have the same.

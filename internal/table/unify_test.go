@@ -31,8 +31,10 @@ func TestColumnsAreMatchedByName(t *testing.T) {
 
 func TestAConflictNamesBothFiles(t *testing.T) {
 	inFolder(t, "t/0")
-	tabletest.WriteJSON(t, "t/1", "s: struct<l: list<int32>>")
+	tabletest.WriteJSON(t, "t/1", "s: struct<l: list<int32>>", "{}")
 	tabletest.WriteJSON(t, "t/2", "s: struct<l: list<string>>")
+	checkRows(t, "t", "", "{n:0,s:null}{n:null,s:null}") // a file with no rows has no say
+	tabletest.WriteJSON(t, "t/2", "s: struct<l: list<string>>", "{}")
 	err := scanError(t, tabletest.Open(t, "t", nil), columnar.Query{})
 	checkError(t, err, columnar.ErrSchema, "t/2: column s.l: the type is string here, but int32 in t/1")
 	checkRows(t, "t", "n = 0", "{n:0}", "n")

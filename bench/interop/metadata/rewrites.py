@@ -164,7 +164,8 @@ class Rewrites(unittest.TestCase):
         )
         os.makedirs("t/k=1")
         want.to_parquet("t/k=1/a.parquet")
-        convert("t/k=1/a.parquet t/k=1/a.parquet")
+        want.to_parquet("a")
+        convert("a a")
         assert_frame_equal(
             pd.read_parquet(OUT), pd.concat([want, want], ignore_index=True)
         )
@@ -183,9 +184,13 @@ class Rewrites(unittest.TestCase):
         types = {"s": pa.duration("s"), "ms": pa.duration("ms"), "bare": pa.int64()}
         for name, t in types.items():
             pq.write_table(pa.table({"d": pa.array([[90]], pa.list_(t))}), name)
-        self.refused("s ms", "column d: .*durations in ms.*durations in s")
-        self.refused("bare s", "column d: .*durations in s")
-        convert("s ms --lossy")
+        convert("s ms")
+        want = pa.array([[90_000], [90]], pa.list_(pa.duration("ms")))
+        self.assertEqual(pq.read_table(OUT)["d"].to_pylist(), want.to_pylist())
+        self.refused("bare s", r"column d: .*duration\(s\)")
+        with open("schema", "w") as schema:
+            schema.write("d: list<int64>")
+        convert("bare s --schema schema --lossy")
         self.assertEqual(pq.read_table(OUT)["d"].to_pylist(), [[90], [90]])
         for name in "MY":
             pd.DataFrame(
