@@ -55,7 +55,8 @@ func (d *Dataset) settle(ctx context.Context) (*Dataset, error) {
 		err = d.unify(loaded, keys)
 	}
 	// Another partition may have a column that is tested, or change what one means.
-	if err == nil && !isDeclared && p != nil && (!binds(o.Partitions, d.Schema) || slices.ContainsFunc(loaded, (*File).dependsOnOthers)) {
+	isPruned := len(loaded) < len(d.Files)
+	if err == nil && !isDeclared && p != nil && isPruned && (!binds(o.Partitions, d.Schema) || slices.ContainsFunc(loaded, (*File).dependsOnOthers)) {
 		loaded, err = d.load(ctx, d.Files, o.Counters)
 		if err == nil {
 			err = d.unify(loaded, keys)
@@ -183,8 +184,8 @@ func (d *Dataset) unify(files []*File, keys column.Schema) error {
 	}
 	d.Schema, d.Unreadable = u.result()
 	hasConflicts := len(d.Unreadable) > 0
-	if withRows := slices.DeleteFunc(slices.Clone(files), (*File).isEmpty); hasConflicts && len(withRows) > 0 {
-		u, err = unionOf(withRows, keys) // a file with no rows has no say in a conflict
+	if hasConflicts && slices.ContainsFunc(files, (*File).isEmpty) && slices.ContainsFunc(files, (*File).hasRows) {
+		u, err = unionOf(slices.DeleteFunc(slices.Clone(files), (*File).isEmpty), keys) // those have no say in a conflict
 		if err != nil {
 			return err
 		}
@@ -217,13 +218,15 @@ func unionOf(files []*File, keys column.Schema) (u union, err error) {
 	return u, err
 }
 
-func (f *File) isEmpty() bool {
+func (f *File) isEmpty() bool { return !f.hasRows() }
+
+func (f *File) hasRows() bool {
 	for group := range f.Stored.Groups() {
 		if f.Stored.Rows(group) > 0 {
-			return false
+			return true
 		}
 	}
-	return true
+	return false
 }
 
 // markDurations gives each file's durations their units, unless all must have the same.

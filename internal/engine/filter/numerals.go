@@ -1,6 +1,8 @@
 package filter
 
 import (
+	"math/big"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
@@ -19,18 +21,22 @@ func respell(t *column.Type, s *syntax) (*syntax, error) {
 	if !ok || s.op == opLike || !s.has(numberLiteral) {
 		return s, nil
 	}
+	numbers := make([]*big.Rat, len(numerals))
+	for i, text := range numerals {
+		n, err := parseNumber(text)
+		if err != nil {
+			return nil, fault.Schema("%q is not a number", text)
+		}
+		numbers[i] = n.number
+	}
 	list := &syntax{op: opEq, not: s.not, column: s.column}
 	for _, v := range s.values {
 		if v.path != nil || v.kind != numberLiteral {
 			list.values = append(list.values, v)
 			continue
 		}
-		for _, text := range numerals {
-			n, err := parseNumber(text)
-			if err != nil {
-				return nil, fault.Schema("%q is not a number", text)
-			}
-			if accepted[s.op][n.number.Cmp(v.number)+1] {
+		for i, text := range numerals {
+			if accepted[s.op][numbers[i].Cmp(v.number)+1] {
 				list.values = append(list.values, operand{literal: literal{kind: stringLiteral, text: text}, pos: v.pos})
 			}
 		}
