@@ -7,6 +7,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"os/exec"
 	"strings"
 
 	"github.com/colophon/colophon/bench/internal/measure"
@@ -115,8 +116,8 @@ func decoders(w workload) []measure.Case {
 		cases = append(cases, lazy("arrow-go (builds the schema too)", w, arrowDecode))
 		if *native {
 			cases = append(cases,
-				measure.Case{Peer: "arrow-rs (builds the schema too)", Self: measure.Cargo(w.data, "thrift/arrowrs")},
-				measure.Case{Peer: "Polars (ignores some fields)", Self: measure.Command(w.data, "python3", "-c", polarsScript)})
+				measure.Case{Peer: "arrow-rs (builds the schema too)", Self: measure.Command(w.data, measure.Cargo("thrift/arrowrs"))},
+				measure.Case{Peer: "Polars (ignores some fields)", Self: measure.Command(w.data, exec.Command("python3", "-c", polarsScript))})
 		}
 	}
 	return append(cases, lazy("colophon Unmarshal", w, unmarshal), lazy("colophon Decode", w, decode))
