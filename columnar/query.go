@@ -89,6 +89,18 @@ func (t *Table) Batches(ctx context.Context, q Query) iter.Seq2[*column.Batch, e
 	}
 }
 
+// Each calls f for the query's batches, in no order, on the goroutines that decode them. So
+// f's own work is spread over the cores too. worker is below the query's concurrency, and
+// calls that have the same one do not overlap, so it can index state that needs no lock.
+//
+// A batch is lent until f returns. The first error, from f or from the scan, stops the
+// work and is returned. No call is running when Each returns.
+func (t *Table) Each(ctx context.Context, q Query, f func(worker int, b *column.Batch) error) error {
+	return t.run(ctx, q, func(table *scan.Table, q scan.Query, stats *scan.Stats) error {
+		return table.Each(ctx, q, stats, func(worker int, b *scan.Batch) error { return f(worker, &b.Batch) })
+	})
+}
+
 // Select returns the schema of the batches of a query with those Columns. It fails if
 // the files have types for one of them that do not go together.
 func (t *Table) Select(columns []string) (column.Schema, error) { return t.data().Project(columns) }
@@ -104,7 +116,7 @@ func (t *Table) run(ctx context.Context, q Query, work func(*scan.Table, scan.Qu
 	}
 	var stats scan.Stats
 	defer func() {
-		q.Stats.add(&stats.Counters, Stats{GroupsRead: stats.Groups, RowsScanned: stats.RowsScanned, RowsReturned: stats.RowsReturned})
+		q.Stats.add(&stats.Counters, Stats{GroupsRead: stats.Groups.Load(), RowsScanned: stats.RowsScanned.Load(), RowsReturned: stats.RowsReturned.Load()})
 	}()
 	data, groups, err := t.partsFor(ctx, q, &stats.Counters)
 	if err != nil {

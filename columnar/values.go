@@ -24,6 +24,7 @@ import (
 // matches [ErrSchema]. An error is the last thing yielded, and the rows before it
 // are right.
 //
+// Rows are filled on several goroutines, which may call UnmarshalText at the same time.
 // The strings, slices and pointers of neighbouring rows share allocations, so
 // copy them to keep a few rows of many without holding on to the rest.
 func Rows[T any](ctx context.Context, t *Table, q Query) iter.Seq2[T, error] {
@@ -54,6 +55,7 @@ func readRows[T any](ctx context.Context, t *Table, q Query, yield func(T, error
 		if err != nil {
 			return err
 		}
+		q.Prepare = func(_ int, b *scan.Batch) { fillAhead[T](b, s, explicit) }
 		var failure error
 		err = engine.Run(ctx, q, stats, func(b *scan.Batch) (more bool) {
 			more, failure = yieldRows(r, b, yield)
@@ -63,9 +65,31 @@ func readRows[T any](ctx context.Context, t *Table, q Query, yield func(T, error
 	})
 }
 
-func yieldRows[T any](r *bind.Reader[T], b *scan.Batch, yield func(T, error) bool) (more bool, _ error) {
-	for done := 0; done < b.Len; {
-		rows, err := r.Read(&b.Batch, done)
+// filledRows are the first rows of a batch, filled before the caller came to them.
+type filledRows[T any] struct {
+	reader *bind.Reader[T]
+	rows   []T
+}
+
+// fillAhead leaves a batch that is due, and a row that fails, to yieldRows.
+func fillAhead[T any](b *scan.Batch, s column.Schema, explicit bool) {
+	if b.Prepared == nil {
+		b.Prepared = new(filledRows[T])
+	}
+	f := b.Prepared.(*filledRows[T])
+	f.rows = nil
+	if b.IsDue {
+		return
+	}
+	if f.reader == nil {
+		f.reader, _ = bind.NewReader[T](s, explicit) // the caller's has compiled
+	}
+	f.rows = f.reader.ReadAhead(&b.Batch)
+}
+
+func yieldRows[T any](r *bind.Reader[T], b *scan.Batch, yield func(T, error) bool) (more bool, err error) {
+	rows := b.Prepared.(*filledRows[T]).rows
+	for done := 0; ; {
 		for i := range rows {
 			if !yield(rows[i], nil) {
 				return false, nil
@@ -76,8 +100,11 @@ func yieldRows[T any](r *bind.Reader[T], b *scan.Batch, yield func(T, error) boo
 			file, row := b.Locate(done)
 			return false, fault.InFile(fault.AtRow(err, row), file)
 		}
+		if done == b.Len {
+			return true, nil
+		}
+		rows, err = r.Read(&b.Batch, done)
 	}
-	return true, nil
 }
 
 // SchemaOf returns the schema that holds values of the struct type T.

@@ -36,6 +36,8 @@ type Env struct {
 	*memory.Budget
 	// SkipChecksums turns off the checking of checksums.
 	SkipChecksums bool
+	// Helpers is nil if there can be none.
+	Helpers Helpers
 	// Reread is set while a local file is being opened. It reads like ReadAt for as
 	// long as the table is open, so that large metadata need not stay in memory.
 	Reread func(p []byte, off int64) error

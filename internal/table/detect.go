@@ -108,6 +108,7 @@ func (f *File) readMetadata(ctx context.Context, o *Options) error {
 	if local {
 		env.Reread = f.reread
 	}
+	f.size = in.Size()
 	f.digest = digestOf(in.Size(), in.Tail[max(0, len(in.Tail)-fetch.LocalTail):], nil)
 	f.Stored, err = driver.Open(env, format.OpenOptions{Keys: o.Keys})
 	return err

@@ -19,6 +19,7 @@ import (
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/kernel/xxhash"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/table/metadata"
 )
 
@@ -81,7 +82,8 @@ type File struct {
 	mayBeEmpty bool       // it was not named alone, so having no bytes is no error
 	mayBeOther bool
 	stored     column.Schema // that of Stored, perhaps with the units of durations
-	digest     uint64        // of its size, its end and its deleted rows
+	size       int64
+	digest     uint64 // of its size, its end and its deleted rows
 
 	// These are what its catalog has said. See format.Entry.
 	listedAs fs.FileInfo
@@ -181,6 +183,7 @@ func (d *Dataset) with(files []*File) (*Dataset, error) {
 	part := &Dataset{Table: d.Table, Files: files, common: d.common}
 	part.Parts = make([]scan.Part, len(files))
 	part.byName = sync.OnceValue(part.indexNames)
+	largest := int64(0)
 	for i, f := range files {
 		for group := range f.Groups() {
 			if f.Rows(group) > math.MaxInt64-part.Rows {
@@ -189,6 +192,10 @@ func (d *Dataset) with(files []*File) (*Dataset, error) {
 			part.Rows += f.Rows(group)
 		}
 		part.Parts[i] = f
+		if d.options.MemoryLimit <= 0 && f.size > largest {
+			largest = f.size
+			part.MemoryLimit = memory.DefaultLimit(largest)
+		}
 	}
 	return part, nil
 }

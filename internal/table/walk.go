@@ -147,7 +147,8 @@ func (w *walker) addFile(e format.Entry) {
 		f.Stored = withoutRows(e.File, e.Deleted)
 	}
 	if e.Info != nil {
-		f.digest = digestOf(e.Info.Size(), nil, e.Deleted)
+		f.size = e.Info.Size()
+		f.digest = digestOf(f.size, nil, e.Deleted)
 	}
 	w.files = append(w.files, f)
 }

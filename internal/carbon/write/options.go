@@ -52,7 +52,7 @@ func (o *Options) settle() {
 			o.BlockletRows = int64(blockletRows)
 		}
 	}
-	o.MemoryLimit = cmp.Or(o.MemoryLimit, memory.DefaultLimit)
+	o.MemoryLimit = cmp.Or(o.MemoryLimit, memory.DefaultLimit(0))
 	o.FileBytes = cmp.Or(o.FileBytes, defaultFileBytes)
 	o.RowGroupBytes = min(cmp.Or(o.RowGroupBytes, defaultBlockletBytes), maxBlockletBytes, o.MemoryLimit/4, o.FileBytes)
 	o.BlockletRows = min(cmp.Or(o.BlockletRows, math.MaxInt32), math.MaxInt32)

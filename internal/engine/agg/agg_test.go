@@ -14,7 +14,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/engine/agg"
+	"github.com/colophon/colophon/internal/engine/scan"
 	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
@@ -185,7 +185,7 @@ func model(s column.Schema, b *column.Batch) (lines []byte) {
 }
 
 func TestGroupsEqualAModel(t *testing.T) {
-	defer func(was int64) { *agg.TaskRows = was }(*agg.TaskRows)
+	defer func(was int64) { scan.TaskRows = was }(scan.TaskRows)
 	path := filepath.Join(t.TempDir(), "t")
 	for seed := range uint64(150) {
 		if testmode.Omits(seed) {
@@ -203,7 +203,7 @@ func TestGroupsEqualAModel(t *testing.T) {
 		for _, f := range s.Fields[2:] {
 			q.By = append(q.By, f.Name)
 		}
-		*agg.TaskRows = 1 + r.Int64N(int64(rows))
+		scan.TaskRows = 1 + r.Int64N(int64(rows))
 		got, err := answer(t.Context(), tabletest.Open(t, path, nil), q, "count(x)", "min(x)", "max(x)", "sum(n)")
 		if err = errors.Join(err, rowtest.Compare(model(s, b), []byte(got))); err != nil {
 			t.Fatalf("seed %d: %v\n%v", seed, err, s)
@@ -249,8 +249,8 @@ func TestManyRows(t *testing.T) {
 }
 
 func TestTheQueryChoosesTheRows(t *testing.T) {
-	defer func(was int64) { *agg.TaskRows = was }(*agg.TaskRows)
-	*agg.TaskRows = 1
+	defer func(was int64) { scan.TaskRows = was }(scan.TaskRows)
+	scan.TaskRows = 1
 	table := tableOf(t, "n: int64, s: string", `{"n":1} {"n":2}`, `{"n":4} {"n":8}`, `{"n":16}`)
 	for want, q := range map[string]columnar.Query{
 		"31":   {Columns: []string{"s"}},

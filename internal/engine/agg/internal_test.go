@@ -6,8 +6,6 @@ import (
 	"testing"
 )
 
-var TaskRows = &taskRows
-
 func TestWordsAtBothEndsOfTheirRange(t *testing.T) {
 	for _, words := range [][]uint64{{math.MaxUint64, math.MaxUint64 - 900, math.MaxUint64}, {900, 0, 900}, {math.MaxUint64, 0, math.MaxUint64}} {
 		var s wordSet

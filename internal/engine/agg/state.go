@@ -26,7 +26,6 @@ type state struct {
 	rows   []int64
 	inputs []inputState
 	seen   uint32 // rows, for choosing lanes
-	err    error
 
 	budget  *memory.Budget
 	charged int64
@@ -96,7 +95,7 @@ func (s *state) fit() error {
 	}
 	if size > s.charged {
 		if size > maxStateBytes || s.budget.Take(size-s.charged) != nil {
-			return fault.Limit("the groups need more than the memory limit of %d bytes", min(s.budget.Limit(), maxStateBytes))
+			return fault.Limit("the groups need more than the memory limit of %d bytes, which MemoryLimit (--memory-limit) sets", min(s.budget.Limit(), maxStateBytes))
 		}
 		s.charged = size
 	}

@@ -1,11 +1,3 @@
-// Package scan runs queries on the files of a table, whatever their format.
-//
-// A scan is cut three ways. A unit is one group of one file that the filter's
-// bounds could not rule out. A step is up to a batch of a unit's rows. A lane is
-// one column of a unit, which decodes its part of each step in turn; the lead
-// lane goes first, and chooses each step's rows by evaluating the filter. Any
-// worker runs any lane that has a step to fill, so columns and units decode in
-// parallel, while the caller takes the finished steps in order.
 package scan
 
 import (
@@ -55,46 +47,42 @@ type GroupID struct{ Part, Group int }
 type Query struct {
 	Columns       []string // nil means all
 	Where         *filter.Condition
-	Offset, Limit int64     // a Limit of 0 means none
-	Groups        []GroupID // nil means all
-	BatchRows     int       // 0 means the default
+	Offset, Limit int64          // a Limit of 0 means none
+	Groups        []GroupID      // nil means all
+	BatchRows     int            // 0 means the default
+	Budget        *memory.Budget // if the caller shares one with the scan
+	// Prepare, if not nil, is called for each batch before it is yielded, on any worker.
+	Prepare func(worker int, b *Batch)
 }
 
 // Stats count a scan's work.
 type Stats struct {
 	fetch.Counters
-	Groups, RowsScanned, RowsReturned int64
-}
-
-// Add adds the counts of a scan that has ended. Several goroutines may call it at once.
-func (s *Stats) Add(ended *Stats) {
-	s.Reads.Add(ended.Reads.Load())
-	s.Bytes.Add(ended.Bytes.Load())
-	atomic.AddInt64(&s.Groups, ended.Groups)
-	atomic.AddInt64(&s.RowsScanned, ended.RowsScanned)
-	atomic.AddInt64(&s.RowsReturned, ended.RowsReturned)
+	Groups, RowsScanned, RowsReturned atomic.Int64
 }
 
 const (
 	batchRows     = 4096    // the most rows in a batch
 	batchBytes    = 1 << 20 // about the most bytes in one column of a batch
-	stepsAhead    = 8       // the most steps of a unit that are under way
-	vectorsAhead  = 512     // and the most vectors in those steps
 	bytesPerValue = 16      // a guess, for sizing batches to a memory limit
 )
 
 // A plan is a query resolved against a table.
 type plan struct {
 	*Table
+	budget  *memory.Budget
+	stats   *Stats
 	schema  column.Schema // of the result
 	columns []format.Projection
 
-	filter *filter.Filter      // nil if there is none
-	tested []format.Projection // for each of the filter's columns
-	leaves []int               // for each of them too; -1 if it is not a leaf
-	shared []int               // for each of columns, its twin in tested, or -1
+	filter    *filter.Filter      // nil if there is none
+	tested    []format.Projection // for each of the filter's columns
+	leaves    []int               // for each of them too; -1 if it is not a leaf
+	twins     []int               // for each of columns, its twin in tested, or -1
+	testedToo []int               // the columns that have one
+	limited   bool                // by a limit that only the filter can locate
 
-	batchRows, batchBytes, stepsAhead int
+	batchRows, batchBytes int
 }
 
 // Project returns the schema of the batches that a scan of those columns gives.
@@ -114,11 +102,11 @@ func (t *Table) checkReadable(columns []format.Projection) (err error) {
 	return err
 }
 
-func newPlan(t *Table, q *Query, budget *memory.Budget) (*plan, error) {
+func newPlan(t *Table, q *Query, stats *Stats) (*plan, error) {
 	if q.Offset < 0 || q.Limit < 0 {
 		return nil, fault.Schema("the offset and the limit cannot be negative")
 	}
-	p := &plan{Table: t}
+	p := &plan{Table: t, budget: cmp.Or(q.Budget, memory.NewBudget(t.MemoryLimit)), stats: stats, limited: q.Where != nil && q.Limit > 0}
 	if err := p.project(q.Columns); err != nil {
 		return nil, err
 	}
@@ -130,20 +118,15 @@ func newPlan(t *Table, q *Query, budget *memory.Budget) (*plan, error) {
 		return nil, err
 	}
 
-	// The steps under way may take an eighth of the budget.
+	// A batch may take an eighth of the budget.
 	lanes := int64(max(1, len(p.columns)+len(p.tested)))
-	share := budget.Limit() / 8 / lanes
-	p.stepsAhead = 1
-	if t.Concurrency > 1 {
-		p.stepsAhead = int(max(1, min(stepsAhead, max(2, vectorsAhead/lanes), share/(batchRows*bytesPerValue))))
-	}
-	p.batchBytes = int(max(1, min(batchBytes, share/int64(p.stepsAhead))))
+	p.batchBytes = int(max(1, min(batchBytes, p.budget.Limit()/8/lanes)))
 	p.batchRows = max(1, min(batchRows, p.batchBytes/bytesPerValue))
 	switch {
 	case q.BatchRows > 0:
 		p.batchRows = q.BatchRows
 	case len(p.columns)+len(p.tested) == 0:
-		p.batchRows = math.MaxInt32
+		p.batchRows = math.MaxInt
 	}
 	return p, nil
 }
@@ -223,7 +206,7 @@ func project(t *column.Type, index, leaf int, routes [][]int) format.Projection 
 }
 
 func (p *plan) bind(cond *filter.Condition) (err error) {
-	p.shared = slices.Repeat([]int{-1}, len(p.columns))
+	p.twins = slices.Repeat([]int{-1}, len(p.columns))
 	if cond == nil {
 		return nil
 	}
@@ -249,8 +232,9 @@ func (p *plan) bind(cond *filter.Condition) (err error) {
 		}
 		p.tested, p.leaves = append(p.tested, tested), append(p.leaves, leaf)
 		for i := range p.columns {
-			if p.columns[i].Type == tested.Type {
-				p.shared[i] = c
+			if p.columns[i].Type == tested.Type && p.twins[i] < 0 {
+				p.twins[i] = c
+				p.testedToo = append(p.testedToo, i)
 			}
 		}
 	}

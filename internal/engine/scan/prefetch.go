@@ -33,7 +33,7 @@ func (s *scan) prefetch(u *unit) {
 		s.prefetched = append(s.prefetched, next)
 		if next.err == nil {
 			next.opening = &opening{done: make(chan struct{})}
-			s.workers.Go(func() {
+			s.running.Go(func() {
 				defer close(next.opening.done)
 				next.opening.lanes, next.opening.err = s.open(next)
 			})

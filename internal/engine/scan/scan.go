@@ -1,41 +1,49 @@
+// Package scan runs queries on the files of a table, whatever their format.
+//
+// A unit is one group of one file that the filter's bounds could not rule out. A step is
+// up to a batch of a unit's rows. A lane is one column of a unit, which decodes the steps
+// into pieces; the lead lane goes first, and chooses each step's rows by evaluating the
+// filter. A batch is cut from the first piece of each lane.
+//
+//	lead      step 0 | step 1 | step 2 | step 3
+//	lane a    piece  | piece  | piece
+//	lane b    p.| p. | piece                     pages of b, loaded ahead: [ ] [ ] [ ]
+//	batches   0 | 1  | 2
+//
+// Workers take the lane that is furthest behind. A lane is one goroutine's work at a time,
+// so a slow one offers its next pages to the others. When those are taken too, workers go
+// on to later units, as far as a window of bytes allows.
 package scan
 
 import (
 	"context"
 	"errors"
 	"math"
+	"syscall"
 
-	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
-	"github.com/colophon/colophon/internal/vec"
 )
-
-// A Batch is rows of the result, and where they came from.
-type Batch struct {
-	column.Batch
-	unit  *unit
-	step  *step
-	first int // of the step's rows
-}
-
-// Locate returns the file that row i came from, and its number there.
-func (b *Batch) Locate(i int) (file string, row int64) {
-	for group := range b.unit.index {
-		row += b.unit.part.Rows(group)
-	}
-	return b.unit.part.Name(), row + b.step.row(b.first+i)
-}
 
 // Run passes the query's rows to yield in order, until yield returns false. A
 // batch has at least one row, and is lent until yield returns. By the time Run
 // returns, its goroutines have ended and stats is complete.
 func (t *Table) Run(ctx context.Context, q Query, stats *Stats, yield func(*Batch) bool) error {
-	budget := memory.NewBudget(t.MemoryLimit)
-	p, err := newPlan(t, &q, budget)
+	p, err := newPlan(t, &q, stats)
 	if err != nil {
 		return err
 	}
+	return p.start(q).run(ctx, t.Concurrency, q.Prepare, yield)
+}
+
+// A position is how far the batches have got, so that another scan can go on from there.
+type position struct {
+	picker     picker // which gives the rows that are still to come
+	skip, take int64  // of those that pass the filter
+}
+
+func (p *plan) start(q Query) *position {
 	at := &position{picker: picker{plan: p, listed: q.Groups, take: -1}, skip: q.Offset, take: math.MaxInt64}
 	if q.Limit > 0 {
 		at.take = q.Limit
@@ -44,106 +52,90 @@ func (t *Table) Run(ctx context.Context, q Query, stats *Stats, yield func(*Batc
 		at.picker.skip, at.picker.take = at.skip, at.take
 		at.skip = 0
 	}
+	return at
+}
+
+// run yields the rows from at on, and advances it. It starts afresh where an index was
+// wrong, and with fewer workers where they may have taken too much.
+func (at *position) run(ctx context.Context, workers int, prepare func(int, *Batch), yield func(*Batch) bool) error {
 	for {
-		s := &scan{plan: p, budget: budget, stats: stats, picker: at.picker, limited: p.filter != nil && q.Limit > 0}
-		if err := s.run(ctx, at, yield); !errors.Is(err, format.ErrWrongIndex) {
+		s := newScan(at, workers, prepare)
+		err := s.run(ctx, yield)
+		switch {
+		case errors.Is(err, format.ErrWrongIndex):
+		case isShortage(err) && s.shared.Load():
+			workers /= 2
+		default:
 			return err
 		}
-		budget = memory.NewBudget(t.MemoryLimit)
 	}
 }
 
-// A position is how far the caller has got, so that another scan can go on from there.
-type position struct {
-	picker     picker // which gives the rows that are still to come
-	skip, take int64  // of those that pass the filter
+// isShortage reports whether fewer workers might not have met err.
+func isShortage(err error) bool {
+	return errors.Is(err, fault.ErrLimit) || errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)
 }
 
-func (s *scan) run(ctx context.Context, at *position, yield func(*Batch) bool) error {
+// windowOf returns the memory within which that many workers run ahead.
+func windowOf(workers int, budget *memory.Budget) int64 {
+	return min(32<<20+16<<20*int64(min(workers, maxWorkers)), budget.Limit()/2)
+}
+
+func (s *scan) run(ctx context.Context, yield func(*Batch) bool) error {
 	ctx, cancel := context.WithCancel(ctx)
 	s.ctx = ctx
-	s.changed.L = &s.mu
 	defer s.stop(cancel)
-	return s.deliver(at, yield)
+	var b *Batch
+	for {
+		var err error
+		b, err = s.await(b)
+		switch {
+		case b == nil:
+			return err
+		case b.step == nil:
+			s.close(b.unit)
+			b.unit = nil
+		case b.Len > 0:
+			s.stats.RowsReturned.Add(int64(b.Len))
+			if s.prepare == nil {
+				b.build()
+			}
+			if !yield(b) {
+				return nil
+			}
+		}
+	}
 }
 
+// stop ends the workers, and gives back all that the scan holds.
 func (s *scan) stop(cancel context.CancelFunc) {
 	cancel()
 	s.mu.Lock()
 	s.stopped = true
-	s.changed.Broadcast()
+	s.wakeWorker.Broadcast()
 	s.mu.Unlock()
-	s.workers.Wait()
-	for _, u := range append(s.units, s.prefetched...) {
+	s.running.Wait()
+	for s.out.len() > 0 {
+		if b := s.out.first(); b.step == nil && b.unit != nil {
+			s.close(b.unit)
+		}
+		s.retire()
+	}
+	for _, u := range append(s.units.all(), s.prefetched...) {
 		s.close(u)
+		for i := range u.lanes {
+			s.discard(&u.lanes[i].ready)
+		}
+	}
+	for c := range s.free {
+		s.discard(&s.free[c])
 	}
 }
 
-// deliver yields the rows from at on, and advances it.
-func (s *scan) deliver(at *position, yield func(*Batch) bool) error {
-	var (
-		out     Batch
-		copies  []column.Vector
-		n, done int // rows of out.step: in the last round, and in all rounds
-	)
-	for at.take > 0 {
-		s.mu.Lock()
-		if out.step != nil {
-			done = s.advance(out.unit, out.step, done, n)
-		}
-		u, st, err := s.await()
-		s.mu.Unlock()
-		if st == nil {
-			return err
-		}
-		var whole bool
-		n, whole, err = st.available(done)
-		if err != nil {
-			return err
-		}
-		from := int(min(at.skip, int64(n)))
-		rows := int(min(at.take, int64(n-from)))
-		at.skip -= int64(from)
-		at.take -= int64(rows)
-		at.picker = u.picker
-		at.picker.resumeAt = st.row(done+n-1) + 1
-		out = Batch{Batch: column.Batch{Len: rows, Columns: st.batch.Columns}, unit: u, step: st, first: done + from}
-		if rows == 0 {
-			continue
-		}
-		if !whole || rows < n {
-			copies = st.copyRows(copies, from, rows)
-			out.Columns = copies
-		}
-		s.stats.RowsReturned += int64(rows)
-		if !yield(&out) {
-			break
-		}
+func (s *scan) discard(l *pieces) {
+	for l.first != nil {
+		p := l.pop()
+		s.budget.Release(p.charged)
+		p.recycle()
 	}
-	return nil
-}
-
-// available returns how many rows after the first done every column has ready,
-// and whether those are all that the vectors hold.
-func (st *step) available(done int) (n int, whole bool, err error) {
-	n, longest := st.n-done, 0
-	for c := range st.cells {
-		if err := st.cells[c].err; err != nil {
-			return 0, false, err
-		}
-		length := st.batch.Columns[c].Len
-		n, longest = min(n, length-st.cells[c].used), max(longest, length)
-	}
-	return n, longest <= n, nil
-}
-
-// copyRows returns vectors of n of the available rows, in the memory of dst.
-func (st *step) copyRows(dst []column.Vector, from, n int) []column.Vector {
-	dst = vec.Resize(dst, len(st.cells))
-	for c := range dst {
-		v, start := &st.batch.Columns[c], st.cells[c].used+from
-		dst[c].Reset(v.Type)
-		vec.AppendRange(&dst[c], v, start, start+n, vec.Share)
-	}
-	return dst
 }

@@ -152,8 +152,8 @@ func TestOtherColumnsAreDecodedOnlyNearMatches(t *testing.T) {
 	if err := m.table(2).Run(t.Context(), Query{Where: cond}, &stats, func(*Batch) bool { return true }); err != nil {
 		t.Fatal(err)
 	}
-	if got := m.decoded.Load(); got != 2*50+3 || stats.RowsScanned != 100 || stats.RowsReturned != 3 {
-		t.Errorf("%d values decoded, %d rows scanned, %d returned", got, stats.RowsScanned, stats.RowsReturned)
+	if got := m.decoded.Load(); got != 2*50+3 || stats.RowsScanned.Load() != 100 || stats.RowsReturned.Load() != 3 {
+		t.Errorf("%d values decoded, %d rows scanned, %d returned", got, stats.RowsScanned.Load(), stats.RowsReturned.Load())
 	}
 }
 

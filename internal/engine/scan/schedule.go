@@ -1,294 +1,303 @@
 package scan
 
 import (
+	"container/heap"
 	"context"
 	"sync"
 	"sync/atomic"
 
-	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/format"
 )
 
 const (
-	// soloValues is how much the caller decodes alone. Workers would cost a
+	// soloBytes is how much the caller decodes alone. Workers would cost a
 	// lookup more than they save.
-	soloValues = 1 << 16
+	soloBytes  = 256 << 10
 	maxWorkers = 1024
-	// aheadBytes is the memory in use past which no further unit is opened early.
-	aheadBytes = 28 << 20
+	// nearBytes is about how much each worker decodes ahead while it stays in the caches.
+	nearBytes = 2 << 20
 )
 
-// A scan is a running query. The caller's goroutine is one of its workers.
+// A scan is a running query. The caller's goroutine is worker 0.
 //
 // Whenever mu is free:
-//   - A lane is busy exactly if it is in the queue or being run, so one goroutine at a
-//     time uses its reader. Whoever makes a lane runnable calls wake.
-//   - In each unit, taken <= made <= taken+len(steps). The steps between the two are
-//     under way, which bounds the memory, and only the caller advances taken.
-//   - A step's pending counts its cells that are not ready. A lane writes a vector only
-//     while its cell is not ready, and the caller reads it only while pending is 0.
-//   - units and then prefetched are in the table's order. The caller takes only from
-//     units[0], and meets an error where it lies among the rows.
+//   - A lane is busy exactly if it is in the heap or being run, so one goroutine at a
+//     time uses its reader. Whoever gives a lane work calls wake.
+//   - out, units and prefetched are in the table's order. Batches are cut only from the
+//     first unit, so an error comes after the rows before it, and at is exact.
+//   - A lane that the next batch lacks is at the top of the heap unless it is running, and
+//     no window holds it back. So the caller alone can finish the scan.
 //
-// Nobody decodes or reads with mu held. A goroutine waits only if the queue is empty,
-// and each change that could give it work broadcasts, so the caller alone can finish
-// the scan.
+// Nobody decodes or reads with mu held.
 type scan struct {
 	*plan
-	ctx    context.Context
-	budget *memory.Budget
-	stats  *Stats
+	ctx     context.Context
+	prepare func(worker int, b *Batch)
+	workers int
+	shared  atomic.Bool // other workers may start
 
-	limited bool // by a limit that only the filter can locate
+	// Workers run ahead by near bytes of pieces, and by half the window if the caller is
+	// starved. They take no further memory for pages and units beyond the window.
+	near, window int64
 
 	speculations, hits atomic.Int64 // units that were fetched before any row had passed the filter, and units that had rows
 
 	mu         sync.Mutex
-	changed    sync.Cond // there is a lane to run, a step to take, or a stop
+	at         *position
 	picker     picker
-	picked     bool    // the picker has no more
-	units      []*unit // open, in order
-	prefetched []*unit // being opened ahead of their turn
-	opens      int64   // of units on a slow source
-	queue      queue   // lanes that can run
-	free       []*step
-	values     int64 // decoded so far
-	started    bool  // the other workers
-	stopped    bool
-	workers    sync.WaitGroup
+	picked     bool          // the picker has no more
+	units      queue[*unit]  // open, and not yet cut into batches
+	prefetched []*unit       // being opened ahead of their turn
+	numbered   int           // units so far
+	opens      int64         // of units on a slow source
+	cold       int64         // units that have not yet taken their memory
+	unitBytes  int64         // what the first one took
+	lanes      laneHeap      // that can run
+	out        queue[*Batch] // cut, and not yet retired
+	maxOut     int
+	unprepared queue[*Batch]
+	ended      bool // no batch will follow those in out
+	err        error
+	buffered   int64 // bytes in pieces and steps
+	decoded    int64 // bytes so far
+
+	free        []pieces // for each column
+	freeSteps   *step
+	freeBatches []*Batch
+
+	wakeCaller, wakeWorker sync.Cond
+	callerWaits            bool
+	started, idle          int // of the other workers
+	stopped                bool
+	running                sync.WaitGroup
 }
 
-// A queue is lanes, first in and first out.
-type queue struct {
-	lanes []*lane
-	head  int
+func newScan(at *position, workers int, prepare func(int, *Batch)) *scan {
+	s := &scan{plan: at.picker.plan, prepare: prepare, workers: min(workers, maxWorkers), at: at, picker: at.picker, maxOut: 1}
+	s.window = windowOf(s.Concurrency, s.budget)
+	s.free = make([]pieces, len(s.columns))
+	s.wakeCaller.L, s.wakeWorker.L = &s.mu, &s.mu
+	s.ended = at.take == 0
+	return s
 }
 
-func (q *queue) push(l *lane) {
-	if q.head > 0 && len(q.lanes) == cap(q.lanes) {
-		q.lanes, q.head = q.lanes[:copy(q.lanes, q.lanes[q.head:])], 0
+// await retires the batch that the caller has had, if any, and works until the next is
+// ready. It returns nil at the end.
+func (s *scan) await(had *Batch) (*Batch, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if had != nil {
+		s.retire()
 	}
-	q.lanes = append(q.lanes, l)
+	for {
+		s.assemble()
+		switch err := s.ctx.Err(); {
+		case s.ended && s.out.len() == 0:
+			return nil, s.err
+		case err != nil:
+			return nil, err
+		case s.out.len() > 0 && s.out.first().isReady:
+			s.recruit()
+			return s.out.first(), nil
+		case !s.work(0):
+			s.callerWaits = true
+			s.wakeCaller.Wait()
+		}
+	}
 }
 
-func (q *queue) pop() *lane {
-	if q.head == len(q.lanes) {
-		return nil
+func (s *scan) serve(worker int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for !s.stopped {
+		s.assemble()
+		if !s.work(worker) {
+			s.recruit()
+			s.idle++
+			s.wakeWorker.Wait()
+		}
 	}
-	q.head++
-	return q.lanes[q.head-1]
+}
+
+// A unit's helpers are the scan's workers.
+type helpers struct {
+	*scan
+	unit *unit
+}
+
+func (h helpers) Workers() int {
+	if h.shared.Load() {
+		return h.workers
+	}
+	return 1
+}
+
+func (h helpers) Offer(j *format.Job) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.unit.hasPages() // which drops those that are done
+	h.unit.pages.push(j)
+	h.recruit()
 }
 
 // The methods below are called with s.mu held.
 
-func (u *unit) stepAt(i int) *step { return u.steps[i%len(u.steps)] }
+// A task is a kind of work, in order of urgency.
+type task int
 
-// runnable reports whether l has work.
-func (l *lane) runnable() bool {
+const (
+	noTask task = iota
+	prepareBatch
+	runLane
+	loadPage
+	openUnit
+)
+
+// nextTask returns what a free worker should do and, for a page, in which unit.
+func (s *scan) nextTask() (task, *unit) {
+	switch {
+	case s.unprepared.len() > 0:
+		return prepareBatch, nil
+	case s.ended:
+		return noTask, nil
+	case len(s.lanes) > 0 && s.isUrgent(s.lanes[0]):
+		return runLane, nil
+	case s.units.len() == 0 && s.out.len() == 0:
+		return openUnit, nil
+	case !s.shared.Load():
+		return noTask, nil
+	}
+	room := s.window - s.budget.Used()
+	for i, u := range s.units.all() {
+		if u.hasPages() && (room > s.window/4 || i == 0 && room > 0) {
+			return loadPage, u
+		}
+	}
+	isStarved := s.units.len() == 0 || !s.units.first().canCut()
+	switch {
+	case s.buffered >= s.near && !isStarved, s.buffered >= s.window/2:
+	case len(s.lanes) > 0:
+		return runLane, nil
+	case !s.picked && s.unitBytes > 0 && s.units.len() < 2*s.workers && (s.cold+1)*s.unitBytes < room:
+		return openUnit, nil
+	}
+	return noTask, nil
+}
+
+// isUrgent reports whether the next batch lacks l, or its rows are soon due.
+func (s *scan) isUrgent(l *lane) bool {
 	u := l.unit
-	if l.column < 0 {
-		return !u.finished && u.made-u.taken < len(u.steps)
+	if u != s.units.first() {
+		return s.buffered < s.near
 	}
-	return l.step < u.made && !u.stepAt(l.step).cells[l.column].ready
+	return u.buffered < s.near || l.filled == u.assembled
 }
 
-// wake queues l if it has work and nobody is doing it.
-func (s *scan) wake(l *lane) {
-	if !l.busy && l.runnable() {
-		l.busy = true
-		s.queue.push(l)
-		s.changed.Broadcast()
+// recruit finds a goroutine for a batch that is ready, and one for the next task. Each
+// that takes a task does the same, so as many wake as there are tasks.
+func (s *scan) recruit() {
+	if !s.shared.Load() {
+		return
+	}
+	needsCaller := s.out.len() > 0 && s.out.first().isReady || s.ended && s.out.len() == 0
+	switch next, _ := s.nextTask(); {
+	case next == noTask || s.stopped:
+	case s.idle > 0:
+		s.idle--
+		s.wakeWorker.Signal()
+	case s.started < s.workers-1:
+		s.started++
+		worker := s.started
+		s.running.Go(func() { s.serve(worker) })
+	default:
+		needsCaller = true
+	}
+	if needsCaller && s.callerWaits {
+		s.callerWaits = false
+		s.wakeCaller.Signal()
 	}
 }
 
-// addUnit opens the next unit, if there is one.
-func (s *scan) addUnit() bool {
+// unlock lets others go on while this goroutine does the task that it has taken.
+func (s *scan) unlock() {
+	s.recruit()
+	s.mu.Unlock()
+}
+
+// work does the next task, and reports whether there was one.
+func (s *scan) work(worker int) bool {
+	next, u := s.nextTask()
+	switch next {
+	case prepareBatch:
+		s.prepareBatch(worker, s.unprepared.pop())
+	case runLane:
+		s.runLane(heap.Pop(&s.lanes).(*lane))
+	case loadPage:
+		job := u.pages.pop()
+		s.unlock()
+		job.Run()
+		s.mu.Lock()
+	case openUnit:
+		s.addUnit()
+	}
+	if s.decoded > soloBytes && s.workers > 1 && !s.shared.Load() {
+		s.share()
+	}
+	return next != noTask
+}
+
+// share lets the other workers start.
+func (s *scan) share() {
+	s.shared.Store(true)
+	s.near = min(nearBytes*int64(s.workers), s.window/8)
+	if s.prepare != nil {
+		s.maxOut = 2 * s.workers
+	}
+}
+
+func (s *scan) prepareBatch(worker int, b *Batch) {
+	b.IsDue = worker == 0 && b == s.out.first()
+	s.unlock()
+	defer func() { // Prepare may panic
+		s.mu.Lock()
+		b.isReady = true
+	}()
+	b.build()
+	s.prepare(worker, b)
+}
+
+// addUnit adds the next unit, if there is one. Its lead opens it.
+func (s *scan) addUnit() {
 	u := s.nextUnit()
 	s.picked = u == nil
 	if s.picked {
-		return false
+		return
 	}
+	u.number = s.numbered
 	u.lead = lane{unit: u, column: -1}
-	u.steps = make([]*step, s.stepsAhead)
 	u.finished = u.err != nil
-	s.units = append(s.units, u)
+	s.numbered++
+	s.cold++
+	s.units.push(u)
 	s.wake(&u.lead)
-	return true
 }
 
-// mayOpenEarly reports whether an idle worker should start on a further unit.
-func (s *scan) mayOpenEarly() bool {
-	n := len(s.units)
-	return s.started && !s.picked && n > 0 && n < 2*s.Concurrency && s.units[n-1].warm &&
-		s.budget.Used() < min(aheadBytes, s.budget.Limit()/4)
-}
-
-// work runs one lane until it has nothing to do, or else waits for a change.
-func (s *scan) work() {
-	l := s.queue.pop()
-	if l == nil {
-		if !s.mayOpenEarly() {
-			s.changed.Wait()
-		} else {
-			s.addUnit()
-		}
+// warm notes that u has taken most of the memory that it needs.
+func (s *scan) warm(u *unit) {
+	if u.isWarm {
 		return
 	}
-	for range s.stepsAhead {
-		if l.column < 0 {
-			s.runLead(l.unit)
-		} else {
-			s.runLane(l)
-		}
-		if s.stopped || !l.runnable() {
-			break
-		}
-	}
-	l.busy = false
-	s.wake(l)
-	if !s.started && s.Concurrency > 1 && s.values > soloValues {
-		s.started = true
-		for range min(s.Concurrency, maxWorkers) - 1 {
-			s.workers.Go(s.serve)
-		}
+	u.isWarm = true
+	s.cold--
+	if s.unitBytes == 0 {
+		s.unitBytes = max(1, s.budget.Used()*int64(s.workers)/int64(s.Concurrency)) // other scans may share the budget
 	}
 }
 
-func (s *scan) serve() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for !s.stopped {
-		s.work()
+// hasPages reports whether some page that u's readers have offered is yet to be loaded.
+func (u *unit) hasPages() bool {
+	for u.pages.len() > 0 && u.pages.first().Claimed() {
+		u.pages.pop()
 	}
-}
-
-func (s *scan) newStep() *step {
-	if n := len(s.free) - 1; n >= 0 {
-		st := s.free[n]
-		s.free = s.free[:n]
-		return st
-	}
-	return &step{batch: column.Batch{Columns: make([]column.Vector, len(s.columns))}, cells: make([]cell, len(s.columns))}
-}
-
-func (s *scan) runLead(u *unit) {
-	st := s.newStep()
-	first := u.lead.step == 0
-	lanes := u.lanes
-	u.lead.step++
-	s.mu.Unlock()
-	var err error
-	if first {
-		lanes, err = s.openOnce(u)
-	}
-	more, scanned := false, u.scanned
-	if err == nil {
-		err = s.ctx.Err()
-	}
-	if err == nil {
-		more, err = s.choose(u, st)
-	}
-	s.mu.Lock()
-
-	s.values += (u.scanned - scanned) * int64(len(s.tested))
-	if u.planner != nil {
-		s.values += soloValues // waiting for the source is work too
-	}
-	u.lanes = lanes
-	u.finished = !more || err != nil
-	u.err = fault.InFile(err, u.part.Name())
-	if err != nil || st.n == 0 {
-		s.free, u.warm = append(s.free, st), u.warm || u.made == 0
-		s.changed.Broadcast()
-		return
-	}
-	for c := range st.cells {
-		st.cells[c].ready, st.cells[c].used = s.shared[c] >= 0, 0
-	}
-	u.steps[u.made%len(u.steps)] = st
-	u.made++
-	if u.made == 1 {
-		s.hits.Add(1)
-	}
-	st.pending = len(lanes)
-	if st.pending == 0 {
-		u.warm = true
-		s.changed.Broadcast()
-	}
-	for i := range lanes {
-		s.wake(&lanes[i])
-	}
-}
-
-func (s *scan) runLane(l *lane) {
-	u := l.unit
-	st := u.stepAt(l.step)
-	s.mu.Unlock()
-	err := s.fill(l, st)
-	s.mu.Lock()
-
-	c := &st.cells[l.column]
-	c.ready = true
-	c.used = 0
-	c.err = err
-	s.values += int64(st.n)
-	if err == nil && l.done == st.n {
-		l.step, l.done = l.step+1, 0
-	}
-	st.pending--
-	if st.pending == 0 {
-		u.warm = true
-		s.changed.Broadcast()
-	}
-}
-
-// await returns the first step that the caller has not finished with, once all
-// its cells are ready. It returns nil at the end.
-func (s *scan) await() (*unit, *step, error) {
-	for {
-		if err := s.ctx.Err(); err != nil {
-			return nil, nil, err
-		}
-		if len(s.units) == 0 && (s.picked || !s.addUnit()) {
-			return nil, nil, nil
-		}
-		switch u := s.units[0]; {
-		case u.taken < u.made && u.stepAt(u.taken).pending == 0:
-			return u, u.stepAt(u.taken), nil
-		case u.taken < u.made || !u.finished:
-			s.work()
-		case u.err != nil:
-			return nil, nil, u.err
-		default:
-			s.units = s.units[:copy(s.units, s.units[1:])]
-			s.mu.Unlock()
-			s.close(u)
-			s.mu.Lock()
-			s.changed.Broadcast()
-		}
-	}
-}
-
-// advance records that the caller has had n rows of st after the first done. It
-// returns how many rows the caller has had of the step that comes up next.
-func (s *scan) advance(u *unit, st *step, done, n int) int {
-	if done+n == st.n {
-		u.taken++
-		s.free = append(s.free, st)
-		s.wake(&u.lead)
-		return 0
-	}
-	for c := range st.cells {
-		st.cells[c].used += n
-	}
-	for i := range u.lanes {
-		l := &u.lanes[i]
-		if c := &st.cells[l.column]; c.used == st.batch.Columns[l.column].Len {
-			c.ready = false
-			st.pending++
-			s.wake(l)
-		}
-	}
-	return done + n
+	return u.pages.len() > 0
 }

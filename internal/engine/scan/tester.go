@@ -49,7 +49,7 @@ func (t *tester) window(c int) *column.Vector {
 	if t.start >= col.row {
 		err := col.read(&col.scratch, t.start, t.n, t.batchBytes)
 		if err == nil {
-			err = charge(t.budget, &col.scratch, &col.charged)
+			err = charge(t.budget, vec.Size(&col.scratch), &col.charged)
 		}
 		if err != nil {
 			t.err = fault.InColumn(err, t.Schema.Fields[t.tested[c].Index].Name)
@@ -86,7 +86,7 @@ func (t *tester) test() bool {
 		return false
 	}
 	t.indexes = vec.Indexes(t.indexes[:0], bits)
-	for _, c := range t.shared {
+	for _, c := range t.twins {
 		if c >= 0 && len(t.indexes) > 0 && t.window(c) == nil {
 			return false
 		}
@@ -97,8 +97,11 @@ func (t *tester) test() bool {
 
 // chooseFiltered gives st the next rows that pass, and the columns that the
 // filter has decoded already.
-func (s *scan) chooseFiltered(u *unit, st *step) error {
+func (s *scan) chooseFiltered(u *unit, lanes []lane, st *step) error {
 	t := u.tester
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
 	if len(t.passed) == 0 {
 		for t.start, t.n = s.nextRows(u); !t.test(); {
 			if t.err != nil {
@@ -119,20 +122,15 @@ func (s *scan) chooseFiltered(u *unit, st *step) error {
 	slots := t.passed[:n]
 	t.passed = t.passed[n:]
 
-	for i, c := range s.shared {
-		if c < 0 {
-			continue
-		}
-		v, from := &st.batch.Columns[i], t.window(c)
-		v.Reset(from.Type)
+	for _, c := range s.testedToo {
+		p, from := s.newPiece(&lanes[c]), t.window(s.twins[c])
+		p.Reset(from.Type)
 		if n == t.n {
-			vec.AppendRange(v, from, 0, n, vec.Share)
+			vec.AppendRange(&p.Vector, from, 0, n, vec.Share)
 		} else {
-			vec.Gather(v, from, slots, vec.Share)
+			vec.Gather(&p.Vector, from, slots, vec.Share)
 		}
-		if err := charge(s.budget, v, &st.cells[i].charged); err != nil {
-			return fault.InColumn(err, s.schema.Fields[i].Name)
-		}
+		s.finish(&lanes[c], p, nil)
 	}
 	first := slots[0]
 	st.start, st.n = t.start+int64(first), n

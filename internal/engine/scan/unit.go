@@ -1,12 +1,8 @@
 package scan
 
 import (
-	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/sys/memory"
-	"github.com/colophon/colophon/internal/vec"
 )
 
 // A unit is one group being read.
@@ -18,92 +14,30 @@ type unit struct {
 	opening *opening // nil unless it is prefetched
 
 	// These belong to whoever runs the lead lane.
-	rows    format.Ranges // still to be put into steps
-	opened  bool          // the part is acquired
-	group   format.Group
-	planner *fetch.Planner
-	tester  *tester
-	scanned int64
+	rows       format.Ranges // still to be put into steps
+	opened     bool          // the part is acquired
+	group      format.Group
+	planner    *fetch.Planner
+	tester     *tester
+	scanned    int64
+	spareSteps []*step
 
 	// These are guarded by the scan's mutex.
-	lead     lane
-	lanes    []lane  // one for each column that the lead does not fill
-	steps    []*step // a ring, indexed by step number
-	made     int     // steps that the lead has made
-	taken    int     // steps that the caller has finished with
-	finished bool    // the lead will make no more
-	warm     bool    // it has taken most of the memory that it needs
-	err      error   // the lead's, which follows its steps
-}
-
-// A lane is work that only one goroutine does at a time.
-type lane struct {
-	unit   *unit
-	column int  // of the result; -1 for the lead
-	busy   bool // queued or running
-	step   int  // the number of the step to fill next
-	done   int  // rows of that step already filled
-	cursor
-}
-
-// A step is some rows of a unit, in order, and the result's columns for them.
-type step struct {
-	start   int64
-	n       int
-	slots   []int32 // the rows are start+slots[i]; if empty, start+i
-	batch   column.Batch
-	cells   []cell
-	pending int // cells that are not ready
-}
-
-// A cell is the state of one of a step's vectors. Large values can make a lane
-// fill it several times, each time with the rows that follow.
-type cell struct {
-	ready   bool
-	used    int // slots that the caller has had
-	err     error
-	charged int64
-}
-
-// row returns the number in its group of the step's row i.
-func (s *step) row(i int) int64 {
-	if len(s.slots) > 0 {
-		i = int(s.slots[i])
-	}
-	return s.start + int64(i)
-}
-
-// A cursor is a column's reader, and the row that it has reached.
-type cursor struct {
-	reader  format.Reader
-	row     int64
-	scratch column.Vector
-	charged int64
-}
-
-// read fills v with up to n rows from start on.
-func (c *cursor) read(v *column.Vector, start int64, n, maxBytes int) error {
-	if start > c.row {
-		if err := c.reader.Skip(start - c.row); err != nil {
-			return err
-		}
-	}
-	err := c.reader.Read(v, n, maxBytes)
-	c.row = start + int64(v.Len)
-	return err
-}
-
-// charge counts the growth of a reused vector against the budget.
-func charge(budget *memory.Budget, v *column.Vector, charged *int64) error {
-	size := vec.Size(v)
-	if size <= *charged {
-		return nil
-	}
-	if err := budget.Take(size - *charged); err != nil {
-		return err
-	}
-	*charged = size
-	return nil
+	number    int // in the scan
+	lead      lane
+	lanes     []lane // for each column; one that the lead fills has no reader
+	missing   int    // lanes that have no piece ready
+	step      *step  // the first that is not all in batches, or nil
+	used      int    // rows of it that are
+	lastStep  *step
+	unfilled  int   // steps that some lane has yet to fill
+	assembled int64 // rows in batches
+	buffered  int64 // bytes in pieces and steps
+	pages     queue[*format.Job]
+	isBegun   bool
+	isWarm    bool
+	finished  bool  // the lead will make no more steps
+	err       error // the lead's, which follows its steps
 }
 
 // open narrows the unit's rows by the file's indexes, and opens its readers.
@@ -116,6 +50,9 @@ func (s *scan) open(u *unit) (lanes []lane, err error) {
 		return nil, err
 	}
 	u.opened, u.planner = true, planner
+	if planner == nil {
+		env.Helpers = helpers{s, u}
+	}
 	group, err := u.part.Open(u.index, env)
 	if err != nil {
 		return nil, err
@@ -149,11 +86,11 @@ func (s *scan) open(u *unit) (lanes []lane, err error) {
 		open(&s.tested[c], &u.tester.columns[c].cursor)
 	}
 	tested := len(extents)
-	lanes = make([]lane, 0, len(s.columns))
-	for c := range s.columns {
-		if s.shared[c] < 0 {
-			lanes = append(lanes, lane{unit: u, column: c})
-			open(&s.columns[c], &lanes[len(lanes)-1].cursor)
+	lanes = make([]lane, len(s.columns))
+	for c := range lanes {
+		lanes[c].unit, lanes[c].column = u, c
+		if s.twins[c] < 0 {
+			open(&s.columns[c], &lanes[c].cursor)
 		}
 	}
 	if err != nil {
@@ -184,7 +121,7 @@ func (p *plan) headers(g format.Group, rows format.Ranges) (all []format.Extent)
 func (s *scan) close(u *unit) {
 	if u.group != nil {
 		u.group.Close()
-		s.stats.Groups++
+		s.stats.Groups.Add(1)
 	}
 	if u.planner != nil {
 		u.planner.Close()
@@ -198,78 +135,5 @@ func (s *scan) close(u *unit) {
 	if u.tester != nil {
 		u.tester.release(s.budget)
 	}
-	s.stats.RowsScanned += u.scanned
-}
-
-// takeRows removes up to n rows from the front of the unit's first range.
-func (u *unit) takeRows(n int) {
-	u.rows[0].Start += int64(n)
-	if u.rows[0].Start == u.rows[0].End {
-		u.rows = u.rows[1:]
-	}
-	u.scanned += int64(n)
-}
-
-// nextRows returns the rows that the lead looks at next.
-func (s *scan) nextRows(u *unit) (start int64, n int) {
-	r := u.rows[0]
-	return r.Start, int(min(r.End-r.Start, int64(s.batchRows)))
-}
-
-// choose is the lead lane's work: it gives st its rows, which may be none. It
-// reports whether there can be more.
-func (s *scan) choose(u *unit, st *step) (more bool, err error) {
-	st.n, st.slots = 0, st.slots[:0]
-	switch {
-	case u.tester != nil:
-		err = s.chooseFiltered(u, st)
-		return len(u.rows) > 0 || len(u.tester.passed) > 0, err
-	case len(u.rows) > 0:
-		st.start, st.n = s.nextRows(u)
-		u.takeRows(st.n)
-	}
-	return len(u.rows) > 0, nil
-}
-
-// fill is any other lane's work: it decodes the step's next rows.
-func (s *scan) fill(l *lane, st *step) (err error) {
-	v, first := &st.batch.Columns[l.column], st.row(l.done)
-	span := int(st.row(st.n-1)-first) + 1
-	if span == st.n-l.done {
-		err = l.read(v, first, span, s.batchBytes)
-	} else {
-		err = s.gather(l, v, st.slots[l.done:], first, span)
-	}
-	if err == nil {
-		err = charge(s.budget, v, &st.cells[l.column].charged)
-	}
-	if err != nil {
-		return fault.InFile(fault.InColumn(err, s.schema.Fields[l.column].Name), l.unit.part.Name())
-	}
-	l.done += v.Len
-	return nil
-}
-
-// gather decodes up to span rows from first on, and gives v those of them that are among slots.
-func (s *scan) gather(l *lane, v *column.Vector, slots []int32, first int64, span int) error {
-	if err := l.read(&l.scratch, first, span, s.batchBytes); err != nil {
-		return err
-	}
-	if l.scratch.Len < span || slots[0] > 0 {
-		slots = shifted(slots, slots[0], l.scratch.Len)
-	}
-	v.Reset(l.scratch.Type)
-	vec.Gather(v, &l.scratch, slots, vec.Share)
-	return charge(s.budget, &l.scratch, &l.charged)
-}
-
-// shifted returns those of slots that are below n once shift is taken off.
-func shifted(slots []int32, shift int32, n int) (out []int32) {
-	for _, i := range slots {
-		if int(i-shift) >= n {
-			break
-		}
-		out = append(out, i-shift)
-	}
-	return out
+	s.stats.RowsScanned.Add(u.scanned)
 }

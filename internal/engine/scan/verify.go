@@ -6,17 +6,20 @@ import (
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
-	"github.com/colophon/colophon/internal/sys/parallel"
 )
 
 // Verify checks every group, and returns the error of the first that fails.
 func (t *Table) Verify(ctx context.Context) error {
-	groups := t.Groups()
 	budget := memory.NewBudget(t.MemoryLimit)
-	return parallel.Each(len(groups), t.Concurrency, func(i int) error {
-		part := t.Parts[groups[i].Part]
-		return fault.InFile(t.verify(ctx, part, groups[i].Group, budget), part.Name())
-	})
+	return EachTask(ctx, t, Query{Columns: []string{}}, new(Stats), Job[struct{}]{Work: func(_ *struct{}, k Task) error {
+		for _, id := range k.groups {
+			part := t.Parts[id.Part]
+			if err := t.verify(k.ctx, part, id.Group, budget); err != nil {
+				return fault.InFile(err, part.Name())
+			}
+		}
+		return nil
+	}})
 }
 
 func (t *Table) verify(ctx context.Context, part Part, index int, budget *memory.Budget) error {

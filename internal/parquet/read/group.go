@@ -13,6 +13,7 @@ type group struct {
 	index   int
 	chunks  map[int]*chunk // by leaf
 	readers []*leafReader
+	bytes   int64 // of their chunks
 }
 
 // Open implements [format.File].
@@ -37,6 +38,10 @@ func (g *group) newLeafReader(p *format.Projection, rows format.Ranges) (*leafRe
 		return nil, err
 	}
 	l := newLeafReader(c, g.env, p.Type, rows)
+	g.bytes += c.end - c.start
+	if rows.Count() == c.rows {
+		l.groupBytes = &g.bytes
+	}
 	g.readers = append(g.readers, l)
 	return l, nil
 }

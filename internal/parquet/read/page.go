@@ -33,6 +33,9 @@ type dataPage struct {
 	// and an index finds them; else 0. Pages and dictionaries are then decoded in part.
 	expected int
 
+	groupBytes *int64 // of all the chunks being read; nil unless all of this one is wanted
+	ahead      *lookahead
+
 	left       int // levels not yet taken
 	defs, reps encoding.Hybrid
 
@@ -59,6 +62,7 @@ func (d *dataPage) open(c *chunk, env *format.Env) {
 }
 
 func (d *dataPage) close() {
+	d.stopAhead()
 	d.pages.close()
 	d.body.close(d.env.Budget)
 	clear(d.decoders[:])
@@ -70,11 +74,11 @@ func (d *dataPage) close() {
 // load begins the data page whose header has just been read. Values wait until
 // they are needed.
 func (d *dataPage) load() error {
-	data, err := d.stored()
+	data, err := d.loadBody()
 	if err != nil {
 		return err
 	}
-	c, size := d.chunk, int(d.header.UncompressedPageSize)
+	c := d.chunk
 	d.left = d.values()
 	d.offset = 0
 	d.taken = 0
@@ -83,29 +87,41 @@ func (d *dataPage) load() error {
 	if d.header.Type == parquet.PageTypeDataPage {
 		h := d.header.DataPageHeader
 		d.encoding = h.Encoding
-		// The levels are compressed with the values (parquet.thrift, DataPageHeader).
-		if err := d.body.start(c.codec, data, size); err != nil {
-			return err
-		}
 		if err := d.startLevels(&d.reps, c.maxRep, h.RepetitionLevelEncoding); err != nil {
 			return err
 		}
 		return d.startLevels(&d.defs, c.maxDef, h.DefinitionLevelEncoding)
 	}
-	// The levels are never compressed, and have no prefix of length (parquet.thrift, DataPageHeaderV2).
 	h := d.header.DataPageHeaderV2
-	reps, defs := int(h.RepetitionLevelsByteLength), int(h.DefinitionLevelsByteLength)
-	if reps < 0 || defs < 0 || size < 0 || reps > min(len(data), size)-defs {
-		return fault.Corrupt("levels of %d and %d bytes do not fit their page", reps, defs)
-	}
+	reps, defs := h.RepetitionLevelsByteLength, h.DefinitionLevelsByteLength
 	d.reps.Start(data[:reps], bits.Len8(c.maxRep))
 	d.defs.Start(data[reps:reps+defs], bits.Len8(c.maxDef))
-	codec := c.codec
 	d.encoding = h.Encoding
+	return nil
+}
+
+// startBody reads the current data page, which it returns, and starts b on the compressed part.
+func (p *pages) startBody(b *body) ([]byte, error) {
+	data, err := p.stored()
+	if err != nil {
+		return nil, err
+	}
+	c, size := p.chunk, int(p.header.UncompressedPageSize)
+	if p.header.Type == parquet.PageTypeDataPage {
+		// The levels are compressed with the values (parquet.thrift, DataPageHeader).
+		return data, b.start(c.codec, data, size)
+	}
+	// The levels are never compressed, and have no prefix of length (parquet.thrift, DataPageHeaderV2).
+	h := p.header.DataPageHeaderV2
+	reps, defs := int(h.RepetitionLevelsByteLength), int(h.DefinitionLevelsByteLength)
+	if reps < 0 || defs < 0 || size < 0 || reps > min(len(data), size)-defs {
+		return nil, fault.Corrupt("levels of %d and %d bytes do not fit their page", reps, defs)
+	}
+	codec := c.codec
 	if h.IsCompressed == some(false) && (len(data) == size || !c.file.has(v2Uncompressed, c.leaf)) {
 		codec = parquet.CompressionCodecUncompressed
 	}
-	return d.body.start(codec, data[reps+defs:], size-reps-defs)
+	return data, b.start(codec, data[reps+defs:], size-reps-defs)
 }
 
 // startLevels begins the levels at d.offset in a version 1 page, and moves past them.

@@ -80,7 +80,7 @@ func settle(o format.WriteOptions) format.WriteOptions {
 // withinMemory lowers RowGroupBytes to what MemoryLimit allows. If that is enough, a
 // size that is left open stays so, which lets row groups be copied.
 func withinMemory(o format.WriteOptions) format.WriteOptions {
-	most := max(cmp.Or(o.MemoryLimit, memory.DefaultLimit)/2, 1) // a group is held as values, and encoded
+	most := max(cmp.Or(o.MemoryLimit, memory.DefaultLimit(0))/2, 1) // a group is held as values, and encoded
 	if cmp.Or(o.RowGroupBytes, defaultRowGroupBytes) > most {
 		o.RowGroupBytes = most
 	}

@@ -4,14 +4,23 @@ package memory
 import (
 	"math"
 	"math/bits"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
 	"github.com/colophon/colophon/internal/sys/fault"
 )
 
-// DefaultLimit is the budget of a scan or a writer that names none.
-const DefaultLimit = 1 << 30
+// DefaultLimit returns the budget of work that names none, on files of up to that size. Common
+// writers make pages that are 20 times their stored size, and that must be held whole.
+func DefaultLimit(fileSize int64) int64 {
+	const least, most, perByte = 1 << 30, 16 << 30, 32
+	limit := min(most, least+perByte*min(fileSize, most))
+	if math.MaxInt == math.MaxInt32 {
+		limit = least
+	}
+	return max(1, min(limit, debug.SetMemoryLimit(-1)/4*3))
+}
 
 // Slack is the spare capacity, at least, after a buffer from [Budget.Alloc].
 // Decoders may read and write there to save bounds checks.
@@ -27,7 +36,7 @@ type Budget struct {
 // NewBudget returns a budget of limit bytes, or the default if limit is 0.
 func NewBudget(limit int64) *Budget {
 	if limit <= 0 {
-		limit = DefaultLimit
+		limit = DefaultLimit(0)
 	}
 	return &Budget{limit: limit}
 }
@@ -43,7 +52,7 @@ func (b *Budget) Fits(n int64) error { return b.check(n, b.used.Load()) }
 
 func (b *Budget) check(n, used int64) error {
 	if n < 0 || n > b.limit-used {
-		return fault.Limit("needs %d more bytes with %d in use, over the memory limit of %d", uint64(n), used, b.limit)
+		return fault.Limit("needs %d more bytes with %d in use, over the memory limit of %d, which MemoryLimit (--memory-limit) sets", uint64(n), used, b.limit)
 	}
 	if n > math.MaxInt32-Slack {
 		return fault.Limit("needs %d bytes in one piece, and the most is 2 GiB", n)

@@ -30,19 +30,43 @@ func NewReader[T any](s column.Schema, partial bool) (*Reader[T], error) {
 // there may then be none.
 func (r *Reader[T]) Read(b *column.Batch, from int) (rows []T, err error) {
 	n := min(b.Len-from, runLength(reflect.TypeFor[T]()))
+	r.reserve(n)
+	n, err = r.read(r.refs[:n], b, from)
+	return r.rows[:n], err
+}
+
+// ReadAhead is Read for as many of b's first rows as come before an error, and are worth holding.
+func (r *Reader[T]) ReadAhead(b *column.Batch) []T {
+	const mostRuns = 64
+	run := runLength(reflect.TypeFor[T]())
+	all := min(b.Len, mostRuns*run)
+	r.reserve(all)
+	for done := 0; done < all; done += run {
+		if n, err := r.read(r.refs[done:min(done+run, all)], b, done); err != nil {
+			return r.rows[:done+n]
+		}
+	}
+	return r.rows[:all]
+}
+
+func (r *Reader[T]) reserve(n int) {
 	if n > len(r.rows) {
 		r.rows = make([]T, n)
 		r.refs = appendElements(r.refs[:0], reflect.ValueOf(r.rows))
 	}
+}
+
+// read returns how many rows it filled before an error.
+func (r *Reader[T]) read(rows []ref, b *column.Batch, from int) (n int, err error) {
 	r.root.Len, r.root.Children = b.Len, b.Columns
-	for n > 0 {
-		m := r.fill(cells{refs: r.refs[:n]}, &r.root, from, nil)
+	for n = len(rows); n > 0; {
+		m := r.fill(cells{refs: rows[:n]}, &r.root, from, nil)
 		if m == nil {
 			break
 		}
 		n, err = m.slot-from, m.err // a later column may fail at an earlier row
 	}
-	return r.rows[:n], err
+	return n, err
 }
 
 // Columns returns the paths of the columns of s to read into values of t: those

@@ -1,0 +1,167 @@
+package scan
+
+import (
+	"cmp"
+	"context"
+	"sync/atomic"
+
+	"github.com/colophon/colophon/internal/sys/parallel"
+)
+
+// TaskRows is the fewest rows in a task, but for the last. Tests lower it.
+var TaskRows int64 = 100_000
+
+// A Task is some neighbouring groups, which one worker reads. Tasks are cut by row counts
+// alone, so they do not depend on the number of workers.
+type Task struct {
+	ctx     context.Context
+	groups  []GroupID
+	at      *position
+	workers int // that decode for it
+}
+
+// Run is [Table.Run] for the task's rows.
+func (k Task) Run(yield func(*Batch) bool) error {
+	at := *k.at
+	return at.run(k.ctx, k.workers, nil, yield)
+}
+
+// A Job is what is done with each task. Its state S is reused from task to task.
+type Job[S any] struct {
+	// Work runs on any worker. After a shortage of memory or files it is called again.
+	Work func(*S, Task) error
+	// Finish, which may be nil, is called in the order of the tasks, on one goroutine.
+	Finish func(*S) error
+	// Drop, which may be nil, gives back the memory of a state.
+	Drop func(*S)
+}
+
+// EachTask does a job for the query's rows, and returns the error of the first task that fails.
+func EachTask[S any](ctx context.Context, t *Table, q Query, stats *Stats, job Job[S]) error {
+	p, err := newPlan(t, &q, stats)
+	if err != nil {
+		return err
+	}
+	return job.run(ctx, p.tasks(q), t.Concurrency, p.maxTasks())
+}
+
+func (p *plan) tasks(q Query) (all []Task) {
+	if q.Offset != 0 || q.Limit != 0 { // those count across groups
+		return []Task{{at: p.start(q)}}
+	}
+	groups := q.Groups
+	if groups == nil {
+		groups = p.Groups()
+	}
+	start, rows := 0, int64(0)
+	for i, id := range groups {
+		rows += p.Parts[id.Part].Rows(id.Group)
+		if rows >= TaskRows || i == len(groups)-1 {
+			q.Groups = groups[start : i+1]
+			all = append(all, Task{groups: q.Groups, at: p.start(q)})
+			start, rows = i+1, 0
+		}
+	}
+	return all
+}
+
+// maxTasks returns how many can hold a usual page of each column within the window.
+func (p *plan) maxTasks() int {
+	const pageBytes = 1 << 20
+	return int(max(1, windowOf(p.Concurrency, p.budget)/pageBytes/int64(max(1, len(p.columns)+len(p.tested)))))
+}
+
+// run works on up to most tasks at once, which share the workers. After a shortage it goes
+// on with half as many.
+func (j Job[S]) run(ctx context.Context, tasks []Task, workers, most int) error {
+	workers = min(workers, maxWorkers)
+	for n := min(workers, most, len(tasks)); n > 0; n /= 2 {
+		done, err := j.attempt(ctx, tasks, n, workers/n)
+		if n == 1 || !isShortage(err) {
+			return err
+		}
+		tasks = tasks[done:]
+	}
+	return nil
+}
+
+func (j Job[S]) attempt(ctx context.Context, tasks []Task, n, workersEach int) (done int, err error) {
+	type slot struct {
+		state S
+		task  Task
+		err   error
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	start := func(s *slot) bool {
+		if len(tasks) == 0 {
+			return false
+		}
+		s.task, tasks = tasks[0], tasks[1:]
+		s.task.ctx, s.task.workers = ctx, workersEach
+		return true
+	}
+	finish := func(s *slot) bool {
+		err = s.err
+		if err == nil && j.Finish != nil {
+			err = j.Finish(&s.state)
+		}
+		if err != nil {
+			cancel()
+			return false
+		}
+		done++
+		return true
+	}
+	slots := make([]slot, 2*n-1)
+	parallel.Ordered(slots, n, start, func(s *slot) { s.err = j.Work(&s.state, s.task) }, finish)
+	for i := 0; i < len(slots) && j.Drop != nil; i++ {
+		j.Drop(&slots[i].state)
+	}
+	return done, err
+}
+
+// Each calls f for the query's batches, in no order, until it fails. Calls that have the
+// same worker, which is below the table's Concurrency, do not overlap.
+func (t *Table) Each(ctx context.Context, q Query, stats *Stats, f func(worker int, b *Batch) error) error {
+	p, err := newPlan(t, &q, stats)
+	if err != nil {
+		return err
+	}
+	// A task keeps a batch in the cache that decoded it. But a few tasks would leave workers
+	// idle at the end, so then, or if they are wide, all the workers share one scan.
+	workers := min(t.Concurrency, maxWorkers)
+	tasks := p.tasks(q)
+	most := workers
+	if len(tasks) < 4*workers || p.maxTasks() < workers {
+		tasks, most = []Task{{at: p.start(q)}}, 1
+	}
+	firstIDs := make(chan int, most)
+	for id := range most {
+		firstIDs <- id
+	}
+	var failure atomic.Pointer[error]
+	err = Job[struct{}]{Work: func(_ *struct{}, k Task) error {
+		if err := failure.Load(); err != nil {
+			return *err
+		}
+		first := <-firstIDs
+		defer func() { firstIDs <- first }()
+		visit := func(worker int, b *Batch) {
+			if failure.Load() != nil {
+				return
+			}
+			if err := f(first+worker, b); err != nil {
+				failure.CompareAndSwap(nil, new(err))
+			}
+		}
+		// This advances the task, so that after a shortage no row is given twice. Nor may one
+		// be lost, so another task's shortage must not cancel it.
+		err := k.at.run(ctx, workers/most, visit, func(*Batch) bool { return failure.Load() == nil })
+		if err != nil && !isShortage(err) {
+			failure.CompareAndSwap(nil, &err)
+		}
+		return *cmp.Or(failure.Load(), &err)
+	}}.run(ctx, tasks, workers, most)
+	return *cmp.Or(failure.Load(), &err)
+}
