@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log"
 	"os"
+	"runtime"
+	"slices"
 	"strings"
 
 	"github.com/colophon/colophon/columnar"
@@ -96,4 +98,20 @@ func ExampleError() {
 		fmt.Println(e.Offset, e.Err)
 	}
 	// Output: 31 a Parquet file with no footer: it is truncated, or still being written
+}
+
+func ExampleTable_Each() {
+	ctx := context.Background()
+	table, err := columnar.Open(ctx, "../testdata/trips.parquet", nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer table.Close()
+	longest := make([]float64, runtime.GOMAXPROCS(0))
+	err = table.Each(ctx, columnar.Query{Columns: []string{"km"}}, func(worker int, b *column.Batch) error {
+		longest[worker] = max(longest[worker], slices.Max(column.Values[float64](b.Columns[0])))
+		return nil
+	})
+	fmt.Println(slices.Max(longest), err)
+	// Output: 27 <nil>
 }

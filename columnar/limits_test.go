@@ -1,7 +1,9 @@
 package columnar_test
 
 import (
+	"errors"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -59,5 +61,19 @@ func TestParquetRefusesARowThatNoPageHolds(t *testing.T) {
 	w.WriteBatch(b)
 	if err := w.Close(); err == nil || !strings.Contains(err.Error(), "and the most is 1610612736") {
 		t.Error(err)
+	}
+}
+
+func TestARowThatExpandsPastTheLimit(t *testing.T) {
+	type row struct{ L []string }
+	path := filepath.Join(t.TempDir(), "t")
+	w := must.Get(columnar.Create(path, must.Get(columnar.SchemaOf[row]()), &columnar.WriterOptions{Encodings: map[string]columnar.Encoding{"L": columnar.Dictionary}}))
+	must.Succeed(t, columnar.Write(w, row{slices.Repeat([]string{strings.Repeat("x", 10_000)}, 1000)}), w.Close())
+	for limit, want := range map[int64]error{4 << 20: columnar.ErrLimit, 16 << 20: nil} {
+		table := tabletest.Open(t, path, &columnar.Options{MemoryLimit: limit})
+		err := table.Each(t.Context(), columnar.Query{}, func(int, *column.Batch) error { return nil })
+		if !errors.Is(err, want) || err != nil && !strings.Contains(err.Error(), "--memory-limit") {
+			t.Errorf("under a limit of %d: %v", limit, err)
+		}
 	}
 }

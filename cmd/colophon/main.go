@@ -13,6 +13,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 	_ "time/tzdata"
 
 	"github.com/colophon/colophon/internal/sys/version"
@@ -50,9 +51,17 @@ const (
 	exitInterrupted = 130
 )
 
+// gracePeriod is how long a command has to clean up after a signal. A write to a pipe
+// that nobody reads cannot be cancelled.
+const gracePeriod = 800 * time.Millisecond
+
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop) // a second Ctrl-C ends the process at once
+	context.AfterFunc(ctx, func() {
+		stop() // a second Ctrl-C ends the process at once
+		time.Sleep(gracePeriod)
+		os.Exit(exitInterrupted)
+	})
 	signal.Ignore(syscall.SIGPIPE)
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

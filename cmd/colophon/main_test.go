@@ -9,7 +9,9 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
@@ -239,5 +241,21 @@ func TestCancellingEndsAWaitForInput(t *testing.T) {
 			t.Errorf("%s: status %d, %q, and the folder has %s", line, status, &stderr, sh.list())
 		}
 		w.Close()
+	}
+}
+
+func TestASignalEndsACommandWhoseReaderHasStalled(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("it has no SIGTERM")
+	}
+	sh := newShell(t)
+	sh.pipe("n\n" + strings.Repeat("1\n", 200_000)).output("convert - many.parquet")
+	cmd := process(t, "cat", "many.parquet")
+	out := must.Get(cmd.StdoutPipe())
+	must.Succeed(t, cmd.Start())
+	must.Get(out.Read(make([]byte, 1)))
+	must.Succeed(t, cmd.Process.Signal(syscall.SIGTERM))
+	if err := cmd.Wait(); cmd.ProcessState.ExitCode() != exitInterrupted {
+		t.Error(err)
 	}
 }

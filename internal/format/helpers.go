@@ -7,8 +7,9 @@ import (
 
 // Helpers are a scan's workers, which can load pages for a reader that is behind.
 type Helpers interface {
-	// Workers returns how many there are now, the reader's own among them.
-	Workers() int
+	// Spare returns how many there are now, the reader's own among them, and the bytes
+	// that are left for loading pages early.
+	Spare() (workers int, bytes int64)
 	// Offer lets any of them run the job, soon, late or never.
 	Offer(*Job)
 }
@@ -37,18 +38,43 @@ func (j *Job) Run() {
 }
 
 // A Lookahead is the pages that one reader has offered, in the order that it needs them.
-type Lookahead struct{ jobs []*Job }
+type Lookahead struct {
+	jobs []*Job
+	late int // pages that were not loaded when they were needed
+}
 
 // Len returns the number of pages.
 func (a *Lookahead) Len() int { return len(a.jobs) }
 
-// LookaheadDepth returns how many pages are worth offering by a reader that has this
-// share of its group's work. It is none if the reader can keep up by itself.
-func LookaheadDepth(h Helpers, share float64) int {
-	if h == nil || h.Workers() == 1 || share*float64(h.Workers()) < 0.5 {
+// Weights are the stored sizes of the columns that a group is reading.
+type Weights struct{ total, heaviest int64 }
+
+// Add counts a column. All are added before any is read.
+func (w *Weights) Add(size int64) {
+	w.total += size
+	w.heaviest = max(w.heaviest, size)
+}
+
+// Share returns a column's share of the work, or 0 if another holds the group back even
+// when that has help.
+func (w *Weights) Share(size int64) float64 {
+	if size <= w.heaviest/4 {
 		return 0
 	}
-	return 1 + int(share*float64(2*h.Workers()))
+	return float64(size) / float64(w.total)
+}
+
+// Wanted returns how many more pages, each taking so many bytes, are worth offering by a
+// reader that has this share of its group's work. One that can keep up by itself offers none.
+func (a *Lookahead) Wanted(h Helpers, share float64, pageBytes int64) int {
+	workers, room := h.Spare()
+	fair := share * float64(workers)
+	if workers == 1 || fair < 0.5 {
+		return 0
+	}
+	// The reader's own decoding sets the pace, and pages beyond that only take memory.
+	depth := min(4+a.late, 2+int(2*fair))
+	return max(0, min(depth-a.Len(), int(share*float64(room/pageBytes))))
 }
 
 // Add offers the next page.
@@ -62,6 +88,9 @@ func (a *Lookahead) Add(h Helpers, p Page) {
 // Take removes the first page, once it is loaded. Rather than wait, it loads a later one.
 func (a *Lookahead) Take() Page {
 	first := a.jobs[0]
+	if !first.ended.Load() {
+		a.late++
+	}
 	for i := 0; i < len(a.jobs) && !first.ended.Load(); i++ {
 		a.jobs[i].Run()
 	}

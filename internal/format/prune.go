@@ -13,6 +13,8 @@ type Bounds struct {
 	// than its type's length. NaN is never a bound, and may lie outside them.
 	Min, Max column.Vector
 	Nulls    []Nulls
+	// Exact says that each part with a value has both bounds, and that they are values of it.
+	Exact bool
 }
 
 // Nulls is what is known of the nulls in a part.

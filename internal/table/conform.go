@@ -199,7 +199,7 @@ func (c *conformed) Bounds(leaf int) (*format.Bounds, error) {
 
 // bounds returns those of a constant in n groups.
 func (l *link) bounds(n int) *format.Bounds {
-	b := &format.Bounds{Nulls: make([]format.Nulls, n)}
+	b := &format.Bounds{Nulls: make([]format.Nulls, n), Exact: true}
 	b.Min.Reset(l.typ)
 	l.appendConstant(&b.Min, n)
 	b.Max = b.Min

@@ -74,6 +74,14 @@ func (l *liveRows) spans(rows format.Ranges) (stored format.Ranges) {
 
 func (f *liveFile) Rows(group int) int64 { return f.groups[group].rank(math.MaxInt64) }
 
+func (f *liveFile) Bounds(leaf int) (*format.Bounds, error) {
+	b, err := f.File.Bounds(leaf)
+	if b != nil {
+		b = &format.Bounds{Min: b.Min, Max: b.Max, Nulls: b.Nulls} // an extreme may be deleted
+	}
+	return b, err
+}
+
 func (f *liveFile) Open(group int, env *format.Env) (format.Group, error) {
 	g, err := f.File.Open(group, env)
 	if err != nil || f.Rows(group) == f.File.Rows(group) {

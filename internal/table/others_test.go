@@ -147,6 +147,9 @@ func TestCarbonDataHistories(t *testing.T) {
 	if expanded.NumRows() != 7 {
 		t.Errorf("all the names in a folder give %d rows", expanded.NumRows())
 	}
+	if got := totals(t, "spark/compacted", "", "min(id)", "max(id)"); got != "4 14" {
+		t.Errorf("the live rows have the extremes %s", got)
+	}
 	checkRows(t, "spark/updated", "id = 3", "{id:3,s:C}")
 	// Rows are deleted on both sides of the ends of pages and blocklets. The totals are Spark's.
 	for path, want := range map[string]string{"spark/pages": "63997 20447362 3167802", "spark/blocklets": "99991 49944664 4949604"} {

@@ -208,6 +208,15 @@ func TestGroupsEqualAModel(t *testing.T) {
 		if err = errors.Join(err, rowtest.Compare(model(s, b), []byte(got))); err != nil {
 			t.Fatalf("seed %d: %v\n%v", seed, err, s)
 		}
+		// Without count and sum, the extremes may come from the metadata.
+		b.Columns, q.By = b.Columns[:2], nil
+		want := string(model(s, b))
+		for _, exprs := range [][]string{{"count(x)", "min(x)", "max(x)", "sum(n)"}, {"min(x)", "max(x)"}} {
+			got, err := answer(t.Context(), tabletest.Open(t, path, nil), q, exprs...)
+			if err != nil || !strings.Contains(want, strings.Trim(got, "{}\n")) {
+				t.Fatalf("seed %d, with no keys: %s, want %s; %v", seed, got, want, err)
+			}
+		}
 	}
 }
 
@@ -236,6 +245,14 @@ func TestManyRows(t *testing.T) {
 		if got, err := answer(t.Context(), table, Query{By: []string{"k"}, Query: columnar.Query{Concurrency: threads}}, "sum(f)"); got != want {
 			t.Errorf("%d threads give other sums; %v", threads, err)
 		}
+	}
+	want, err = answer(t.Context(), table, Query{}, "sum(f)")
+	if got, _ := answer(t.Context(), small, Query{}, "sum(f)"); got != want || err != nil {
+		t.Errorf("shorter batches give the sum %s, and not %s; %v", got, want, err)
+	}
+	roomy := tabletest.Open(t, path, &columnar.Options{MemoryLimit: 32 << 20, Concurrency: 64})
+	if b, err := roomy.Aggregate(t.Context(), columnar.Query{}, []string{"id"}, "sum(f)"); err != nil || b.Len != 320_000 {
+		t.Errorf("with many threads: %v", err)
 	}
 	tight := tabletest.Open(t, path, &columnar.Options{MemoryLimit: 1 << 20})
 	if _, err := answer(t.Context(), tight, Query{By: []string{"id"}}, "sum(f)"); !errors.Is(err, columnar.ErrLimit) {
@@ -267,5 +284,24 @@ func TestTheQueryChoosesTheRows(t *testing.T) {
 	got, err := answer(t.Context(), table, Query{columnar.Query{Stats: &stats}, []string{"s"}}, "count(n)")
 	if got != `{"s":null,"count(n)":5}`+"\n" || stats.GroupsRead != 3 || stats.RowsReturned != 5 || stats.BytesRead == 0 {
 		t.Errorf("%s, %v, %+v", got, err, stats)
+	}
+}
+
+func TestExtremesComeFromExactBounds(t *testing.T) {
+	long := strings.Repeat("z", 5000) // which no bound holds whole
+	table := tableOf(t, "n: int64, s: string, long: string, f: float64, none: date",
+		`{"n":5,"s":"b","long":"`+long+`","f":1} {"n":-2,"f":"NaN"}`, `{}`, `{"n":9,"s":"a"}`)
+	for _, c := range []struct {
+		expr, want string
+		reads      bool
+	}{
+		{"count(*)", "4", false}, {"min(n)", "-2", false}, {"max(n)", "9", false}, {"max(s)", `"b"`, false}, {"max(none)", "null", false},
+		{"max(long)", `"` + long + `"`, true}, {"max(f)", `"NaN"`, true},
+	} {
+		var stats columnar.Stats
+		got, err := answer(t.Context(), table, Query{Query: columnar.Query{Stats: &stats}}, c.expr)
+		if got != fmt.Sprintf("{%q:%s}\n", c.expr, c.want) || stats.Reads > 0 != c.reads {
+			t.Errorf("%.60s from %d reads; %v", got, stats.Reads, err)
+		}
 	}
 }

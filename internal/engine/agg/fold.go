@@ -50,6 +50,8 @@ type wordExtreme struct {
 	flip    uint64
 	best    []uint64
 	scratch []uint64
+
+	candidates column.Vector
 }
 
 func (e *wordExtreme) resize(slots int)        { e.best = resized(e.best, slots) }

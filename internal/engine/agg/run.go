@@ -16,6 +16,10 @@ func Run(ctx context.Context, t *scan.Table, q scan.Query, stats *scan.Stats, by
 		return nil, err
 	}
 	q.Columns = p.columns
+	extremes := extremesOf(t, q, p)
+	if extremes != nil {
+		q.Columns = []string{}
+	}
 	q.Budget = memory.NewBudget(t.MemoryLimit)
 	total := newState(p, q.Budget, false)
 	err = scan.EachTask(ctx, t, q, stats, scan.Job[partial]{
@@ -38,6 +42,7 @@ func Run(ctx context.Context, t *scan.Table, q scan.Query, stats *scan.Stats, by
 	if err != nil {
 		return nil, err
 	}
+	total.addExtremes(extremes)
 	return total.result(), nil
 }
 

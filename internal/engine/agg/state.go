@@ -107,10 +107,9 @@ const maxStateBytes = 2<<30 - 64<<20
 
 // add aggregates a batch.
 func (s *state) add(b *column.Batch) error {
-	if len(b.Columns) == 0 { // it may have any length
-		s.resize(lanes)
-		s.rows[0] += int64(b.Len)
-		return nil
+	if len(s.keys) == 0 {
+		s.addUngrouped(b)
+		return s.fit()
 	}
 	for i := range s.keys {
 		s.keys[i] = s.plan.keys[i].in(b)

@@ -106,6 +106,9 @@ func ceilInteger(t *column.Type, l literal) (*big.Int, placement, error) {
 	if err != nil {
 		return nil, 0, err
 	}
+	if vec.IsInteger(t) && l.number.IsInt() {
+		return l.number.Num(), onValue, nil
+	}
 	unit := big.NewRat(1, 1)
 	switch t.Kind {
 	case column.Decimal:

@@ -81,52 +81,70 @@ func (d *domain[T]) build(s *syntax) (valueSet, operand, error) {
 	if s.op == opIsNull {
 		return &set[T]{domain: d, first: s.not, nan: s.not && d.float, null: !s.not}, operand{}, nil
 	}
-	sets, unknown := []valueSet{&set[T]{domain: d}}, false
-	for _, v := range s.values {
+	all, unknown := &set[T]{domain: d}, false
+	points := make([]T, 0, s.count())
+	for v := range s.operands {
 		if v.kind == nullLiteral {
 			unknown = true
 			continue
 		}
-		one, err := d.comparison(s.op, v.literal)
-		if err != nil {
+		x, place, err := d.ceil(v.literal)
+		switch {
+		case err != nil:
 			return nil, v, err
+		case place == unordered && s.op != opEq:
+			return nil, v, fault.Schema("NaN is neither below nor above any value")
+		case place == unordered:
+			all.nan = true
+		case s.op != opEq:
+			all = all.combine(opOr, d.comparison(s.op, x, place)).(*set[T])
+		case place == onValue:
+			points = append(points, x)
 		}
-		sets = append(sets, one)
 	}
-	all := combineAll(opOr, sets).(*set[T])
+	if s.op == opEq {
+		all.edges = d.edgesOf(points)
+	}
 	switch {
 	case s.not && unknown: // a comparison with null is never false
-		return sets[0], operand{}, nil
+		return &set[T]{domain: d}, operand{}, nil
 	case s.not:
 		all.first, all.nan = !all.first, d.float && !all.nan
 	}
 	return all, operand{}, nil
 }
 
-// comparison returns the values x for which "x o l" holds.
-func (d *domain[T]) comparison(o op, l literal) (*set[T], error) {
-	x, place, err := d.ceil(l)
-	if err != nil {
-		return nil, err
+// edgesOf returns the edges of the set of those values, which it sorts.
+func (d *domain[T]) edgesOf(points []T) []T {
+	slices.SortFunc(points, d.compare)
+	points = slices.CompactFunc(points, func(a, b T) bool { return d.compare(a, b) == 0 })
+	edges := make([]T, 0, 2*len(points))
+	for _, x := range points {
+		if last := len(edges) - 1; last >= 0 && d.compare(edges[last], x) == 0 {
+			edges = edges[:last]
+		} else {
+			edges = append(edges, x)
+		}
+		if next, ok := d.next(x); ok {
+			edges = append(edges, next)
+		}
 	}
+	return edges
+}
+
+// comparison returns the values that are below or above a literal, whose ceiling is x.
+func (d *domain[T]) comparison(o op, x T, place placement) *set[T] {
 	s := &set[T]{domain: d, first: o == opLess || o == opLessEq}
 	switch {
-	case place == unordered && o != opEq:
-		return nil, fault.Schema("NaN is neither below nor above any value")
-	case place == unordered:
-		s.nan = true
-	case place == aboveAll || place == belowValue && o == opEq:
+	case place == aboveAll:
 	case place == belowValue || o == opLess || o == opGreaterEq:
 		s.edges = []T{x}
 	default:
-		if o == opEq {
-			s.edges = []T{x}
-		}
 		if next, ok := d.next(x); ok {
-			s.edges = append(s.edges, next)
+			s.edges = []T{next}
 		}
 	}
-	return s, nil
+	return s
 }
 
 func valueAt[T column.Value](v *column.Vector, i int) T { return column.Values[T](*v)[i] }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -14,6 +15,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/kernel/cpu"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/text"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/scalar"
@@ -269,5 +271,23 @@ func TestLimits(t *testing.T) {
 	}
 	if got := s.marks(long.String() + "a is null"); got != ".x" {
 		t.Errorf("a long condition gives %.100s", got)
+	}
+}
+
+func TestALongListTakesLittleMemory(t *testing.T) {
+	const n = 100_000
+	s := newSample(t, "n: int64|-3|4|6|299997|300000", "s: string|0|00|99999|-|x")
+	numbers, texts := make([]int, n), make([]string, n)
+	for i := range n {
+		numbers[i], texts[i] = 3*(n-1-i), fmt.Sprint(i)
+	}
+	s.check(t, "..xx.", "n in ?", numbers)
+	s.check(t, ".x..x", "s not in ?", texts)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	must.Get(s.bind("n in ?", numbers))
+	runtime.ReadMemStats(&after)
+	if each := (after.TotalAlloc - before.TotalAlloc) / n; each > 100 {
+		t.Errorf("%d bytes for each value", each)
 	}
 }

@@ -105,24 +105,6 @@ func fromDuration(d time.Duration) literal {
 	return literal{kind: durationLiteral, number: big.NewRat(int64(d), 1e9)}
 }
 
-// fromGo converts an argument. With spread set, a slice gives its elements.
-func fromGo(arg any, spread bool) ([]literal, error) {
-	v := reflect.ValueOf(arg)
-	if !spread || v.Kind() != reflect.Slice && v.Kind() != reflect.Array || isBytes(v) {
-		l, err := fromValue(v)
-		return []literal{l}, err
-	}
-	literals := make([]literal, v.Len())
-	for i := range literals {
-		var err error
-		literals[i], err = fromValue(v.Index(i))
-		if err != nil {
-			return nil, err
-		}
-	}
-	return literals, nil
-}
-
 func isBytes(v reflect.Value) bool {
 	return (v.Kind() == reflect.Slice || v.Kind() == reflect.Array) && v.Type().Elem().Kind() == reflect.Uint8
 }

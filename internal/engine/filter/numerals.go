@@ -30,7 +30,7 @@ func respell(t *column.Type, s *syntax) (*syntax, error) {
 		numbers[i] = n.number
 	}
 	list := &syntax{op: opEq, not: s.not, column: s.column}
-	for _, v := range s.values {
+	for v := range s.operands {
 		if v.path != nil || v.kind != numberLiteral {
 			list.values = append(list.values, v)
 			continue

@@ -8,6 +8,7 @@ package filter
 
 import (
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -55,7 +56,8 @@ type syntax struct {
 type operand struct {
 	path []string
 	literal
-	pos int
+	pos  int
+	list *list // if it stands for many literals of its kind
 }
 
 type parser struct {
@@ -245,16 +247,27 @@ func (p *parser) argument(spread bool) []operand {
 		p.failAt(pos, fault.Schema("there is no argument for this ?"))
 		return []operand{{}}
 	}
-	literals, err := fromGo(p.args[p.used-1], spread)
-	if err != nil {
-		p.failAt(pos, fmt.Errorf("argument %d: %w", p.used, err))
-		return []operand{{}}
+	arg := reflect.ValueOf(p.args[p.used-1])
+	if !spread || !isList(arg) {
+		return []operand{p.element(arg, pos)}
 	}
-	operands := make([]operand, len(literals))
-	for i, l := range literals {
-		operands[i] = operand{literal: l, pos: pos}
+	if packed, ok := pack(arg); ok {
+		packed.pos = pos
+		return []operand{packed}
+	}
+	operands := make([]operand, arg.Len())
+	for i := range operands {
+		operands[i] = p.element(arg.Index(i), pos)
 	}
 	return operands
+}
+
+func (p *parser) element(v reflect.Value, pos int) operand {
+	l, err := fromValue(v)
+	if err != nil {
+		p.failAt(pos, fmt.Errorf("argument %d: %w", p.used, err))
+	}
+	return operand{literal: l, pos: pos}
 }
 
 func (p *parser) value() operand {

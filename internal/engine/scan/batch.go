@@ -108,7 +108,11 @@ func (s *scan) cut(u *unit) {
 	b.Len = int(min(at.take, int64(n-skipped)))
 	b.step, b.first = st, u.used+skipped
 	for i := range u.lanes {
-		b.parts = append(b.parts, u.lanes[i].take(skipped, n))
+		p := u.lanes[i].take(skipped, n)
+		b.parts = append(b.parts, p)
+		if p.isLast {
+			u.cutBytes += p.size
+		}
 	}
 	u.used += n
 	u.assembled += int64(n)
@@ -118,6 +122,7 @@ func (s *scan) cut(u *unit) {
 	at.picker = u.picker
 	at.picker.resumeAt = st.row(u.used-1) + 1
 	s.ended = at.take == 0
+	s.rowBytes = float64(u.cutBytes) / float64(at.picker.resumeAt)
 
 	b.endsStep = u.used == st.n
 	if b.endsStep {

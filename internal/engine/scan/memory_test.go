@@ -23,6 +23,8 @@ type memoryPart struct {
 	badRow int   // reading the last column there fails; -1 for none
 	steady bool  // reads never stop short
 
+	groupBytes int64 // that each group takes of the budget more than the one before
+
 	held, decoded atomic.Int64
 }
 
@@ -39,18 +41,26 @@ func (m *memoryPart) Acquire() (fetch.Source, bool, error) {
 	return bytes.NewReader(nil), true, nil
 }
 
-func (m *memoryPart) Open(g int, _ *format.Env) (format.Group, error) {
+func (m *memoryPart) Open(g int, env *format.Env) (format.Group, error) {
+	if err := env.Take(m.groupBytes * int64(g)); err != nil {
+		return nil, err
+	}
 	m.held.Add(1)
-	return &memoryGroup{m, m.starts[g], m.starts[g+1]}, nil
+	return &memoryGroup{m, env, m.groupBytes * int64(g), m.starts[g], m.starts[g+1]}, nil
 }
 
 type memoryGroup struct {
 	*memoryPart
+	env        *format.Env
+	charged    int64
 	start, end int
 }
 
 func (g *memoryGroup) Verify() error { return nil }
-func (g *memoryGroup) Close()        { g.held.Add(-1) }
+func (g *memoryGroup) Close() {
+	g.held.Add(-1)
+	g.env.Release(g.charged)
+}
 
 func (g *memoryGroup) Headers(dst []format.Extent, _ *format.Projection, _ format.Ranges) []format.Extent {
 	return dst

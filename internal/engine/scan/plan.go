@@ -118,9 +118,9 @@ func newPlan(t *Table, q *Query, stats *Stats) (*plan, error) {
 		return nil, err
 	}
 
-	// A batch may take an eighth of the budget.
+	// A batch may take a sixteenth of the budget.
 	lanes := int64(max(1, len(p.columns)+len(p.tested)))
-	p.batchBytes = int(max(1, min(batchBytes, p.budget.Limit()/8/lanes)))
+	p.batchBytes = int(max(1, min(batchBytes, p.budget.Limit()/16/lanes)))
 	p.batchRows = max(1, min(batchRows, p.batchBytes/bytesPerValue))
 	switch {
 	case q.BatchRows > 0:

@@ -6,11 +6,13 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/filter"
+	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/testmode"
 )
@@ -41,7 +43,7 @@ func TestRowsEqualAModel(t *testing.T) {
 		}
 		r := rand.New(rand.NewPCG(seed, 1))
 		o, n := randtable.Options{Depth: 2}, 1+r.IntN(500)
-		if seed%20 == 0 {
+		if seed%10 == 0 {
 			o.Depth = 0
 			o.Columns = 6
 			n = 30_000 // enough to start the workers
@@ -83,7 +85,10 @@ func checkRandomQuery(t *testing.T, r *rand.Rand, m *memoryPart) {
 		want = want[min(int(q.Offset), len(want)):min(int(q.Offset+q.Limit), len(want))]
 	}
 	var got []int32
-	err := m.table(1+r.IntN(4)).Run(t.Context(), q, new(Stats), func(b *Batch) bool {
+	var mu sync.Mutex
+	check := func(b *Batch) bool {
+		mu.Lock()
+		defer mu.Unlock()
 		for i := range b.Len {
 			_, row := b.Locate(i)
 			got = append(got, int32(row))
@@ -99,8 +104,20 @@ func checkRandomQuery(t *testing.T, r *rand.Rand, m *memoryPart) {
 			}
 		}
 		return true
-	})
-	if err != nil || !slices.Equal(got, want) || m.held.Load() != 0 {
+	}
+	var err error
+	table := m.table(1 + r.IntN(1<<r.IntN(7)))
+	q.Budget = memory.NewBudget(0)
+	if r.IntN(3) > 0 {
+		err = table.Run(t.Context(), q, new(Stats), check)
+	} else {
+		err = table.Each(t.Context(), q, new(Stats), func(_ int, b *Batch) error {
+			check(b)
+			return nil
+		})
+		slices.Sort(got)
+	}
+	if err != nil || !slices.Equal(got, want) || m.held.Load() != 0 || q.Budget.Used() != 0 {
 		t.Errorf("%+v, %s %v: %d rows, want %d; error %v; %d things left open", q, f.Text, f.Args, len(got), len(want), err, m.held.Load())
 	}
 }

@@ -36,9 +36,9 @@ type scan struct {
 	workers int
 	shared  atomic.Bool // other workers may start
 
-	// Workers run ahead by near bytes of pieces, and by half the window if the caller is
-	// starved. They take no further memory for pages and units beyond the window.
-	near, window int64
+	// Workers run ahead by near bytes of pieces, and by far if the caller is starved. They
+	// take no further memory for pages and units beyond the window.
+	near, far, window int64
 
 	speculations, hits atomic.Int64 // units that were fetched before any row had passed the filter, and units that had rows
 
@@ -58,8 +58,9 @@ type scan struct {
 	unprepared queue[*Batch]
 	ended      bool // no batch will follow those in out
 	err        error
-	buffered   int64 // bytes in pieces and steps
-	decoded    int64 // bytes so far
+	buffered   int64   // bytes in pieces and steps
+	decoded    int64   // bytes so far
+	rowBytes   float64 // in the pieces of the latest batches, for each row of their group
 
 	free        []pieces // for each column
 	freeSteps   *step
@@ -75,6 +76,7 @@ type scan struct {
 func newScan(at *position, workers int, prepare func(int, *Batch)) *scan {
 	s := &scan{plan: at.picker.plan, prepare: prepare, workers: min(workers, maxWorkers), at: at, picker: at.picker, maxOut: 1}
 	s.window = windowOf(s.Concurrency, s.budget)
+	s.far = s.window / 4 * 3
 	s.free = make([]pieces, len(s.columns))
 	s.wakeCaller.L, s.wakeWorker.L = &s.mu, &s.mu
 	s.ended = at.take == 0
@@ -125,11 +127,11 @@ type helpers struct {
 	unit *unit
 }
 
-func (h helpers) Workers() int {
-	if h.shared.Load() {
-		return h.workers
+func (h helpers) Spare() (workers int, bytes int64) {
+	if !h.shared.Load() {
+		return 1, 0
 	}
-	return 1
+	return h.workers, h.window - h.budget.Used()
 }
 
 func (h helpers) Offer(j *format.Job) {
@@ -169,19 +171,33 @@ func (s *scan) nextTask() (task, *unit) {
 	}
 	room := s.window - s.budget.Used()
 	for i, u := range s.units.all() {
-		if u.hasPages() && (room > s.window/4 || i == 0 && room > 0) {
+		if u.hasPages() && (room > s.window/16 || i == 0 && room > 0) {
 			return loadPage, u
 		}
 	}
 	isStarved := s.units.len() == 0 || !s.units.first().canCut()
 	switch {
-	case s.buffered >= s.near && !isStarved, s.buffered >= s.window/2:
+	case s.buffered >= s.near && !isStarved, s.buffered >= s.far:
 	case len(s.lanes) > 0:
 		return runLane, nil
-	case !s.picked && s.unitBytes > 0 && s.units.len() < 2*s.workers && (s.cold+1)*s.unitBytes < room:
+	case s.mayOpen(room):
 		return openUnit, nil
 	}
 	return noTask, nil
+}
+
+// mayOpen reports whether there is room for one more unit. Those after the first should fit
+// whole, or they would share the window and all stall early.
+func (s *scan) mayOpen(room int64) bool {
+	n := s.units.len()
+	if s.picked || s.unitBytes == 0 || n >= 2*s.workers || (s.cold+1)*s.unitBytes >= room {
+		return false
+	}
+	if n < 2 {
+		return true
+	}
+	last := s.units.all()[n-1]
+	return float64(n-1)*float64(last.part.Rows(last.index))*s.rowBytes < float64(s.far)
 }
 
 // isUrgent reports whether the next batch lacks l, or its rows are soon due.

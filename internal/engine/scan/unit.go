@@ -32,6 +32,7 @@ type unit struct {
 	lastStep  *step
 	unfilled  int   // steps that some lane has yet to fill
 	assembled int64 // rows in batches
+	cutBytes  int64 // in those
 	buffered  int64 // bytes in pieces and steps
 	pages     queue[*format.Job]
 	isBegun   bool

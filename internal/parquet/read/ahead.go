@@ -32,31 +32,22 @@ func (p *loadedPage) close() {
 // A lookahead has other workers load the pages that follow a reader's.
 type lookahead struct {
 	format.Lookahead
-	scout pages // at the header after the last that was offered
-	seen  int   // of the reader, at its last page
+	weights *format.Weights // nil unless all of the chunk is wanted
+	scout   *pages          // at the header after the last page that was offered
+	seen    int             // data pages, when the reader last loaded one
 }
 
 // loadBody is startBody for the reader's page. If the chunk is being read from front to
 // back and is much of its group's work, the page may be loaded already.
 func (d *dataPage) loadBody() ([]byte, error) {
-	if d.ahead == nil {
-		if d.depth() == 0 || d.header.UncompressedPageSize < minAheadBytes || d.next == d.limit {
-			return d.startBody(&d.body)
-		}
-		d.ahead = &lookahead{seen: d.seen - 1}
-		d.ahead.scout.openAt(&d.pages, d.next, d.seen)
-	}
-	a := d.ahead
+	a := &d.lookahead
 	a.seen++
 	if a.seen != d.seen { // pages have been skipped, and more may be
-		d.stopAhead()
-		return d.startBody(&d.body)
+		a.stop()
 	}
-	hasPage := a.Len() > 0
-	for range d.depth() + 1 - a.Len() {
-		a.offerNext()
-	}
-	if hasPage {
+	isOffered := a.Len() > 0
+	a.offer(&d.pages)
+	if isOffered {
 		p := a.Take().(*loadedPage)
 		defer p.close()
 		if p.start == d.at && p.stored != nil {
@@ -68,37 +59,38 @@ func (d *dataPage) loadBody() ([]byte, error) {
 	return d.startBody(&d.body)
 }
 
-func (d *dataPage) depth() int {
-	if d.groupBytes == nil {
-		return 0
-	}
-	return format.LookaheadDepth(d.env.Helpers, float64(d.chunk.end-d.chunk.start)/float64(*d.groupBytes))
-}
-
-// offerNext offers the next data page, if there is one.
-func (a *lookahead) offerNext() {
-	s := &a.scout
-	if s.next >= s.limit || s.advance() != nil || !s.isData() {
-		s.limit = 0
+// offer offers data pages that follow the current one, which they are taken to resemble.
+func (a *lookahead) offer(current *pages) {
+	c, env, size := current.chunk, current.env, int64(current.header.UncompressedPageSize)
+	if a.weights == nil || env.Helpers == nil || size < minAheadBytes {
 		return
 	}
-	p := &loadedPage{start: s.at}
-	p.openAt(s, s.at, s.seen-1)
-	a.Add(s.env.Helpers, p)
-}
-
-// openAt opens the chunk of like at a page that follows so many data pages.
-func (p *pages) openAt(like *pages, at int64, seen int) {
-	p.open(like.chunk, like.env)
-	p.next, p.seen = at, seen
-}
-
-func (d *dataPage) stopAhead() {
-	if a := d.ahead; a != nil {
-		for a.Len() > 0 {
-			a.Withdraw().(*loadedPage).close()
+	for range a.Wanted(env.Helpers, a.weights.Share(c.end-c.start), size+current.next-current.at) {
+		if a.scout == nil {
+			a.scout = new(pages)
+			a.scout.open(c, env)
 		}
+		s := a.scout
+		if a.Len() == 0 {
+			s.next, s.seen = current.next, current.seen
+		}
+		if s.next >= s.limit || s.advance() != nil || !s.isData() {
+			a.weights = nil
+			return
+		}
+		p := &loadedPage{start: s.at}
+		p.open(c, env)
+		p.next, p.seen = s.at, s.seen-1
+		a.Add(env.Helpers, p)
+	}
+}
+
+func (a *lookahead) stop() {
+	for a.Len() > 0 {
+		a.Withdraw().(*loadedPage).close()
+	}
+	if a.scout != nil {
 		a.scout.close()
 	}
-	d.ahead, d.groupBytes = nil, nil
+	*a = lookahead{}
 }

@@ -3,6 +3,7 @@ package read
 import (
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
@@ -151,9 +152,13 @@ func (f *File) Bounds(leaf int) (*format.Bounds, error) {
 		return nil, nil
 	}
 	b := f.newBoundsBuilder(chunkBounds, leaf, f.Groups())
+	b.Exact = !b.rebased && !vec.IsFloat(b.Min.Type) // whose bounds leave out NaN, and may have the other zero
 	for group := range f.Groups() {
 		err := f.withMeta(group, leaf, func(c *parquet.ColumnChunk, _ *crypt.Key) error {
 			b.addStatistics(c.MetaData.Statistics, c.MetaData.NumValues)
+			if f.Rows(group) > 0 && b.Nulls[group] != format.OnlyNulls {
+				b.Exact = b.Exact && !b.Min.IsNull(group) && f.isExact(c.MetaData.Statistics, leaf)
+			}
 			return nil
 		})
 		if err != nil {
@@ -161,6 +166,17 @@ func (f *File) Bounds(leaf int) (*format.Bounds, error) {
 		}
 	}
 	return b.Bounds, nil
+}
+
+// exactWriters never widen the bounds of a number, though they may not say so.
+var exactWriters = []string{"colophon", "parquet-mr", oldCpp, arrowCpp, "parquet-rs", "DuckDB", "Polars"}
+
+// isExact reports whether statistics that have both bounds have values of the chunk.
+func (f *File) isExact(s *parquet.Statistics, leaf int) bool {
+	if s.IsMinValueExact.Valid || s.IsMaxValueExact.Valid {
+		return s.IsMinValueExact == some(true) && s.IsMaxValueExact == some(true) && s.MinValue != nil && s.MaxValue != nil
+	}
+	return !isBytes(f, &f.leaves[leaf]) && slices.Contains(exactWriters, f.writer.name)
 }
 
 // boundsOfPages returns the bounds of pages whose rows the offset index gives.

@@ -13,7 +13,7 @@ type group struct {
 	index   int
 	chunks  map[int]*chunk // by leaf
 	readers []*leafReader
-	bytes   int64 // of their chunks
+	weights format.Weights
 }
 
 // Open implements [format.File].
@@ -38,9 +38,9 @@ func (g *group) newLeafReader(p *format.Projection, rows format.Ranges) (*leafRe
 		return nil, err
 	}
 	l := newLeafReader(c, g.env, p.Type, rows)
-	g.bytes += c.end - c.start
+	g.weights.Add(c.end - c.start)
 	if rows.Count() == c.rows {
-		l.groupBytes = &g.bytes
+		l.lookahead.weights = &g.weights
 	}
 	g.readers = append(g.readers, l)
 	return l, nil

@@ -33,8 +33,7 @@ type dataPage struct {
 	// and an index finds them; else 0. Pages and dictionaries are then decoded in part.
 	expected int
 
-	groupBytes *int64 // of all the chunks being read; nil unless all of this one is wanted
-	ahead      *lookahead
+	lookahead lookahead
 
 	left       int // levels not yet taken
 	defs, reps encoding.Hybrid
@@ -62,7 +61,7 @@ func (d *dataPage) open(c *chunk, env *format.Env) {
 }
 
 func (d *dataPage) close() {
-	d.stopAhead()
+	d.lookahead.stop()
 	d.pages.close()
 	d.body.close(d.env.Budget)
 	clear(d.decoders[:])

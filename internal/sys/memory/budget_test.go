@@ -3,6 +3,8 @@ package memory
 import (
 	"errors"
 	"math"
+	"runtime/debug"
+	"strconv"
 	"testing"
 
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -26,5 +28,16 @@ func TestBudget(t *testing.T) {
 	}
 	if err := NewBudget(1 << 40).Fits(1 << 31); !errors.Is(err, fault.ErrLimit) {
 		t.Errorf("2 GiB in one piece: %v", err)
+	}
+}
+
+func TestTheDefaultLimitFollowsTheFile(t *testing.T) {
+	defer debug.SetMemoryLimit(debug.SetMemoryLimit(math.MaxInt64))
+	if small, large := DefaultLimit(40<<10), DefaultLimit(50<<20); small > 1026<<20 || large < 2<<30 && strconv.IntSize == 64 {
+		t.Errorf("%d bytes for a small file, and %d for a large one", small, large)
+	}
+	debug.SetMemoryLimit(400 << 20)
+	if got := DefaultLimit(1 << 40); got != 300<<20 {
+		t.Errorf("%d bytes under GOMEMLIMIT", got)
 	}
 }

@@ -174,7 +174,12 @@ func TestLimits(t *testing.T) {
 		types += fmt.Sprintf("typedef map<T%d, T%[1]d> T%d\n", i, i+1)
 		values += fmt.Sprintf("const N C%d = {'a': C%d, 'b': C%[2]d}\n", i+1, i)
 	}
+	copies := "const string S = '" + strings.Repeat("x", 100_000) + "'\n"
+	for i := range 100 {
+		copies += fmt.Sprintf("const string S%d = S\n", i)
+	}
 	for src, want := range map[string]string{
+		copies:         "more than 300000 parts in all",
 		lists(100_000): "nested more than 64 deep",
 		"const list<i32> L = " + strings.Repeat("[", 100_000): "nested more than 64 deep",
 		types:  "more than 256 parts",

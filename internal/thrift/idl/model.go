@@ -15,6 +15,9 @@ const (
 	MaxTypeSize = 256
 	// MaxValueSize bounds the parts of one constant once its references are expanded.
 	MaxValueSize = 100_000
+	// MaxExpansion bounds the parts that references add to all the constants and defaults
+	// of a file. Each 16 bytes of a string count as a part too.
+	MaxExpansion = 300_000
 )
 
 // A Pos is a place in a file. Lines and columns count from 1, columns in characters.

@@ -17,6 +17,9 @@ type resolver struct {
 	file  *File
 	err   error
 	parts int // of the current constant
+
+	references int // that are being expanded
+	expansion  int // see MaxExpansion
 }
 
 func (r *resolver) failf(pos Pos, format string, args ...any) {

@@ -44,6 +44,12 @@ func (r *resolver) value(v *Value, t *Type, depth int) *Value {
 	if r.parts > MaxValueSize || depth > MaxNesting {
 		r.failf(v.pos, "this constant has more than %d parts or %d levels once its references are expanded", MaxValueSize, MaxNesting)
 	}
+	if r.references > 0 {
+		r.expansion += 1 + len(v.Text)/16
+	}
+	if r.expansion > MaxExpansion {
+		r.failf(v.pos, "references between constants expand to more than %d parts in all", MaxExpansion)
+	}
 	switch bits := intBits[t.Kind]; {
 	case r.err != nil:
 	case v.form == nameForm:
@@ -125,6 +131,8 @@ func (r *resolver) reference(v *Value, t *Type, depth int) *Value {
 		}
 		here := *c.Value
 		here.pos = v.pos
+		r.references++
+		defer func() { r.references-- }()
 		return r.value(&here, t, depth)
 	}
 	enum, name := t.Enum, v.Text

@@ -1,0 +1,88 @@
+package columnar_test
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
+)
+
+type logLine struct {
+	ID   int64
+	Text string
+	Tags []int32
+}
+
+// writeLog writes one row group whose text is most of the work, in pages that workers share.
+func writeLog(t *testing.T, o columnar.WriterOptions) (path string, rows []logLine) {
+	r := rand.New(rand.NewPCG(4, 4))
+	for i := range int64(40_000) {
+		rows = append(rows, logLine{i, fmt.Sprintf("%050d", r.Int64()), make([]int32, i%3)})
+	}
+	path, o.PageBytes = filepath.Join(t.TempDir(), "t"), 64<<10
+	w := must.Get(columnar.Create(path, must.Get(columnar.SchemaOf[logLine]()), &o))
+	must.Succeed(t, columnar.Write(w, rows...), w.Close())
+	return path, rows
+}
+
+func readLog(t *testing.T, path string, o columnar.Options, q columnar.Query) (rows []logLine, _ error) {
+	for row, err := range columnar.Rows[logLine](t.Context(), tabletest.Open(t, path, &o), q) {
+		if err != nil {
+			return rows, err
+		}
+		rows = append(rows, row)
+	}
+	return rows, nil
+}
+
+func TestRowsDoNotDependOnTheWorkers(t *testing.T) {
+	keys := &columnar.Keys{Footer: make([]byte, 16)}
+	for _, o := range []columnar.WriterOptions{{}, {PageV2: true, Compression: columnar.Zstd}, {Encryption: &columnar.Encryption{Keys: keys}}} {
+		path, want := writeLog(t, o)
+		options := columnar.Options{Keys: keys, AllowPlain: true}
+		gaps := columnar.Query{Where: columnar.Where("Text like '%1' or ID < 20000")}
+		some := slices.DeleteFunc(slices.Clone(want), func(l logLine) bool { return l.ID >= 20000 && !strings.HasSuffix(l.Text, "1") })
+		for _, options.Concurrency = range []int{1, 2, 64} {
+			if got, err := readLog(t, path, options, columnar.Query{}); !reflect.DeepEqual(got, want) {
+				t.Errorf("%+v on %d workers: %d rows; %v", o, options.Concurrency, len(got), err)
+			}
+			if got, err := readLog(t, path, options, gaps); !reflect.DeepEqual(got, some) {
+				t.Errorf("%+v on %d workers, filtered: %d rows; %v", o, options.Concurrency, len(got), err)
+			}
+		}
+	}
+}
+
+func TestErrorsDoNotDependOnTheWorkers(t *testing.T) {
+	path, _ := writeLog(t, columnar.WriterOptions{})
+	type narrow struct{ ID int16 }
+	rows := 0
+	for _, err := range columnar.Rows[narrow](t.Context(), tabletest.Open(t, path, &columnar.Options{Concurrency: 8}), columnar.Query{}) {
+		if err == nil {
+			rows++
+		} else if !strings.Contains(err.Error(), "row 32768") {
+			t.Error(err)
+		}
+	}
+	if rows != 32768 {
+		t.Errorf("%d rows fit an int16", rows)
+	}
+
+	data := must.Get(os.ReadFile(path))
+	data[len(data)*2/3] ^= 1
+	must.Succeed(t, os.WriteFile(path, data, 0o666))
+	want, wantErr := readLog(t, path, columnar.Options{Concurrency: 1}, columnar.Query{})
+	got, err := readLog(t, path, columnar.Options{Concurrency: 8}, columnar.Query{})
+	if !errors.Is(err, columnar.ErrCorrupt) || err.Error() != wantErr.Error() || len(got) != len(want) {
+		t.Errorf("%d rows and %v; one worker gives %d and %v", len(got), err, len(want), wantErr)
+	}
+}
