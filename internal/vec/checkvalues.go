@@ -70,10 +70,7 @@ func (c *Checker) nextBad(t *column.Type, v *column.Vector, from int) int {
 		most := int64(math.Pow10(t.Precision)) - 1
 		return nextOutside(column.Values[int64](*v), from, -most, most)
 	case k == column.Decimal:
-		bounds := decimalBounds(t.Precision)
-		return nextWhere(v, from, func(b []byte) bool {
-			return len(b) >= len(bounds[1]) && (CompareSigned(b, bounds[0]) < 0 || CompareSigned(b, bounds[1]) > 0)
-		})
+		return nextTooWide(v, from, decimalBounds(t.Precision))
 	case k == column.Time && !c.Lenient:
 		return nextOutside(column.Values[int64](*v), from, 0, 86400*PerSecond(t.Unit))
 	case k == column.Float16:
@@ -83,12 +80,14 @@ func (c *Checker) nextBad(t *column.Type, v *column.Vector, from int) int {
 			}
 		}
 	case k == column.WideTimestamp:
-		return nextWhere(v, from, func(b []byte) bool { return len(b) != 12 || binary.BigEndian.Uint32(b[8:]) >= 1e9 })
+		return nextBadTimestamp(v, from)
 	case FixedLength(t) >= 0:
-		length := FixedLength(t)
-		return nextWhere(v, from, func(b []byte) bool { return len(b) != length })
+		return nextOfOtherLength(v, from, FixedLength(t))
 	case IsText(t) && !c.Lenient && (from > 0 || !allUTF8(v)):
-		return nextWhere(v, from, func(b []byte) bool { return !utf8.Valid(b) })
+		for from < v.Len && utf8.Valid(v.Data[v.Offsets[from]:v.Offsets[from+1]]) {
+			from++
+		}
+		return from
 	}
 	return v.Len
 }
@@ -119,11 +118,44 @@ func nextOutside(values []int64, from int, least, most int64) int {
 	return len(values)
 }
 
-func nextWhere(v *column.Vector, from int, bad func([]byte) bool) int {
-	for from < v.Len && !bad(v.Data[v.Offsets[from]:v.Offsets[from+1]]) {
-		from++
+func nextOfOtherLength(v *column.Vector, from, length int) int {
+	start := v.Offsets[from]
+	for i, end := range v.Offsets[from+1:] {
+		if int(end-start) != length {
+			return from + i
+		}
+		start = end
 	}
-	return from
+	return v.Len
+}
+
+func nextBadTimestamp(v *column.Vector, from int) int {
+	data, start := v.Data, v.Offsets[from]
+	for i, end := range v.Offsets[from+1:] {
+		if end-start != 12 || binary.BigEndian.Uint32(data[start+8:end]) >= 1e9 {
+			return from + i
+		}
+		start = end
+	}
+	return v.Len
+}
+
+// nextTooWide finds a decimal outside the bounds, which have the same length, of at least 8 bytes.
+func nextTooWide(v *column.Vector, from int, bounds *[2][]byte) int {
+	head := func(b []byte) int64 { return int64(binary.BigEndian.Uint64(b)) }
+	least, most := head(bounds[0]), head(bounds[1])
+	data, start := v.Data, v.Offsets[from]
+	for i, end := range v.Offsets[from+1:] {
+		b := data[start:end]
+		start = end
+		if len(b) < len(bounds[1]) || len(b) == len(bounds[1]) && head(b) > least && head(b) < most {
+			continue
+		}
+		if CompareSigned(b, bounds[0]) < 0 || CompareSigned(b, bounds[1]) > 0 {
+			return from + i
+		}
+	}
+	return v.Len
 }
 
 // allUTF8 reports whether every slot of v is UTF-8, by testing them as one text

@@ -20,10 +20,7 @@ func AppendHybrid[T uint8 | uint32](dst []byte, values []T, width int) []byte {
 			i += 8
 			continue
 		}
-		end := i + 2
-		for end < len(values) && values[end] == v {
-			end++
-		}
+		end := i + runLength(values[i:])
 		if end-i < shortest {
 			i += 8
 			continue
@@ -34,11 +31,41 @@ func AppendHybrid[T uint8 | uint32](dst []byte, values []T, width int) []byte {
 	return appendPacked(dst, values[done:], width)
 }
 
+// runLength returns how many values are the same as the first.
+func runLength[T uint8 | uint32](values []T) int {
+	// A run is the same as itself moved by one, and whole blocks compare many times faster.
+	const block = 64
+	n := 1
+	if levels, ok := any(&values).(*[]uint8); ok {
+		b := *levels
+		for n+block <= len(b) && string(b[n-1:][:block]) == string(b[n:][:block]) {
+			n += block
+		}
+		for repeated := uint64(b[0]) * 0x0101010101010101; n+8 <= len(b); n += 8 {
+			if other := binary.LittleEndian.Uint64(b[n:]) ^ repeated; other != 0 {
+				return n + bits.TrailingZeros64(other)/8
+			}
+		}
+	}
+	for n < len(values) && values[n] == values[0] {
+		n++
+	}
+	return n
+}
+
 func appendPacked[T uint8 | uint32](dst []byte, values []T, width int) []byte {
 	if len(values) == 0 {
 		return dst
 	}
-	return bitpack.Pack(binary.AppendUvarint(dst, uint64(len(values)+7)/8<<1|1), values, width)
+	dst = binary.AppendUvarint(dst, uint64(len(values)+7)/8<<1|1)
+	if levels, ok := any(&values).(*[]uint8); ok && width == 1 {
+		// The product has the lowest bit of each byte in its top byte.
+		for b := *levels; len(b) >= 8; b = b[8:] {
+			dst = append(dst, byte(binary.LittleEndian.Uint64(b)*0x0102040810204080>>56))
+		}
+		values = values[len(values)&^7:]
+	}
+	return bitpack.Pack(dst, values, width)
 }
 
 func AppendRun(dst []byte, v uint32, n, width int) []byte {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/kernel/le"
 	"github.com/colophon/colophon/internal/kernel/xxhash"
 	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/vec"
@@ -29,16 +30,23 @@ func (a *byteArrays) at(i int) []byte          { return a.data[a.offsets[i]:a.of
 func (a *byteArrays) asDictionary() dictionary { return &bytesDictionary{entries: a} }
 func (a *byteArrays) truncate(n int)           { a.data, a.offsets = a.data[:a.offsets[n]], a.offsets[:n+1] }
 
+func (a *byteArrays) release() {
+	release(a.offsets)
+	a.data, a.offsets = release(a.data), []int32{0}
+}
+
 func (a *byteArrays) push(b []byte) {
 	a.data = append(a.data, b...)
 	a.offsets = append(a.offsets, int32(len(a.data)))
 }
 
 // padded returns the data and n bytes of any contents after it, so that a short
-// value can be loaded as whole words.
+// value can be loaded as whole words. The entries of a dictionary must not be padded,
+// since their memory is its table's.
 func (a *byteArrays) padded(n int) []byte {
-	a.data = slices.Grow(a.data, n)
-	return a.data[:len(a.data)+n]
+	data, _ := extend(a.data, n)
+	a.data = data[:len(data)-n]
+	return data
 }
 
 func (a *byteArrays) size(from, to int) int {
@@ -58,15 +66,14 @@ func (a *byteArrays) total(codes []uint32) (n int64) {
 	return n
 }
 
-func (a *byteArrays) add(v *column.Vector, sel selection) (err error) {
+func (a *byteArrays) add(v *column.Vector, sel selection) error {
 	switch {
 	case a.leaf.convert != nil:
+		return a.addConverted(v, sel)
+	case !a.leaf.heldAsStored():
+		var word [8]byte
 		for i := range sel.len() {
-			a.data, err = a.leaf.convert(a.data, v, sel.at(i))
-			if err != nil {
-				return err
-			}
-			a.offsets = append(a.offsets, int32(len(a.data)))
+			a.push(shortestDecimal(&word, v, sel.at(i)))
 		}
 	case sel.slots != nil || v.Dict != nil:
 		for i := range sel.len() {
@@ -85,6 +92,20 @@ func (a *byteArrays) add(v *column.Vector, sel selection) (err error) {
 		}
 	}
 	return nil
+}
+
+func (a *byteArrays) addConverted(v *column.Vector, sel selection) error {
+	length, end := a.leaf.length, len(a.data)
+	var data []byte
+	var offsets []int32
+	a.data, data = extend(a.data, sel.len()*length+convertSlack)
+	a.offsets, offsets = extend(a.offsets, sel.len())
+	for i := range offsets {
+		end += length
+		offsets[i] = int32(end)
+	}
+	a.data = a.data[:end]
+	return a.leaf.convert(data, length, v, sel)
 }
 
 func (a *byteArrays) gather(src values, codes []uint32) {
@@ -114,15 +135,33 @@ func (a *byteArrays) encode(dst []byte, e parquet.Encoding, from, to int, s *scr
 			}
 		}
 	case a.leaf.physical == parquet.TypeByteArray:
-		dst = slices.Grow(dst, a.size(from, to))
-		for i := from; i < to; i++ {
-			b := a.at(i)
-			dst = append(binary.LittleEndian.AppendUint32(dst, uint32(len(b))), b...)
-		}
+		return appendWithLengths(dst, a.data, a.offsets[from:to+1])
 	default:
 		dst = append(dst, data...)
 	}
 	return dst
+}
+
+// appendWithLengths appends the values between offsets as PLAIN byte arrays.
+func appendWithLengths(dst, data []byte, offsets []int32) []byte {
+	// A short value is copied as a block, which costs less than a call.
+	const block = 32
+	at, start := len(dst), int(offsets[0])
+	size := int(offsets[len(offsets)-1]) - start + 4*(len(offsets)-1)
+	dst = slices.Grow(dst, size+block)[:at+size+block]
+	for _, end := range offsets[1:] {
+		n := int(end) - start
+		le.Store32(dst, at, uint32(n))
+		at += 4
+		if n <= block && start+block <= len(data) {
+			le.Copy16(dst, at, data, start)
+			le.Copy16(dst, at+16, data, start+16)
+		} else {
+			copy(dst[at:], data[start:end])
+		}
+		at, start = at+n, int(end)
+	}
+	return dst[:at]
 }
 
 // appendSuffixes appends a range as DELTA_BYTE_ARRAY.
@@ -158,6 +197,8 @@ func commonPrefix(a, b []byte) (n int) {
 	return n
 }
 
+func (a *byteArrays) fingerprint(i int) uint64 { return xxhash.Sum64(a.at(i)) }
+
 func (a *byteArrays) hashes(dst []uint64) []uint64 {
 	for i := range a.len() {
 		dst = append(dst, xxhash.Sum64(a.at(i)))
@@ -170,6 +211,10 @@ func (a *byteArrays) bounds(from, to int) bounds {
 	case floating:
 		return a.halfBounds(from, to)
 	case signed:
+		if length := a.leaf.length; length > 0 && length <= 16 {
+			least, greatest := fixedExtremes(a.padded(8)[a.offsets[from]:], to-from, length)
+			return bounds{min: a.at(from + least), max: a.at(from + greatest)}
+		}
 		b := bounds{min: a.at(from), max: a.at(from)}
 		for i := from + 1; i < to; i++ {
 			if v := a.at(i); vec.CompareSigned(v, b.min) < 0 {

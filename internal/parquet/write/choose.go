@@ -2,6 +2,7 @@ package write
 
 import (
 	"bytes"
+	"math"
 	"math/bits"
 	"slices"
 
@@ -29,19 +30,20 @@ type candidate struct {
 	price    int64
 }
 
-// candidates returns the encodings that the leaf may get unasked, besides a
+// candidates returns the encodings that the chunk may get unasked, besides a
 // dictionary. Only PLAIN is read rightly by every engine. The modern ones are read
 // by current releases of pyarrow, Polars and DuckDB, which rules out
 // BYTE_STREAM_SPLIT for all but floats, and deltas for bytes of fixed length.
-func (l *leaf) candidates(modern bool) []candidate {
+func (c *chunk) candidates() []candidate {
+	l := c.leaf
 	plain := candidate{parquet.EncodingPlain, 100}
 	switch {
-	case !modern:
+	case !c.w.options.Modern || l.categories != nil:
 	case l.isInteger():
 		return []candidate{plain, {parquet.EncodingDeltaBinaryPacked, 100}}
 	case l.physical == parquet.TypeFloat, l.physical == parquet.TypeDouble:
 		return []candidate{plain, {parquet.EncodingByteStreamSplit, 110}}
-	case l.physical == parquet.TypeByteArray && l.convert == nil:
+	case l.physical == parquet.TypeByteArray && l.heldAsStored():
 		return []candidate{plain, {parquet.EncodingDeltaLengthByteArray, 100}, {parquet.EncodingDeltaByteArray, 115}}
 	}
 	return []candidate{plain}
@@ -61,9 +63,17 @@ func (c *chunk) choose(total int64, s *scratch) {
 	if c.leaf.forms == inPlace {
 		return
 	}
-	c.codes = vec.Resize(c.codes, c.values.len())
+	needed := c.leaf.forms == inDictionary || c.leaf.forms == 0 && total < fewValues
+	if !needed && c.seldomRepeats(total, s) {
+		if len(c.candidates()) > 1 {
+			c.tryCandidates(total, s)
+		}
+		c.leaf.forms |= inPlace
+		return
+	}
+	c.codes, _ = extend(c.codes[:0], c.values.len())
 	c.dictionary.code(c.codes, c.values)
-	if c.leaf.forms == inDictionary || c.leaf.forms == 0 && total < fewValues || c.dictionaryWins(total, s) {
+	if needed || c.dictionaryWins(total, s) {
 		c.mode, c.payload = coding, payloadOf(c.values)
 		c.values.truncate(0)
 		c.leaf.forms |= inDictionary
@@ -74,21 +84,60 @@ func (c *chunk) choose(total int64, s *scratch) {
 	}
 }
 
-// dictionaryWins sets the chunk's encoding to the best of the candidates, and reports
-// whether the dictionary is better still.
-func (c *chunk) dictionaryWins(total int64, s *scratch) bool {
+// seldomRepeats reports whether a small sample of the open page shows that no dictionary
+// can pay, which spares the making of one.
+//
+// A dictionary has at most so many entries. Among m values drawn at random from that
+// many, m*m/(2*entries) pairs are equal on average, and more if some values are common.
+// The sample is sized for 32 pairs, so chance alone next to never gives fewer than 8.
+func (c *chunk) seldomRepeats(total int64, s *scratch) bool {
+	const expectedPairs, fewestPairs = 32, 8
+	n := c.values.len()
+	width := max(1, c.values.size(0, n)/n)
+	entries := min(total, int64(c.w.options.DictionaryBytes/width)+1)
+	m := int(math.Sqrt(float64(2 * expectedPairs * entries))) // which IEEE 754 rounds alike everywhere
+	if m > n/2 {
+		return false
+	}
+	// A slot has the top of a value's hash, and the value's position.
+	s.sample = vec.Resize(s.sample, 1<<bits.Len(uint(2*m)))
+	slots := s.sample
+	clear(slots)
+	pairs, random := 0, uint64(1)
+	for k := 0; k < m && pairs < fewestPairs; k++ {
+		random = random*6364136223846793005 + 1 // Knuth's multiplier
+		i := random >> 32 * uint64(n) >> 32
+		hash := c.values.fingerprint(int(i))
+		slot, drawn := &slots[hash&uint64(len(slots)-1)], hash>>32<<32|i
+		if *slot>>32 == hash>>32 && *slot != drawn {
+			pairs++
+		}
+		*slot = drawn
+	}
+	return pairs < fewestPairs
+}
+
+// tryCandidates sets the chunk's encoding to the best of the candidates, and guesses
+// what total values would cost in it.
+func (c *chunk) tryCandidates(total int64, s *scratch) int64 {
 	n := c.values.len()
 	tried, _ := fit(n, trialBytes, func(n int) int64 { return int64(c.values.size(0, n)) })
 	from := (n - tried) / 2
 	cheapest := int64(-1)
-	for _, option := range c.leaf.candidates(c.w.options.Modern && c.leaf.categories == nil) {
+	for _, option := range c.candidates() {
 		s.page = c.values.encode(s.page[:0], option.encoding, from, from+tried, s)
 		if cost := c.packedSize(s) * option.price; cheapest < 0 || cost < cheapest {
 			c.encoding, cheapest = option.encoding, cost
 		}
 	}
+	return cheapest * total / int64(tried)
+}
+
+// dictionaryWins calls tryCandidates, and reports whether the dictionary is better still.
+func (c *chunk) dictionaryWins(total int64, s *scratch) bool {
+	cheapest := c.tryCandidates(total, s)
 	cost, ok := c.dictionaryCost(total, s)
-	return ok && cost <= cheapest*total/int64(tried)
+	return ok && cost <= cheapest
 }
 
 // packedSize returns what s.page takes once compressed.

@@ -69,7 +69,6 @@ func (c *chunk) reset() {
 	c.dictionary.reset()
 	c.pagedRows = 0
 	c.summary = newSummary(c.leaf)
-	c.hashes = c.hashes[:0]
 	c.filter = nil
 	c.encoding, _ = c.leaf.direct(c.leaf.encoding)
 	switch {
@@ -132,7 +131,7 @@ func (c *chunk) write(b *column.Batch, from, to int, s *scratch) error {
 // add puts rows of about size bytes into the open page. It reports false, and
 // adds nothing, if they would overfill the dictionary.
 func (c *chunk) add(b *column.Batch, from, to int, size int64, s *scratch) (bool, error) {
-	before := c.levels
+	reps, defs := len(c.reps), len(c.defs)
 	v, sel, err := c.leaf.shred(&c.levels, b, from, to, s)
 	switch {
 	case err != nil || sel.len() == 0:
@@ -143,7 +142,7 @@ func (c *chunk) add(b *column.Batch, from, to int, size int64, s *scratch) (bool
 		err = c.code(v, sel, s)
 		if err == nil && c.dictionaryBytes() > c.dictionaryLimit() {
 			c.entries.truncate(entries)
-			c.levels = before
+			c.reps, c.defs = c.reps[:reps], c.defs[:defs]
 			c.codes = c.codes[:codes]
 			c.payload = payload
 			return false, nil
@@ -167,7 +166,7 @@ func (c *chunk) code(v *column.Vector, sel selection, s *scratch) error {
 	if v.Dict != nil && v.Dict.Len <= sel.len() {
 		return c.recode(codes, v, sel, s)
 	}
-	if d, ok := c.dictionary.(*bytesDictionary); ok && v.Dict == nil && sel.slots == nil && c.leaf.convert == nil {
+	if d, ok := c.dictionary.(*bytesDictionary); ok && v.Dict == nil && sel.slots == nil && c.leaf.heldAsStored() {
 		d.codeRange(codes, v.Data, v.Offsets[sel.from:])
 		c.payload += int64(v.Offsets[sel.to] - v.Offsets[sel.from])
 		return nil
@@ -341,7 +340,8 @@ func mark(seen []byte, codes []uint32) {
 	}
 }
 
-// finish ends the last page, and makes the dictionary page and Bloom filter.
+// finish ends the last page, makes the dictionary page and Bloom filter, and gives up
+// the memory that it took to make them.
 func (c *chunk) finish(s *scratch) error {
 	if c.mode == sampling && c.values.len() == 0 {
 		c.mode = direct
@@ -360,5 +360,9 @@ func (c *chunk) finish(s *scratch) error {
 		c.hashes = c.entries.hashes(c.hashes)
 		c.filter = bloom.Build(c.hashes)
 	}
+	c.dictionary.reset()
+	c.values.release()
+	c.reps, c.defs = release(c.reps), release(c.defs)
+	c.codes, c.hashes = release(c.codes), nil
 	return nil
 }

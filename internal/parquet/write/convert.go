@@ -9,59 +9,117 @@ import (
 	"github.com/colophon/colophon/internal/vec"
 )
 
-// A converter appends the stored bytes of a slot that a vector holds otherwise.
-type converter func(dst []byte, v *column.Vector, slot int) ([]byte, error)
+// A converter stores the selected slots of a vector in length bytes each. dst has room
+// for them, and for convertSlack bytes more that may be overwritten.
+type converter func(dst []byte, length int, v *column.Vector, sel selection) error
+
+const convertSlack = 8
 
 func outOfRange(t *column.Type) error {
 	return fault.Schema("a value is outside the range that Parquet gives to %v", t)
 }
 
-func appendFloat16(dst []byte, v *column.Vector, slot int) ([]byte, error) {
-	h, _ := vec.ToFloat16(column.Values[float32](*v)[slot])
-	return binary.LittleEndian.AppendUint16(dst, h), nil
+func storeFloat16(dst []byte, _ int, v *column.Vector, sel selection) error {
+	src := column.Values[float32](*v)
+	for i := range sel.len() {
+		h, _ := vec.ToFloat16(src[sel.at(i)])
+		binary.LittleEndian.PutUint16(dst[2*i:], h)
+	}
+	return nil
 }
 
-// appendInt96 stores the nanoseconds since midnight, and then the Julian day.
-func appendInt96(dst []byte, v *column.Vector, slot int) ([]byte, error) {
+// storeInt96 stores the nanoseconds since midnight, and then the Julian day.
+func storeInt96(dst []byte, _ int, v *column.Vector, sel selection) error {
 	const day, julianEpoch = 86400, 2440588
-	b := v.Bytes(slot)
-	seconds, nanos := int64(binary.BigEndian.Uint64(b)), int64(binary.BigEndian.Uint32(b[8:]))
-	days, seconds := seconds/day+julianEpoch, seconds%day
-	if seconds < 0 {
-		days, seconds = days-1, seconds+day
+	const first, end = (math.MinInt32 - julianEpoch) * day, (math.MaxInt32 + 1 - julianEpoch) * day
+	for i := range sel.len() {
+		b := (*[12]byte)(v.Bytes(sel.at(i)))
+		seconds := int64(binary.BigEndian.Uint64(b[:]))
+		if seconds < first || seconds >= end {
+			return outOfRange(v.Type)
+		}
+		since := uint64(seconds - first)
+		out := (*[12]byte)(dst[12*i:])
+		binary.LittleEndian.PutUint64(out[:], since%day*1e9+uint64(binary.BigEndian.Uint32(b[8:])))
+		binary.LittleEndian.PutUint32(out[8:], uint32(since/day)+1<<31)
 	}
-	if days < math.MinInt32 || days > math.MaxInt32 {
-		return nil, outOfRange(v.Type)
-	}
-	return binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(dst, uint64(seconds*1e9+nanos)), uint32(days)), nil
+	return nil
 }
 
-// decimalConverter stores decimals in length bytes, or in the fewest if that is 0.
-func decimalConverter(t *column.Type, length int) converter {
-	small := vec.StorageOf(t) == vec.Int64
-	return func(dst []byte, v *column.Vector, slot int) ([]byte, error) {
-		var word [8]byte
-		b := word[:]
-		if small {
-			binary.BigEndian.PutUint64(b, uint64(column.Values[int64](*v)[slot]))
-		} else if held := v.Bytes(slot); len(held) > 0 {
-			b = held
+// storeSmallDecimals is for decimals that a vector holds as int64.
+func storeSmallDecimals(dst []byte, length int, v *column.Vector, sel selection) error {
+	src := column.Values[int64](*v)
+	if length > 8 {
+		for i := range sel.len() {
+			x := src[sel.at(i)]
+			out := dst[i*length:][:length]
+			for k := 0; k < length-8; k += 8 {
+				binary.BigEndian.PutUint64(out[k:], uint64(x>>63))
+			}
+			binary.BigEndian.PutUint64(out[length-8:], uint64(x))
 		}
-		b = vec.TrimSigned(b)
-		if length > 0 && len(b) > length {
-			return nil, outOfRange(t)
-		}
-		return vec.AppendExtended(dst, b, max(length, len(b))), nil
+		return nil
 	}
+	spare := uint(64-8*length) & 63
+	for i := range sel.len() {
+		x := src[sel.at(i)]
+		if x<<spare>>spare != x {
+			return outOfRange(v.Type)
+		}
+		binary.BigEndian.PutUint64(dst[i*length:], uint64(x<<spare))
+	}
+	return nil
 }
 
-// lengthChecker is for text and the like that its Origin stores in a fixed length.
-func lengthChecker(length int) converter {
-	return func(dst []byte, v *column.Vector, slot int) ([]byte, error) {
-		b := v.Bytes(slot)
+// storeWideDecimals is for decimals that a vector holds as bytes.
+func storeWideDecimals(dst []byte, length int, v *column.Vector, sel selection) error {
+	if copySameLength(dst, length, v, sel) {
+		return nil
+	}
+	for i := range sel.len() {
+		b := v.Bytes(sel.at(i))
+		if len(b) > length && len(vec.TrimSigned(b)) > length {
+			return outOfRange(v.Type)
+		}
+		vec.AppendExtended(dst[:i*length], b, length)
+	}
+	return nil
+}
+
+// storeChecked is for text and the like that its Origin stores in a fixed length.
+func storeChecked(dst []byte, length int, v *column.Vector, sel selection) error {
+	for i := range sel.len() {
+		b := v.Bytes(sel.at(i))
 		if len(b) != length {
-			return nil, fault.Schema("a value has %d bytes, and the column's Origin stores %d", len(b), length)
+			return fault.Schema("a value has %d bytes, and the column's Origin stores %d", len(b), length)
 		}
-		return append(dst, b...), nil
+		copy(dst[i*length:], b)
 	}
+	return nil
+}
+
+// copySameLength copies a range of values at once, if they all have that length.
+func copySameLength(dst []byte, length int, v *column.Vector, sel selection) bool {
+	if sel.slots != nil || v.Dict != nil {
+		return false
+	}
+	offsets := v.Offsets[sel.from : sel.to+1]
+	next := int(offsets[0])
+	for _, offset := range offsets {
+		if int(offset) != next {
+			return false
+		}
+		next += length
+	}
+	copy(dst, v.Data[offsets[0]:offsets[sel.len()]])
+	return true
+}
+
+// shortestDecimal returns a slot's decimal in the fewest bytes, which may lie in word.
+func shortestDecimal(word *[8]byte, v *column.Vector, slot int) []byte {
+	if vec.StorageOf(v.Type) != vec.Int64 {
+		return vec.TrimSigned(v.Bytes(slot))
+	}
+	binary.BigEndian.PutUint64(word[:], uint64(column.Values[int64](*v)[slot]))
+	return vec.TrimSigned(word[:])
 }

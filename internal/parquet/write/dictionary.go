@@ -1,6 +1,8 @@
 package write
 
 import (
+	"sync"
+
 	"github.com/colophon/colophon/internal/vec/codes"
 )
 
@@ -13,27 +15,53 @@ type dictionary interface {
 }
 
 // The dictionaries share their entries with the values that made them, which only
-// read them, or cut them short once the dictionary takes no more.
+// read them, or cut them short once the dictionary takes no more. An empty dictionary
+// has no table, so thousands of columns that try one in turn use the same memory.
+
+// tablePools has the tables of int32, of int64 and of bytes.
+var tablePools [3]sync.Pool
+
+// takeTable returns an empty table.
+func takeTable[T any, P interface {
+	*T
+	Reset()
+}](pool *sync.Pool) P {
+	table, ok := pool.Get().(P)
+	if !ok {
+		table = new(T)
+	}
+	table.Reset()
+	return table
+}
 
 type numberDictionary[T integer] struct {
-	codes   codes.Integers[T]
+	codes   *codes.Integers[T]
 	entries *numbers[T]
 }
 
+func (*numberDictionary[T]) pool() *sync.Pool { return &tablePools[widthOf[T]()/8] }
+
 func (d *numberDictionary[T]) code(dst []uint32, src values) {
+	if d.codes == nil {
+		d.codes = takeTable[codes.Integers[T]](d.pool())
+	}
 	d.codes.Encode(dst, src.(*numbers[T]).v)
 	d.entries.v = d.codes.Entries
 }
 
 func (d *numberDictionary[T]) reset() {
-	d.codes.Reset()
-	d.entries.v = d.codes.Entries
+	if d.codes != nil {
+		d.pool().Put(d.codes)
+	}
+	d.codes, d.entries.v = nil, nil
 }
 
 type bytesDictionary struct {
-	codes   codes.Bytes
+	codes   *codes.Bytes
 	entries *byteArrays
 }
+
+func (*bytesDictionary) pool() *sync.Pool { return &tablePools[2] }
 
 func (d *bytesDictionary) code(dst []uint32, src values) {
 	a := src.(*byteArrays)
@@ -42,11 +70,17 @@ func (d *bytesDictionary) code(dst []uint32, src values) {
 
 // codeRange codes the values of data that lie between offsets.
 func (d *bytesDictionary) codeRange(dst []uint32, data []byte, offsets []int32) {
+	if d.codes == nil {
+		d.codes = takeTable[codes.Bytes](d.pool())
+	}
 	d.codes.Encode(dst, data, offsets)
 	d.entries.data, d.entries.offsets = d.codes.Data, d.codes.Offsets
 }
 
 func (d *bytesDictionary) reset() {
-	d.codes.Reset()
-	d.entries.data, d.entries.offsets = d.codes.Data, d.codes.Offsets
+	if d.codes != nil {
+		d.pool().Put(d.codes)
+		d.codes = nil
+		d.entries.data, d.entries.offsets = nil, []int32{0}
+	}
 }

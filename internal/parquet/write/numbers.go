@@ -2,12 +2,11 @@ package write
 
 import (
 	"encoding/binary"
-	"math"
+	"math/bits"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/kernel/bitpack"
-	"github.com/colophon/colophon/internal/kernel/le"
 	"github.com/colophon/colophon/internal/kernel/xxhash"
 	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/vec"
@@ -33,6 +32,7 @@ type numbers[T integer] struct {
 
 func (n *numbers[T]) len() int                 { return len(n.v) }
 func (n *numbers[T]) truncate(to int)          { n.v = n.v[:to] }
+func (n *numbers[T]) release()                 { n.v = release(n.v) }
 func (n *numbers[T]) size(from, to int) int    { return (to - from) * widthOf[T]() }
 func (n *numbers[T]) asDictionary() dictionary { return &numberDictionary[T]{entries: n} }
 
@@ -67,10 +67,7 @@ func (n *numbers[T]) add(v *column.Vector, sel selection) error {
 	case vec.Uint64:
 		convert[uint64](dst, v, sel)
 	case vec.Float32:
-		src := column.Values[float32](*v)
-		for i := range dst {
-			dst[i] = T(math.Float32bits(src[sel.at(i)]))
-		}
+		floatBits(dst, column.Values[float32](*v), sel)
 	case vec.Float64:
 		floatBits(dst, column.Values[float64](*v), sel)
 	}
@@ -105,20 +102,18 @@ func checkNarrowed[T integer](narrowed []T, v *column.Vector, sel selection) err
 	return nil
 }
 
-func floatBits[T integer](dst []T, src []float64, sel selection) {
-	if sel.slots != nil {
-		for i, slot := range sel.slots[:len(dst)] {
-			dst[i] = T(math.Float64bits(src[slot]))
-		}
+func floatBits[T integer, F float32 | float64](dst []T, src []F, sel selection) {
+	if sel.slots == nil {
+		copyFloats(dst, src[sel.from:])
 		return
 	}
-	for i, x := range src[sel.from:][:len(dst)] {
-		dst[i] = T(math.Float64bits(x))
+	for i, slot := range sel.slots[:len(dst)] {
+		dst[i] = bitsOf[T](src[slot])
 	}
 }
 
 func (n *numbers[T]) gather(src values, codes []uint32) {
-	n.v = vec.Resize(n.v, len(codes))
+	n.v, _ = extend(n.v[:0], len(codes))
 	dst, entries := n.v, src.(*numbers[T]).v
 	for i, code := range codes {
 		dst[i] = entries[code]
@@ -136,9 +131,8 @@ func (n *numbers[T]) encode(dst []byte, e parquet.Encoding, from, to int, s *scr
 		return bitpack.Pack(dst, s.remap, 1)
 	case e == parquet.EncodingDeltaBinaryPacked:
 		return encoding.AppendDelta(dst, v)
-	}
-	dst, out := extend(dst, n.size(from, to))
-	if e == parquet.EncodingByteStreamSplit {
+	case e == parquet.EncodingByteStreamSplit:
+		dst, out := extend(dst, n.size(from, to))
 		for k := range widthOf[T]() {
 			stream := out[k*len(v):][:len(v)]
 			for i, x := range v {
@@ -147,14 +141,15 @@ func (n *numbers[T]) encode(dst []byte, e parquet.Encoding, from, to int, s *scr
 		}
 		return dst
 	}
-	for i, x := range v {
-		if widthOf[T]() == 4 {
-			le.Store32(out, 4*i, uint32(x))
-		} else {
-			le.Store64(out, 8*i, uint64(x))
-		}
-	}
-	return dst
+	return appendPlain(dst, v)
+}
+
+func (n *numbers[T]) fingerprint(i int) uint64 { return scramble(uint64(n.v[i])) }
+
+// scramble lets every bit of x change both ends of the result.
+func scramble(x uint64) uint64 {
+	high, low := bits.Mul64(x, 0x9e3779b97f4a7c15)
+	return high ^ low
 }
 
 func (n *numbers[T]) hashes(dst []uint64) []uint64 {
@@ -194,41 +189,4 @@ func (n *numbers[T]) bounds(from, to int) (b bounds) {
 	binary.LittleEndian.PutUint64(n.ends[8:], uint64(high))
 	b.min, b.max = n.ends[:width], n.ends[8:8+width]
 	return b
-}
-
-// extremes returns the least and greatest of v, compared with flip's bits inverted.
-func extremes[T integer](v []T, flip T) (low, high T) {
-	low, high = v[0]^flip, v[0]^flip
-	for v = v[len(v)&1:]; len(v) >= 2; v = v[2:] {
-		a, b := v[0]^flip, v[1]^flip
-		low, high = min(low, min(a, b)), max(high, max(a, b))
-	}
-	return low ^ flip, high ^ flip
-}
-
-// floatExtremes returns the bounds of the floats with these bits, leaving out
-// NaN. A zero is -0 as a lower bound and +0 as an upper one.
-func floatExtremes[T integer](v []T, sign, infinity T) (low, high T, nans int) {
-	low, high = extremes(v, 0)
-	if low <= 0 || high > infinity {
-		low, high = infinity, -infinity
-		for _, x := range v {
-			magnitude := x &^ sign
-			if magnitude > infinity {
-				nans++
-				continue
-			}
-			if x < 0 {
-				magnitude = -magnitude
-			}
-			low, high = min(low, magnitude), max(high, magnitude)
-		}
-		if low <= 0 {
-			low = -low | sign
-		}
-		if high < 0 {
-			high = -high | sign
-		}
-	}
-	return low, high, nans
 }

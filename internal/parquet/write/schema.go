@@ -26,7 +26,7 @@ type leaf struct {
 	physical parquet.Type
 	length   int // of a FIXED_LEN_BYTE_ARRAY or INT96
 	order    order
-	convert  converter // nil if a vector holds the stored form
+	convert  converter // nil unless the values have a fixed length, and a vector holds them otherwise
 
 	encoding            format.Encoding
 	bloom               bool
@@ -41,6 +41,9 @@ type leaf struct {
 func (l *leaf) name() string { return colpath.Join(l.names...) }
 
 func (l *leaf) isBytes() bool { return l.physical == parquet.TypeByteArray || l.length > 0 }
+
+// heldAsStored reports whether a vector's bytes are those that the leaf stores.
+func (l *leaf) heldAsStored() bool { return l.convert == nil && l.typ.Kind != column.Decimal }
 
 func (l *leaf) isInteger() bool {
 	return l.physical == parquet.TypeInt32 || l.physical == parquet.TypeInt64
@@ -132,14 +135,16 @@ func (l *leaf) store(t *column.Type, e *parquet.SchemaElement) {
 	case column.WideTimestamp:
 		l.order = unordered
 		l.length = 12
-		l.convert = appendInt96
+		l.convert = storeInt96
 	case column.Float16:
-		l.order, l.convert = floating, appendFloat16
+		l.order, l.convert = floating, storeFloat16
 	case column.Float32, column.Float64:
 		l.order = floating
 	case column.Decimal:
-		if l.isBytes() {
-			l.convert = decimalConverter(t, l.length)
+		if l.length > 0 && vec.StorageOf(t) == vec.Int64 {
+			l.convert = storeSmallDecimals
+		} else if l.length > 0 {
+			l.convert = storeWideDecimals
 		}
 	case column.Uint8, column.Uint16, column.Uint32, column.Uint64:
 		l.order = unsigned
@@ -149,7 +154,7 @@ func (l *leaf) store(t *column.Type, e *parquet.SchemaElement) {
 		}
 	}
 	if l.length > 0 && l.convert == nil && vec.FixedLength(t) < 0 {
-		l.convert = lengthChecker(l.length)
+		l.convert = storeChecked
 	}
 	if encoding.IsForeign(t, e) {
 		l.order = unordered

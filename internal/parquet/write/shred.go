@@ -1,6 +1,7 @@
 package write
 
 import (
+	"encoding/binary"
 	"math/bits"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -16,10 +17,12 @@ type step struct {
 	repeated bool // a list or a map
 }
 
-// An entry is one pair of levels in the making.
-type entry struct {
-	slot     int32 // in the vector of the current step; -1 below a null or an empty list
-	def, rep uint8
+// A span is some consecutive pairs of levels in the making. They stand for a range of
+// slots in the vector of the current step, or else for one null or empty list above it.
+type span struct {
+	from, to int32 // equal for a null or an empty list
+	def      uint8 // of a null or an empty list
+	rep      uint8 // of the first slot; the others have the current step's
 }
 
 // levels are the repetition and definition levels of a leaf. Each is empty if
@@ -58,25 +61,37 @@ func appendRepeated(dst []uint8, v uint8, n int) []uint8 {
 
 // shredBitmap is shred for a leaf that has nulls of its own and none above it.
 func (l *leaf) shredBitmap(dst *levels, valid []uint64, from, to int, s *scratch) selection {
-	start := len(dst.defs)
-	dst.defs = appendRepeated(dst.defs, l.maxDef, to-from)
-	defs := dst.defs[start:]
+	const ones = 0x0101010101010101
+	var defs []uint8
+	dst.defs, defs = extend(dst.defs, to-from+64)
+	dst.defs = dst.defs[:len(dst.defs)-64]
+	nulls := uint64(l.maxDef-1) * ones
 	slots := vec.Resize(s.slots, to-from)
 	n := 0
 	for i := from; i < to; i = i&^63 + 64 {
-		mask := ^uint64(0) >> (64 - min(64-i&63, to-i))
-		word := valid[i>>6] >> (i & 63)
-		for w := word & mask; w != 0; w &= w - 1 {
-			slots[n] = int32(i + bits.TrailingZeros64(w))
-			n++
+		word := valid[i>>6] >> (i & 63) & (^uint64(0) >> (64 - min(64-i&63, to-i)))
+		out := (*[64]byte)(defs[i-from:])
+		for k := 0; k < 64; k += 8 {
+			binary.LittleEndian.PutUint64(out[k:], nulls+spreadBits[uint8(word>>k)])
 		}
-		for w := ^word & mask; w != 0; w &= w - 1 {
-			defs[i-from+bits.TrailingZeros64(w)]--
+		for ; word != 0; word &= word - 1 {
+			slots[n] = int32(i + bits.TrailingZeros64(word))
+			n++
 		}
 	}
 	s.slots = slots
 	return selectSlots(slots[:n])
 }
+
+// spreadBits has each bit of its index in a byte of its own.
+var spreadBits = func() (words [256]uint64) {
+	for b := range words {
+		for k := range 8 {
+			words[b] |= uint64(b>>k&1) << (8 * k)
+		}
+	}
+	return words
+}()
 
 func selectSlots(slots []int32) selection {
 	switch n := len(slots); {
@@ -88,76 +103,122 @@ func selectSlots(slots []int32) selection {
 	return selection{slots: slots}
 }
 
-// shredNested starts with an entry for each row, and takes them all down the
-// leaf's steps together.
+// shredNested starts with one span for all the rows, and takes it down the leaf's steps,
+// where nulls and lists divide it. So a long list costs no more than a short one.
 func (l *leaf) shredNested(dst *levels, b *column.Batch, from, to int, s *scratch) (*column.Vector, selection, error) {
-	s.entries = vec.Resize(s.entries, to-from)
-	for i := range s.entries {
-		s.entries[i] = entry{slot: int32(from + i)}
-	}
+	s.spans = append(s.spans[:0], span{from: int32(from), to: int32(to)})
 	var v *column.Vector
 	var def, rep uint8
 	vectors := b.Columns
 	for _, st := range l.steps {
 		v = &vectors[st.index]
 		vectors = v.Children
-		if endNulls(s.entries, v, def) && !st.optional {
-			return nil, selection{}, fault.Schema("a null where Parquet needs a value, as in the key of a map")
+		if nextNull(v, from, to) < to {
+			var found bool
+			s.nextSpans, found = splitAtNulls(s.nextSpans[:0], s.spans, v, def, rep)
+			s.spans, s.nextSpans = s.nextSpans, s.spans
+			if found && !st.optional {
+				return nil, selection{}, fault.Schema("a null where Parquet needs a value, as in the key of a map")
+			}
 		}
 		if st.optional {
 			def++
 		}
 		if st.repeated {
-			rep++
-			s.entries, s.expanded = expand(s.expanded[:0], s.entries, v.Offsets, def, rep), s.entries
+			s.spans, s.nextSpans = expand(s.nextSpans[:0], s.spans, v.Offsets, def, rep), s.spans
+			from, to = int(v.Offsets[from]), int(v.Offsets[to])
 			def++
+			rep++
 		}
 	}
+	if l.appendLevels(dst, s.spans) == to-from {
+		return v, selection{from: from, to: to}, nil
+	}
 	s.slots = s.slots[:0]
-	for _, e := range s.entries {
-		if e.slot >= 0 {
-			s.slots, e.def = append(s.slots, e.slot), def
-		}
-		if def > 0 {
-			dst.defs = append(dst.defs, e.def)
-		}
-		if rep > 0 {
-			dst.reps = append(dst.reps, e.rep)
+	for _, p := range s.spans {
+		for slot := p.from; slot < p.to; slot++ {
+			s.slots = append(s.slots, slot)
 		}
 	}
 	return v, selectSlots(s.slots), nil
 }
 
-// endNulls gives the entries at v's nulls their definition level, and reports
-// whether there were any.
-func endNulls(entries []entry, v *column.Vector, def uint8) (found bool) {
-	all := v.Type.Kind == column.Null
-	if !all && len(v.Valid) == 0 {
-		return false
+// appendLevels appends the levels of spans that have reached the leaf, and returns how
+// many values they have.
+func (l *leaf) appendLevels(dst *levels, spans []span) (values int) {
+	n := 0
+	for _, p := range spans {
+		values += int(p.to - p.from)
+		n += int(max(1, p.to-p.from))
 	}
-	for i := range entries {
-		if e := &entries[i]; e.slot >= 0 && (all || v.IsNull(int(e.slot))) {
-			e.slot = -1
-			e.def = def
-			found = true
+	if l.maxDef > 0 {
+		at := len(dst.defs)
+		dst.defs = appendRepeated(dst.defs, l.maxDef, n)
+		for _, p := range spans {
+			def := l.maxDef
+			if p.from == p.to {
+				def = p.def
+			}
+			dst.defs[at] = def
+			at += int(max(1, p.to-p.from))
 		}
 	}
-	return found
+	if l.maxRep > 0 {
+		at := len(dst.reps)
+		dst.reps = appendRepeated(dst.reps, l.maxRep, n)
+		for _, p := range spans {
+			dst.reps[at] = p.rep
+			at += int(max(1, p.to-p.from))
+		}
+	}
+	return values
 }
 
-// expand replaces each entry at a list with entries at its elements.
-func expand(dst, entries []entry, offsets []int32, def, rep uint8) []entry {
-	for _, e := range entries {
-		if e.slot < 0 {
-			dst = append(dst, e)
-			continue
+// nextNull returns the first null in a range of v's slots, or else its end.
+func nextNull(v *column.Vector, from, to int) int {
+	if v.Type.Kind == column.Null {
+		return from
+	}
+	for i := from; i < to && len(v.Valid) > 0; i = i&^63 + 64 {
+		if nulls := ^v.Valid[i>>6] >> (i & 63); nulls != 0 {
+			return min(to, i+bits.TrailingZeros64(nulls))
 		}
-		start, end := offsets[e.slot], offsets[e.slot+1]
-		if start == end {
-			dst = append(dst, entry{slot: -1, def: def, rep: e.rep})
+	}
+	return to
+}
+
+// splitAtNulls gives each of v's nulls a span of its own, and reports whether there were any.
+func splitAtNulls(dst, spans []span, v *column.Vector, def, rep uint8) (_ []span, found bool) {
+	for _, p := range spans {
+		if p.from == p.to {
+			dst = append(dst, p)
 		}
-		for level := e.rep; start < end; start, level = start+1, rep {
-			dst = append(dst, entry{slot: start, rep: level})
+		for p.from < p.to {
+			null := int32(nextNull(v, int(p.from), int(p.to)))
+			if null > p.from {
+				dst = append(dst, span{from: p.from, to: null, rep: p.rep})
+				p.rep = rep
+			}
+			if null == p.to {
+				break
+			}
+			dst = append(dst, span{def: def, rep: p.rep})
+			found = true
+			p.from, p.rep = null+1, rep
+		}
+	}
+	return dst, found
+}
+
+// expand replaces each slot of a list with a span of its elements.
+func expand(dst, spans []span, offsets []int32, def, rep uint8) []span {
+	for _, p := range spans {
+		if p.from == p.to {
+			dst = append(dst, p)
+		}
+		for slot := p.from; slot < p.to; slot++ {
+			dst = append(dst, span{from: offsets[slot], to: offsets[slot+1], def: def, rep: p.rep})
+			p.rep = rep
 		}
 	}
 	return dst
@@ -174,7 +235,7 @@ func (l *leaf) extent(b *column.Batch, from, to int) (size int64) {
 		}
 		v = &v.Children[st.index]
 	}
-	if l.convert != nil && l.length > 0 {
+	if l.convert != nil {
 		return size + int64(to-from)*int64(l.length)
 	}
 	return size + rawSize(v, from, to)

@@ -171,10 +171,17 @@ func (s *summary) addBounds(b bounds) (low, high []byte) {
 
 // appendHistogram appends how often each level occurs, and adds that to total.
 func appendHistogram(dst, total []int64, levels []uint8) []int64 {
-	for level := range total {
-		n := int64(bytes.Count(levels, []byte{byte(level)}))
-		dst = append(dst, n)
-		total[level] += n
+	start, left := len(dst), len(levels)
+	dst = append(dst, make([]int64, len(total))...)
+	// The highest level is the commonest, and often the only one.
+	for level := len(total) - 1; level >= 0 && left > 0; level-- {
+		n := left
+		if level > 0 {
+			n = bytes.Count(levels, []byte{byte(level)})
+		}
+		left -= n
+		dst[start+level] = int64(n)
+		total[level] += int64(n)
 	}
 	return dst
 }

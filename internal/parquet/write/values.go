@@ -10,6 +10,8 @@ import (
 type values interface {
 	len() int
 	truncate(n int)
+	// release empties the sequence, and gives up its memory.
+	release()
 	// add appends the selected slots of v.
 	add(v *column.Vector, sel selection) error
 	// gather replaces the contents with the listed values of src.
@@ -22,6 +24,8 @@ type values interface {
 	bounds(from, to int) bounds
 	// hashes appends each value's key for a Bloom filter.
 	hashes(dst []uint64) []uint64
+	// fingerprint returns a quick hash of one value, which is the same on every machine.
+	fingerprint(i int) uint64
 
 	// asDictionary returns an index that keeps its entries in the receiver,
 	// which is empty.
@@ -51,23 +55,15 @@ func (s selection) at(i int) int {
 
 // A scratch is the working memory of one goroutine.
 type scratch struct {
-	entries, expanded []entry
-	slots             []int32
-	lengths           []int32
-	remap, distinct   []uint32
-	seen              []byte
+	spans, nextSpans []span
+	sample           []uint64
+	slots            []int32
+	lengths          []int32
+	remap, distinct  []uint32
+	seen             []byte
 
 	page, compressed, sealed, header, sealedHeader []byte
 	headers                                        headers
-}
-
-// extend lengthens s by n elements of any contents, and returns those too.
-func extend[T any](s []T, n int) (all, added []T) {
-	start := len(s)
-	if n > cap(s)-start {
-		s = append(make([]T, 0, max(start+n, 2*start)), s...)
-	}
-	return s[:start+n], s[start : start+n]
 }
 
 // fit returns how many of n items fit in limit bytes, but at least one, and

@@ -207,7 +207,7 @@ func TestChoiceOfEncoding(t *testing.T) {
 	})
 	const plain, coded, lengths = parquet.EncodingPlain, parquet.EncodingRLEDictionary, parquet.EncodingDeltaLengthByteArray
 	for modern, encodings := range map[bool][]parquet.Encoding{
-		false: {plain, coded, plain, coded, plain, plain, coded, plain},
+		false: {plain, coded, plain, coded, plain, plain, plain, plain},
 		true:  {parquet.EncodingDeltaBinaryPacked, coded, plain, coded, lengths, parquet.EncodingDeltaByteArray, lengths, parquet.EncodingByteStreamSplit},
 	} {
 		file := writeFile(t, s, format.WriteOptions{Codec: compress.Snappy, Modern: modern}, b)
@@ -215,6 +215,24 @@ func TestChoiceOfEncoding(t *testing.T) {
 		for i, want := range encodings {
 			if got := footerOf(t, file).RowGroups[0].Columns[i].MetaData.EncodingStats; got[len(got)-1].Encoding != want {
 				t.Errorf("modern %t, %s: got %v, want %v", modern, s.Fields[i].Name, got, want)
+			}
+		}
+	}
+}
+
+// The sample that spares a trial dictionary must see repeats, however they lie.
+func TestRepeatsGetADictionary(t *testing.T) {
+	r := rand.New(rand.NewPCG(6, 6))
+	s := schemaOf(t, "x: float64")
+	for _, n := range []int{300, 4000, 30000} {
+		for name, pick := range map[string]func(row int) int{
+			"random": func(int) int { return r.IntN(n / 3) },
+			"cycles": func(row int) int { return row % (n / 3) },
+			"runs":   func(row int) int { return row / 3 },
+		} {
+			b := batchOf(s, n, func(c []column.Vector, row int) { column.Append(&c[0], float64(pick(row))) })
+			if !firstChunk(t, writeFile(t, s, format.WriteOptions{}, b)).MetaData.DictionaryPageOffset.Valid {
+				t.Errorf("%d rows in %s have no dictionary", n, name)
 			}
 		}
 	}
