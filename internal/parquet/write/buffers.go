@@ -53,6 +53,12 @@ func enlarge[T element](s []T, n int) []T {
 	return larger
 }
 
+// another returns an empty buffer with room for as much as s holds.
+func another[T element](s []T) []T {
+	fresh, _ := extend[T](nil, len(s))
+	return fresh[:0]
+}
+
 // release gives s's memory to other buffers, and returns nil.
 func release[T element](s []T) []T {
 	const fewest, most = 64, 1 << 24

@@ -35,6 +35,10 @@ func (a *byteArrays) release() {
 	a.data, a.offsets = release(a.data), []int32{0}
 }
 
+func (a *byteArrays) another() values {
+	return &byteArrays{leaf: a.leaf, data: another(a.data), offsets: append(another(a.offsets), 0)}
+}
+
 func (a *byteArrays) push(b []byte) {
 	a.data = append(a.data, b...)
 	a.offsets = append(a.offsets, int32(len(a.data)))

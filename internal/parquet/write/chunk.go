@@ -8,7 +8,6 @@ import (
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/bloom"
-	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 )
@@ -47,13 +46,13 @@ type chunk struct {
 	payload int64 // bytes in the values that codes stand for
 
 	// The pages before it.
-	dictionaryPage *page
-	pages          []*page
-	waiting        []*page // those of only nulls, while the mode is sampling
-	pagedRows      int64
-	summary        summary
-	hashes         []uint64
-	filter         bloom.Filter
+	pages      []*page  // once it is finished, with the dictionary page first
+	waiting    []*draft // those of only nulls, while the mode is sampling
+	pagedRows  int64
+	geospatial *geospatial // nil for other types
+	hashes     []uint64
+	filter     bloom.Filter
+	offset     int64 // in the file, once the group has ended
 }
 
 func newChunk(w *Writer, l *leaf) *chunk {
@@ -68,7 +67,7 @@ func (c *chunk) reset() {
 	c.freePages()
 	c.dictionary.reset()
 	c.pagedRows = 0
-	c.summary = newSummary(c.leaf)
+	c.geospatial = newGeospatial(c.leaf.typ)
 	c.filter = nil
 	c.encoding, _ = c.leaf.direct(c.leaf.encoding)
 	switch {
@@ -228,7 +227,8 @@ func payloadOf(v values) int64 {
 	return 0
 }
 
-// endPage encodes the open page, if it has any rows.
+// endPage closes the open page, if it has any rows. It does only what needs the chunk's
+// state, and leaves the rest to the page's draft.
 func (c *chunk) endPage(s *scratch) {
 	if c.rows == 0 {
 		return
@@ -236,43 +236,38 @@ func (c *chunk) endPage(s *scratch) {
 	if c.mode == sampling && c.values.len() > 0 {
 		c.choose(c.expectedValues(), s)
 	}
-	c.packWaiting(s)
-	p := c.startPage(s)
-	n, payload := c.values.len(), payloadOf(c.values)
-	if c.mode == direct {
-		p.encoding = c.encoding
-		s.page = c.values.encode(s.page, p.encoding, 0, n, s)
-		if c.leaf.bloom {
-			c.hashes = c.values.hashes(c.hashes)
-		}
-	} else if c.mode == coding {
-		n, payload = len(c.codes), c.payload
-		p.encoding = parquet.EncodingRLEDictionary
-		s.page = encoding.AppendCodes(s.page, c.codes, c.entries.len())
-		c.gatherDistinct(s)
-	}
-	if g := c.summary.geospatial; g != nil {
-		g.add(c.values.(*byteArrays))
-	}
-	var b bounds
-	if n > 0 && c.leaf.order != unordered {
-		b = c.values.bounds(0, c.values.len())
-		if b.nans > 0 && c.mode == coding {
-			c.values.gather(c.entries, c.codes) // to count the NaNs with their repeats
-			b = c.values.bounds(0, n)
-		}
-	}
-	p.nulls = p.values - n
-	c.summary.addPage(c.levels, n, p.nulls, b)
-	if c.leaf.physical == parquet.TypeByteArray {
-		c.summary.payloadBytes = append(c.summary.payloadBytes, payload)
+	c.storeWaiting(s)
+	p := &page{kind: parquet.PageTypeDataPage, number: len(c.pages), firstRow: c.pagedRows, rows: c.rows, values: max(c.rows, len(c.defs))}
+	if c.w.options.PageV2 {
+		p.kind = parquet.PageTypeDataPageV2
 	}
 	c.pages, c.pagedRows = append(c.pages, p), c.pagedRows+int64(c.rows)
-	if c.mode == sampling {
-		p.levels = bytes.Clone(s.page)
-		c.waiting = append(c.waiting, p)
+	d := draft{page: p, levels: c.levels}
+	if c.mode == coding {
+		p.nulls, p.payload = p.values-len(c.codes), c.payload
+		d.codes = c.codes
+		c.gatherDistinct(s)
 	} else {
-		c.pack(p, s)
+		p.nulls, p.payload = p.values-c.values.len(), payloadOf(c.values)
+		d.values = c.values
+	}
+	if c.geospatial != nil {
+		c.geospatial.add(c.values.(*byteArrays))
+	}
+	if c.mode == coding {
+		c.boundCodes(p)
+	} else if c.leaf.bloom {
+		c.hashes = c.values.hashes(c.hashes)
+	}
+	c.setEncoding(&d)
+	size := d.size()
+	switch {
+	case c.mode == sampling:
+		c.waiting = append(c.waiting, c.detach(d))
+	case c.w.defers(size):
+		c.storeLater(c.detach(d), size)
+	default:
+		c.store(&d, s)
 	}
 	c.values.truncate(0)
 	c.reps = c.reps[:0]
@@ -283,25 +278,35 @@ func (c *chunk) endPage(s *scratch) {
 	c.payload = 0
 }
 
-// packWaiting gives the pages of nulls before the first value the encoding of the
+// setEncoding makes a page one of the chunk's present mode.
+func (c *chunk) setEncoding(d *draft) {
+	d.page.encoding = c.encoding
+	if c.mode == coding {
+		d.page.encoding, d.entries = parquet.EncodingRLEDictionary, c.entries.len()
+	}
+}
+
+// storeWaiting gives the pages of nulls before the first value the encoding of the
 // pages after them, once that is chosen. Some readers cannot take a change of it.
-func (c *chunk) packWaiting(s *scratch) {
+func (c *chunk) storeWaiting(s *scratch) {
 	if c.mode == sampling {
 		return
 	}
-	for _, p := range c.waiting {
-		s.page = append(s.page[:0], p.levels...)
-		p.levels = nil
-		if c.mode == coding {
-			p.encoding = parquet.EncodingRLEDictionary
-			s.page = encoding.AppendCodes(s.page, nil, c.entries.len())
-		} else {
-			p.encoding = c.encoding
-			s.page = c.values.encode(s.page, p.encoding, 0, 0, s)
-		}
-		c.pack(p, s)
+	for _, d := range c.waiting {
+		c.setEncoding(d)
+		c.store(d, s)
+		d.release()
 	}
-	c.waiting = c.waiting[:0]
+	c.waiting = nil
+}
+
+// boundCodes finds the bounds of a page of codes, whose distinct values have been gathered.
+func (c *chunk) boundCodes(p *page) {
+	p.setBounds(c.leaf, c.values)
+	if p.nans > 0 {
+		c.values.gather(c.entries, c.codes) // to count the NaNs with their repeats
+		p.setBounds(c.leaf, c.values)
+	}
 }
 
 // gatherDistinct makes values the entries that the open page uses.
@@ -348,13 +353,14 @@ func (c *chunk) finish(s *scratch) error {
 	} else if c.mode == sampling {
 		c.choose(int64(c.values.len()), s)
 	}
-	c.packWaiting(s)
+	c.storeWaiting(s)
 	c.endPage(s)
 	c.checkCategories()
 	if n := c.entries.len(); c.pages[0].encoding == parquet.EncodingRLEDictionary {
-		c.dictionaryPage = &page{kind: parquet.PageTypeDictionaryPage, encoding: parquet.EncodingPlain, values: n}
+		p := &page{kind: parquet.PageTypeDictionaryPage, encoding: parquet.EncodingPlain, values: n}
+		c.pages = slices.Insert(c.pages, 0, p)
 		s.page = c.entries.encode(s.page[:0], parquet.EncodingPlain, 0, n, s)
-		c.pack(c.dictionaryPage, s)
+		p.err = c.compress(p, s)
 	}
 	if c.leaf.bloom {
 		c.hashes = c.entries.hashes(c.hashes)

@@ -162,11 +162,13 @@ type copier struct {
 	*format.Env
 	w       *Writer
 	source  *read.File
-	foreign bool // what the audit did not check is left behind
+	indexes []pageIndex // of the group's chunks so far
+	foreign bool        // what the audit did not check is left behind
 }
 
 func (c *copier) group(index int, g *parquet.RowGroup, order []parquet.SortingColumn) error {
 	leaves := c.w.layout.leaves
+	c.indexes = c.indexes[:0]
 	copied := parquet.RowGroup{NumRows: g.NumRows, SortingColumns: order, Columns: make([]parquet.ColumnChunk, len(leaves))}
 	for i, l := range leaves {
 		if err := c.chunk(index, i, &g.Columns[i], g.NumRows); err != nil {
@@ -179,7 +181,7 @@ func (c *copier) group(index int, g *parquet.RowGroup, order []parquet.SortingCo
 			return fault.InColumn(err, l.name())
 		}
 	}
-	return c.w.addGroup(copied)
+	return c.w.addGroup(&copied, c.indexes)
 }
 
 // chunk copies the pages and indexes of a chunk, and updates its metadata.
@@ -228,7 +230,7 @@ func (c *copier) chunk(group, leaf int, chunk *parquet.ColumnChunk, rows int64) 
 			index.bounds, err = c.columnIndex(chunk)
 		}
 	}
-	c.w.indexes = append(c.w.indexes, index)
+	c.indexes = append(c.indexes, index)
 	return err
 }
 
@@ -328,5 +330,7 @@ func (c *copier) bloom(m *parquet.ColumnMetaData) error {
 	if err != nil {
 		return err
 	}
-	return c.w.writeBloom(b, m, nil)
+	err = c.w.enqueueBloom(b, m, nil)
+	c.w.out.drain(0)
+	return err
 }

@@ -121,7 +121,7 @@ func (f keyFinder) find(given, metadata []byte) (_ *crypt.Key, err error) {
 
 // cipher returns nil for a plain column.
 func (c *chunk) cipher() *crypt.Cipher {
-	return c.leaf.key.For(len(c.w.footer.RowGroups), c.leaf.number)
+	return c.leaf.key.For(len(c.w.groups), c.leaf.number)
 }
 
 // seal returns a module as it is stored: in *buf, or as it is if cipher is nil.
@@ -182,20 +182,24 @@ func (x *encryptor) hide(c *parquet.ColumnChunk, l *leaf, group int) (err error)
 	return err
 }
 
-// footer returns what is stored before the footer's length.
-func (x *encryptor) footer(meta *parquet.FileMetaData) ([]byte, error) {
+// announce names the algorithm in a plaintext footer.
+func (x *encryptor) announce(meta *parquet.FileMetaData) {
+	if x != nil && x.plaintextFooter {
+		meta.EncryptionAlgorithm, meta.FooterSigningKeyMetadata = &x.algorithm, x.keyMetadata
+	}
+}
+
+// protect returns what is stored before the footer's length.
+func (x *encryptor) protect(footer []byte) ([]byte, error) {
 	switch {
 	case x == nil:
-		return compact.Marshal(meta)
+		return footer, nil
 	case x.plaintextFooter:
-		meta.EncryptionAlgorithm, meta.FooterSigningKeyMetadata = &x.algorithm, x.keyMetadata
-		plain, err := compact.Marshal(meta)
-		return append(plain, x.footerKey.Sign(plain)...), err
+		return append(footer, x.footerKey.Sign(footer)...), nil
 	}
 	front, err := compact.Marshal(&parquet.FileCryptoMetaData{EncryptionAlgorithm: x.algorithm, KeyMetadata: x.keyMetadata})
 	if err != nil {
 		return nil, err
 	}
-	sealed, err := marshal(meta, x.footerKey.For(0, 0), crypt.Footer)
-	return append(front, sealed...), err
+	return x.footerKey.For(0, 0).Seal(front, footer, crypt.Footer, 0)
 }

@@ -114,7 +114,7 @@ func sortingColumns(order []format.SortKey) (columns []parquet.SortingColumn) {
 // options set a size, a sorted run gets row groups of its own, as a copy would.
 func (w *Writer) StartRun(order []format.SortKey) error {
 	if !w.sized && len(order)+len(w.run) > 0 {
-		if err := w.Flush(); err != nil {
+		if err := w.nextGroup(); err != nil {
 			return err
 		}
 	}

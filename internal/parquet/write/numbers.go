@@ -33,6 +33,7 @@ type numbers[T integer] struct {
 func (n *numbers[T]) len() int                 { return len(n.v) }
 func (n *numbers[T]) truncate(to int)          { n.v = n.v[:to] }
 func (n *numbers[T]) release()                 { n.v = release(n.v) }
+func (n *numbers[T]) another() values          { return &numbers[T]{leaf: n.leaf, v: another(n.v)} }
 func (n *numbers[T]) size(from, to int) int    { return (to - from) * widthOf[T]() }
 func (n *numbers[T]) asDictionary() dictionary { return &numberDictionary[T]{entries: n} }
 

@@ -10,7 +10,6 @@ import (
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/sys/memory"
 )
 
 const (
@@ -74,16 +73,7 @@ func settle(o format.WriteOptions) format.WriteOptions {
 	o.PageBytes = min(o.PageBytes, maxPageBytes/4)
 	o.DictionaryBytes = min(cmp.Or(o.DictionaryBytes, defaultDictionaryBytes), maxDictionaryBytes)
 	o.Concurrency = min(cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0)), 1024)
-	return o
-}
-
-// withinMemory lowers RowGroupBytes to what MemoryLimit allows. If that is enough, a
-// size that is left open stays so, which lets row groups be copied.
-func withinMemory(o format.WriteOptions) format.WriteOptions {
-	most := max(cmp.Or(o.MemoryLimit, memory.DefaultLimit(0))/2, 1) // a group is held as values, and encoded
-	if cmp.Or(o.RowGroupBytes, defaultRowGroupBytes) > most {
-		o.RowGroupBytes = most
-	}
+	o.Concurrency = int(max(1, min(int64(o.Concurrency), o.MemoryLimit/limitPerWorker)))
 	return o
 }
 

@@ -20,28 +20,90 @@ type page struct {
 	number              int // among the chunk's data pages
 	firstRow            int64
 	rows, values, nulls int
-	repBytes, defBytes  int    // of a V2 page
-	levels              []byte // of a page that waits for its encoding
+	repBytes, defBytes  int   // of a V2 page
+	payload             int64 // bytes in its byte arrays
 
-	// Set by compress, perhaps on another goroutine.
+	// Set by store, perhaps on another goroutine.
+	pageStatistics
 	stored   memory.Buffer // the header and the body
 	expanded int           // what that would take without compression
 	err      error
 }
 
-// startPage describes the open page, and makes s.page its levels.
-func (c *chunk) startPage(s *scratch) *page {
-	p := &page{kind: parquet.PageTypeDataPage, number: len(c.pages), firstRow: c.pagedRows, rows: c.rows, values: max(c.rows, len(c.defs))}
-	v2 := c.w.options.PageV2
-	s.page = appendLevels(s.page[:0], c.reps, c.leaf.maxRep, !v2)
+// A draft is the contents of a data page that is yet to be encoded. Its buffers are the
+// chunk's until it is detached.
+type draft struct {
+	page *page
+	levels
+	values  values // nil for a page of codes
+	codes   []uint32
+	entries int // in the dictionary when the page ended
+}
+
+func (d *draft) size() int64 {
+	n := len(d.reps) + len(d.defs) + 4*len(d.codes)
+	if d.values != nil {
+		n += d.values.size(0, d.values.len())
+	}
+	return int64(n)
+}
+
+// detach leaves the open page's buffers to d, and gives the chunk new ones.
+func (c *chunk) detach(d draft) *draft {
+	c.reps, c.defs = another(c.reps), another(c.defs)
+	if d.values != nil {
+		c.values = c.values.another()
+	} else {
+		c.codes = another(c.codes)
+	}
+	return &d
+}
+
+// release gives up the buffers of a detached draft.
+func (d *draft) release() {
+	release(d.reps)
+	release(d.defs)
+	release(d.codes)
+	if d.values != nil {
+		d.values.release()
+	}
+}
+
+// defers reports whether a page of that size should be left to the next idle worker. Once
+// enough are waiting, each worker stores its own pages, while they are in its cache.
+func (w *Writer) defers(size int64) bool {
+	const worthDeferring = 32 << 10
+	others := int64(w.options.Concurrency - 1)
+	return others > 0 && size >= worthDeferring && w.workers.Backlog()+size <= (others+1)*backlogPerWorker
+}
+
+func (c *chunk) storeLater(d *draft, size int64) {
+	c.w.workers.Defer(size, func(s *scratch) {
+		c.store(d, s)
+		d.release()
+	})
+}
+
+// store encodes and compresses a data page. It touches nothing in c that changes within
+// a row group.
+func (c *chunk) store(d *draft, s *scratch) {
+	p, l := d.page, c.leaf
+	v2 := p.kind == parquet.PageTypeDataPageV2
+	s.page = appendLevels(s.page[:0], d.reps, l.maxRep, !v2)
 	repBytes := len(s.page)
-	s.page = appendLevels(s.page, c.defs, c.leaf.maxDef, !v2)
+	s.page = appendLevels(s.page, d.defs, l.maxDef, !v2)
 	if v2 {
-		p.kind = parquet.PageTypeDataPageV2
 		p.repBytes = repBytes
 		p.defBytes = len(s.page) - repBytes
 	}
-	return p
+	p.reps, p.defs = histogram(d.reps, l.maxRep), histogram(d.defs, l.maxDef)
+	if p.encoding == parquet.EncodingRLEDictionary {
+		s.page = encoding.AppendCodes(s.page, d.codes, d.entries)
+	} else {
+		p.setBounds(l, d.values)
+		s.page = d.values.encode(s.page, p.encoding, 0, d.values.len(), s)
+	}
+	p.err = c.compress(p, s)
 }
 
 func appendLevels(dst []byte, levels []uint8, highest uint8, withLength bool) []byte {
@@ -57,22 +119,7 @@ func appendLevels(dst []byte, levels []uint8, highest uint8, withLength bool) []
 	return dst
 }
 
-// pack stores the page whose body is s.page. If a worker is idle, it
-// takes the body and finishes in the background.
-func (c *chunk) pack(p *page, s *scratch) {
-	const worthHandingOver = 32 << 10
-	if len(s.page) >= worthHandingOver && c.w.options.Codec != compress.None {
-		if other := c.w.workers.Idle(); other != nil {
-			s.page, other.page = other.page, s.page
-			c.w.workers.Go(other, func() { p.err = c.compress(p, other) })
-			return
-		}
-	}
-	p.err = c.compress(p, s)
-}
-
-// compress fills p.stored from s.page. It touches nothing in c that changes within
-// a row group.
+// compress fills p.stored from s.page.
 func (c *chunk) compress(p *page, s *scratch) (err error) {
 	o := &c.w.options
 	body := s.page
@@ -146,11 +193,8 @@ func (h *headers) describe(p *page, compressed bool) *parquet.PageHeader {
 }
 
 func (c *chunk) freePages() {
-	if c.dictionaryPage != nil {
-		c.w.buffers.Free(&c.dictionaryPage.stored)
-	}
 	for _, p := range c.pages {
 		c.w.buffers.Free(&p.stored)
 	}
-	c.dictionaryPage, c.pages = nil, c.pages[:0]
+	c.pages = nil
 }

@@ -95,95 +95,115 @@ func (l *leaf) upperBound(b []byte) (bound []byte, exact bool) {
 	return bytes.Clone(b), true
 }
 
+// pageStatistics are what the indexes and a chunk's statistics need of a page.
+type pageStatistics struct {
+	low, high           []byte // nil if it has no bounds
+	lowExact, highExact bool
+	nans                int
+	reps, defs          []int64 // histograms
+}
+
+// setBounds makes the bounds those of v, which it keeps no reference to.
+func (p *pageStatistics) setBounds(l *leaf, v values) {
+	if v.len() == 0 || l.order == unordered {
+		return
+	}
+	b := v.bounds(0, v.len())
+	p.nans = b.nans
+	if b.nans == v.len() {
+		return
+	}
+	p.low, p.lowExact = l.cut(b.min)
+	p.high, p.highExact = l.upperBound(b.max)
+	if max(len(p.low), len(p.high)) > maxBoundBytes {
+		p.low, p.high = nil, nil
+	}
+}
+
+// histogram returns how often each level occurs, or nil if the highest is 0.
+func histogram(levels []uint8, highest uint8) []int64 {
+	if highest == 0 {
+		return nil
+	}
+	counts, left := make([]int64, int(highest)+1), len(levels)
+	// The highest level is the commonest, and often the only one.
+	for level := highest; level > 0 && left > 0; level-- {
+		n := bytes.Count(levels, []byte{level})
+		counts[level] = int64(n)
+		left -= n
+	}
+	counts[0] = int64(left)
+	return counts
+}
+
 // A summary gathers a chunk's statistics and column index, page by page.
 type summary struct {
 	leaf  *leaf
 	chunk parquet.Statistics
 	index parquet.ColumnIndex
 
-	geospatial *geospatial // nil for other types
-
 	unbounded    bool // the chunk has no bounds
 	unindexed    bool // some page with values has none
 	rose, fell   bool
-	lastMin      []byte
-	lastMax      []byte
+	last         *page   // with bounds
 	reps, defs   []int64 // histograms
 	payloadBytes []int64 // of each page of a BYTE_ARRAY
 }
 
 func newSummary(l *leaf) summary {
-	s := summary{leaf: l, unbounded: l.order == unordered, geospatial: newGeospatial(l.typ)}
+	s := summary{leaf: l, unbounded: l.order == unordered, reps: histogram(nil, l.maxRep), defs: histogram(nil, l.maxDef)}
 	s.chunk.NullCount.Valid, s.chunk.NanCount.Valid = true, l.order == floating
-	if l.maxRep > 0 {
-		s.reps = make([]int64, int(l.maxRep)+1)
-	}
-	if l.maxDef > 0 {
-		s.defs = make([]int64, int(l.maxDef)+1)
-	}
 	return s
 }
 
-// addPage counts a page that has so many values and nulls. It keeps no
-// reference to b.
-func (s *summary) addPage(lv levels, values, nulls int, b bounds) {
-	x := &s.index
-	x.NullPages, x.NullCounts = append(x.NullPages, values == 0), append(x.NullCounts, int64(nulls))
-	x.RepetitionLevelHistograms = appendHistogram(x.RepetitionLevelHistograms, s.reps, lv.reps)
-	x.DefinitionLevelHistograms = appendHistogram(x.DefinitionLevelHistograms, s.defs, lv.defs)
-	s.chunk.NullCount.Value += int64(nulls)
+func (s *summary) addPage(p *page) {
+	x, values := &s.index, p.values-p.nulls
+	x.NullPages, x.NullCounts = append(x.NullPages, values == 0), append(x.NullCounts, int64(p.nulls))
+	x.RepetitionLevelHistograms = appendHistogram(x.RepetitionLevelHistograms, s.reps, p.reps)
+	x.DefinitionLevelHistograms = appendHistogram(x.DefinitionLevelHistograms, s.defs, p.defs)
+	s.chunk.NullCount.Value += int64(p.nulls)
 	if s.chunk.NanCount.Valid {
-		s.chunk.NanCount.Value += int64(b.nans)
-		x.NanCounts = append(x.NanCounts, int64(b.nans))
+		s.chunk.NanCount.Value += int64(p.nans)
+		x.NanCounts = append(x.NanCounts, int64(p.nans))
+	}
+	if s.leaf.physical == parquet.TypeByteArray {
+		s.payloadBytes = append(s.payloadBytes, p.payload)
 	}
 	low, high := []byte{}, []byte{}
 	switch {
 	case values == 0 || s.unbounded:
-	case values == b.nans:
+	case values == p.nans:
 		s.unindexed = true
+	case p.low == nil:
+		s.unbounded = true
 	default:
-		low, high = s.addBounds(b)
+		low, high = p.low, p.high
+		s.addBounds(p)
 	}
 	x.MinValues, x.MaxValues = append(x.MinValues, low), append(x.MaxValues, high)
 }
 
-func (s *summary) addBounds(b bounds) (low, high []byte) {
+func (s *summary) addBounds(p *page) {
 	l, c := s.leaf, &s.chunk
-	low, lowExact := l.cut(b.min)
-	high, highExact := l.upperBound(b.max)
-	if max(len(low), len(high)) > maxBoundBytes {
-		s.unbounded = true
-		return nil, nil
+	if c.MinValue == nil || l.compare(p.low, c.MinValue) < 0 {
+		c.MinValue, c.IsMinValueExact = p.low, compact.Some(p.lowExact)
 	}
-	if c.MinValue == nil || l.compare(low, c.MinValue) < 0 {
-		c.MinValue, c.IsMinValueExact = low, compact.Some(lowExact)
+	if c.MaxValue == nil || l.compare(p.high, c.MaxValue) > 0 {
+		c.MaxValue, c.IsMaxValueExact = p.high, compact.Some(p.highExact)
 	}
-	if c.MaxValue == nil || l.compare(high, c.MaxValue) > 0 {
-		c.MaxValue, c.IsMaxValueExact = high, compact.Some(highExact)
-	}
-	if s.lastMin != nil {
-		x, y := l.compare(low, s.lastMin), l.compare(high, s.lastMax)
+	if s.last != nil {
+		x, y := l.compare(p.low, s.last.low), l.compare(p.high, s.last.high)
 		s.rose, s.fell = s.rose || x > 0 || y > 0, s.fell || x < 0 || y < 0
 	}
-	s.lastMin, s.lastMax = low, high
-	return low, high
+	s.last = p
 }
 
-// appendHistogram appends how often each level occurs, and adds that to total.
-func appendHistogram(dst, total []int64, levels []uint8) []int64 {
-	start, left := len(dst), len(levels)
-	dst = append(dst, make([]int64, len(total))...)
-	// The highest level is the commonest, and often the only one.
-	for level := len(total) - 1; level >= 0 && left > 0; level-- {
-		n := left
-		if level > 0 {
-			n = bytes.Count(levels, []byte{byte(level)})
-		}
-		left -= n
-		dst[start+level] = int64(n)
-		total[level] += int64(n)
+// appendHistogram appends a page's histogram, and adds it to total.
+func appendHistogram(dst, total, counts []int64) []int64 {
+	for level, n := range counts {
+		total[level] += n
 	}
-	return dst
+	return append(dst, counts...)
 }
 
 func (s *summary) statistics() *parquet.Statistics {

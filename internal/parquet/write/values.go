@@ -12,6 +12,8 @@ type values interface {
 	truncate(n int)
 	// release empties the sequence, and gives up its memory.
 	release()
+	// another returns an empty sequence with room for as much.
+	another() values
 	// add appends the selected slots of v.
 	add(v *column.Vector, sel selection) error
 	// gather replaces the contents with the listed values of src.

@@ -23,11 +23,14 @@ import (
 
 // A Writer is a [format.Rewriter] and a [format.Encrypter] for Parquet.
 //
-// Between calls, every chunk holds the same rows, which are those of the open row group,
-// and no worker runs. During a call a chunk belongs to one worker, and only the caller's
-// goroutine writes to out. So the bytes do not depend on the number of workers. A chunk's
-// pages lie side by side (README.md, "File format"), so all of a group stays in memory
-// until it ends.
+// Invariants:
+//   - Between calls, every chunk holds the same rows, which are those of the open row group.
+//   - During a call a chunk belongs to one worker. A page that has ended may belong to a
+//     deferred job, also between calls, until endGroup or Abort has waited for the workers.
+//   - Only the caller's goroutine uses out, and so the io.Writer.
+//
+// A chunk's pages lie side by side (README.md, "File format"), so all of a group stays in
+// memory until it ends. Its pages then leave at the rate at which the next group fills.
 type Writer struct {
 	options   format.WriteOptions
 	tuning    tuning
@@ -48,9 +51,10 @@ type Writer struct {
 	queue       []*chunk // the same, with the most work first
 	rows, bytes int64    // of the open row group
 
-	out     output
-	footer  parquet.FileMetaData
-	indexes []pageIndex // of each chunk written
+	out    output
+	footer parquet.FileMetaData // but for the row groups
+	groups []groupRecord
+	kept   int64 // bytes that stay until the file ends
 }
 
 // NewWriter starts a file. s has passed vec.CheckSchema.
@@ -73,8 +77,11 @@ func NewWriter(dst io.Writer, s column.Schema, o format.WriteOptions) (*Writer, 
 		options: o, tuning: tuningFor(&o), layout: y, run: encryptor.publicOrder(sorting, y), encryptor: encryptor, takesCopies: takesCopies(&given), sized: given.RowGroupBytes > 0,
 		workers: parallel.NewPool(o.Concurrency, func() *scratch { return new(scratch) }),
 		buffers: memory.NewBudget(math.MaxInt64),
-		out:     output{w: bufio.NewWriterSize(dst, outputBytes)},
 		footer:  newFooter(y),
+	}
+	w.out = output{w: bufio.NewWriterSize(dst, outputBytes), buffers: w.buffers}
+	if err := w.keep(int64(len(y.leaves)) * columnBytes); err != nil {
+		return nil, err
 	}
 	for _, l := range y.leaves {
 		l.forms = l.firstForms(&given)
@@ -108,15 +115,16 @@ func (w *Writer) Write(b *column.Batch) error {
 				w.order = nil
 			}
 			w.rows, w.bytes = w.rows+int64(n), w.bytes+size
-			err := w.eachChunk(size, func(c *chunk, s *scratch) error { return c.write(b, from, from+n, s) })
+			unwritten := int64(float64(w.out.queued) * (1 - float64(size)/float64(max(room, size, 1))))
+			err := w.eachChunk(size, unwritten, func(c *chunk, s *scratch) error { return c.write(b, from, from+n, s) })
 			if err != nil {
 				return err
 			}
 			from += n
 		}
 		full := from < b.Len && (room <= step || size > room)
-		if full || slices.ContainsFunc(w.chunks, (*chunk).outgrown) {
-			if err := w.Flush(); err != nil {
+		if full || w.dictionariesAreFull() {
+			if err := w.nextGroup(); err != nil {
 				return err
 			}
 		}
@@ -124,17 +132,27 @@ func (w *Writer) Write(b *column.Batch) error {
 	return nil
 }
 
-// eachChunk calls do for every chunk, in parallel if the job's size in bytes
-// repays that, and returns the error of the first that fails.
-func (w *Writer) eachChunk(size int64, do func(*chunk, *scratch) error) error {
+// eachChunk calls do for every chunk, in parallel if the job's size in bytes repays that,
+// and returns the error of the first that fails. Meanwhile it writes the last row group,
+// until so many bytes of it are unwritten.
+func (w *Writer) eachChunk(size, unwritten int64, do func(*chunk, *scratch) error) error {
 	const worthSharing = 64 << 10
 	share := size >= worthSharing && w.options.Concurrency > 1
 	if share {
 		slices.SortFunc(w.queue, func(a, b *chunk) int { return cmp.Compare(b.load, a.load) })
 	}
+	first := 0 // the number of the first chunk's call; the caller takes call 0
+	if w.out.queued > unwritten {
+		first = 1
+	}
 	// The queue's order depends on the goroutines, and the error must not.
-	_ = w.workers.Each(len(w.queue), share, func(i int, s *scratch) error {
-		w.queue[i].err = do(w.queue[i], s)
+	_ = w.workers.Each(first+len(w.queue), share, func(i int, s *scratch) error {
+		if i < first {
+			w.out.drain(unwritten)
+		} else {
+			c := w.queue[i-first]
+			c.err = do(c, s)
+		}
 		return nil
 	})
 	for _, c := range w.chunks {
@@ -142,37 +160,21 @@ func (w *Writer) eachChunk(size int64, do func(*chunk, *scratch) error) error {
 			return fault.InColumn(c.err, c.leaf.name())
 		}
 	}
-	return nil
+	return w.out.err
 }
 
-// Flush ends the row group, if it has any rows, and writes it.
+// nextGroup ends the row group. If there are workers to encode the next meanwhile, it
+// leaves the writing for later.
+func (w *Writer) nextGroup() error {
+	if w.options.Concurrency == 1 {
+		return w.Flush()
+	}
+	return w.endGroup()
+}
+
+// Flush ends the row group, if it has any rows, and writes all groups.
 func (w *Writer) Flush() error {
-	if w.rows == 0 {
-		return nil
-	}
-	if err := w.eachChunk(w.bytes, (*chunk).finish); err != nil {
-		return err
-	}
-	w.workers.Wait()
-	group := parquet.RowGroup{NumRows: w.rows, SortingColumns: w.order, Columns: make([]parquet.ColumnChunk, len(w.chunks))}
-	for i, c := range w.chunks {
-		meta, index, err := c.writeTo(&w.out)
-		if err != nil {
-			return fault.InColumn(err, c.leaf.name())
-		}
-		group.Columns[i].MetaData, w.indexes = meta, append(w.indexes, index)
-	}
-	// Filters follow their group, so that they do not pile up in memory.
-	for i, c := range w.chunks {
-		if err := w.writeBloom(c.filter, group.Columns[i].MetaData, c.cipher()); err != nil {
-			return err
-		}
-		c.reset()
-	}
-	w.rows = 0
-	w.bytes = 0
-	w.runStart = 0
-	if err := w.addGroup(group); err != nil {
+	if err := w.endGroup(); err != nil {
 		return err
 	}
 	return w.out.flush()
@@ -187,7 +189,6 @@ func (w *Writer) Close() error {
 	if err := w.setMetadata(); err != nil {
 		return err
 	}
-	w.writeIndexes()
 	if err := w.writeFooter(); err != nil {
 		return err
 	}
@@ -200,6 +201,7 @@ func (w *Writer) Abort() {
 	for _, c := range w.chunks {
 		c.freePages()
 	}
+	w.out.discard()
 	w.chunks = nil
 	w.queue = nil
 	w.rows = 0

@@ -119,6 +119,44 @@ func TestConcurrencyLeavesNoTrace(t *testing.T) {
 	wantRows(t, want, nil, s, b, b, b)
 }
 
+// The pages of one column are stored by other workers, and a group is written while the next fills.
+func TestOneColumnOnManyWorkers(t *testing.T) {
+	for _, kind := range []column.Kind{column.String, column.Int64, column.Float32, column.Decimal} {
+		r := rand.New(rand.NewPCG(uint64(kind), 4))
+		shape := randtable.Options{Columns: 1, Depth: int(kind % 2), Kinds: []column.Kind{kind}}
+		s := randtable.Schema(r, shape)
+		batches := slices.Repeat([]*column.Batch{randtable.Batch(r, s, 5000, shape)}, 30)
+		o := format.WriteOptions{Codec: compress.Snappy, RowGroupBytes: 400 << 10, Bloom: []string{s.Fields[0].Name}, Concurrency: 1}
+		want := writeFile(t, s, o, batches...)
+		for _, o.Concurrency = range []int{2, 32} {
+			if !bytes.Equal(writeFile(t, s, o, batches...), want) {
+				t.Errorf("%v: %d goroutines write other bytes than one", s, o.Concurrency)
+			}
+		}
+		wantRows(t, want, nil, s, batches...)
+	}
+}
+
+func TestAGroupIsWrittenWhileTheNextFills(t *testing.T) {
+	s := schemaOf(t, "n: int64")
+	b := batchOf(s, 1<<14, func(c []column.Vector, row int) { column.Append(&c[0], int64(row)) })
+	var file bytes.Buffer
+	o := format.WriteOptions{RowGroupBytes: 1 << 20, PageBytes: 64 << 10, Encodings: map[string]format.Encoding{"n": format.Plain}, Concurrency: 2}
+	w, err := write.NewWriter(&file, s, o)
+	must.Succeed(t, err)
+	for range 12 {
+		must.Succeed(t, w.Write(b))
+	}
+	if n := file.Len(); n < 400<<10 || n > 700<<10 {
+		t.Errorf("%d bytes are written after a group and a half", n)
+	}
+	must.Succeed(t, w.Flush())
+	if n := file.Len(); n < 1536<<10 {
+		t.Errorf("%d bytes are written after Flush", n)
+	}
+	must.Succeed(t, w.Close())
+}
+
 func TestZeroIsNotAbsent(t *testing.T) {
 	s := schemaOf(t, "n: int32 id 0")
 	meta := footerOf(t, writeFile(t, s, format.WriteOptions{}, batchOf(s, 3, func(c []column.Vector, _ int) { column.Append[int32](&c[0], 0) })))
@@ -269,6 +307,84 @@ func TestALookupDecompressesNoLargeDictionaryThatSavesLittle(t *testing.T) {
 	}
 }
 
+// live returns the bytes that the heap holds.
+func live() int64 {
+	var m runtime.MemStats
+	runtime.GC()
+	runtime.GC() // empties the pools
+	runtime.ReadMemStats(&m)
+	return int64(m.HeapAlloc)
+}
+
+// wideBatch returns one row of that many columns.
+func wideBatch(t *testing.T, columns int) (column.Schema, *column.Batch) {
+	var text strings.Builder
+	for i := range columns / 2 {
+		fmt.Fprintf(&text, "n%d: int64\ns%d: string\n", i, i)
+	}
+	s := schemaOf(t, text.String())
+	return s, batchOf(s, 1, func(c []column.Vector, _ int) {
+		for i := 0; i < len(c); i += 2 {
+			column.Append(&c[i], int64(i))
+			c[i+1].AppendString("value")
+		}
+	})
+}
+
+func TestMemoryForEachColumnAndChunk(t *testing.T) {
+	const columns, groups = 1000, 20
+	s, b := wideBatch(t, columns)
+	before := live()
+	w, err := write.NewWriter(io.Discard, s, format.WriteOptions{})
+	must.Succeed(t, err)
+	must.Succeed(t, errors.Join(w.Write(b), w.Flush(), w.Write(b)))
+	first := live()
+	for range groups {
+		must.Succeed(t, errors.Join(w.Flush(), w.Write(b)))
+	}
+	column, chunk := (first-before)/columns, (live()-first)/(columns*groups)
+	t.Log(column, chunk)
+	if column > 2048 || chunk > 200 {
+		t.Errorf("%d bytes for each column, and %d for each chunk", column, chunk)
+	}
+	must.Succeed(t, w.Close())
+}
+
+func TestTheFooterCountsAgainstTheLimit(t *testing.T) {
+	s, _ := wideBatch(t, 15000)
+	if _, err := write.NewWriter(io.Discard, s, format.WriteOptions{MemoryLimit: 16 << 20}); !errors.Is(err, fault.ErrLimit) {
+		t.Errorf("too many columns: %v", err)
+	}
+	s, b := wideBatch(t, 3000)
+	var messages []string
+	for _, workers := range []int{1, 64} {
+		w, err := write.NewWriter(io.Discard, s, format.WriteOptions{MemoryLimit: 32 << 20, Concurrency: workers})
+		must.Succeed(t, err)
+		for i := 0; err == nil && i < 100; i++ {
+			err = errors.Join(w.Write(b), w.Flush())
+		}
+		w.Abort()
+		if !errors.Is(err, fault.ErrLimit) || !strings.Contains(err.Error(), "--memory-limit") {
+			t.Fatalf("too many row groups: %v", err)
+		}
+		messages = append(messages, err.Error())
+	}
+	if messages[0] != messages[1] {
+		t.Errorf("the workers change the failure: %q", messages)
+	}
+}
+
+func TestDictionariesCountAgainstTheLimit(t *testing.T) {
+	s := schemaOf(t, "n: int32")
+	b := batchOf(s, 100_000, func(c []column.Vector, row int) { column.Append(&c[0], int32(row)) })
+	for limit, want := range map[int64]int{0: 1, 8 << 20: 2} {
+		o := format.WriteOptions{MemoryLimit: limit, Encodings: map[string]format.Encoding{"n": format.Dictionary}}
+		if got := len(footerOf(t, writeFile(t, s, o, b, b)).RowGroups); got != want {
+			t.Errorf("%d row groups under a limit of %d", got, limit)
+		}
+	}
+}
+
 func TestMemoryFollowsTheRowGroup(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it writes many row groups")
@@ -280,13 +396,6 @@ func TestMemoryFollowsTheRowGroup(t *testing.T) {
 		random.Read(value)
 		c[0].AppendBytes(value)
 	})
-	live := func() int64 {
-		var m runtime.MemStats
-		runtime.GC()
-		runtime.GC() // empties the pools
-		runtime.ReadMemStats(&m)
-		return int64(m.HeapAlloc)
-	}
 	before := live()
 	w, err := write.NewWriter(io.Discard, s, format.WriteOptions{Codec: compress.Snappy, RowGroupBytes: groupBytes, Concurrency: 1})
 	must.Succeed(t, err)
@@ -390,6 +499,7 @@ func TestEveryFailedWriteIsReported(t *testing.T) {
 	o := format.WriteOptions{RowGroupBytes: 50000, Bloom: []string{"n"}, Encodings: map[string]format.Encoding{"n": format.Plain}}
 	size := len(writeFile(t, s, o, b))
 	for room := size - 1; room >= 0; room -= 9973 {
+		o.Concurrency = 1 + room%2
 		w, err := write.NewWriter(&fullDisk{room}, s, o)
 		must.Succeed(t, err)
 		err = w.Write(b)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 	"sync/atomic"
 	"testing"
 )
@@ -38,6 +39,46 @@ func TestEachCallsEveryNumberOnce(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestDeferredJobsAreDoneByWait(t *testing.T) {
+	for _, workers := range []int{1, 2, 7, 64} {
+		var done atomic.Int64
+		g := gauge{limit: workers}
+		pool := NewPool(workers, func() *int { return new(int) })
+		for range 50 {
+			_ = pool.Each(5, true, func(i int, scratch *int) error {
+				if i == 0 && scratch != pool.Own {
+					t.Error("the caller did not make the first call")
+				}
+				g.pass(t)
+				pool.Defer(1, func(scratch *int) {
+					*scratch++
+					g.pass(t)
+					done.Add(1)
+				})
+				return nil
+			})
+		}
+		pool.Wait()
+		if done.Load() != 250 || pool.Backlog() != 0 {
+			t.Errorf("%d workers did %d jobs, and left %d", workers, done.Load(), pool.Backlog())
+		}
+	}
+}
+
+func TestDeferredJobsKeepEveryWorkerBusy(t *testing.T) {
+	const workers = 32
+	var started sync.WaitGroup
+	started.Add(workers)
+	pool := NewPool(workers, func() *int { return new(int) })
+	for range workers {
+		pool.Defer(1, func(*int) {
+			started.Done()
+			started.Wait()
+		})
+	}
+	pool.Wait()
 }
 
 func TestEachReturnsTheErrorOfTheLowestNumber(t *testing.T) {
