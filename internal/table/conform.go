@@ -246,12 +246,16 @@ func (l *link) translate(p *format.Projection) format.Projection {
 		return *l.stored
 	}
 	out := format.Projection{Index: l.stored.Index, Leaf: l.stored.Leaf, Type: &column.Type{Kind: p.Type.Kind}}
+	askedBy := make([]*format.Projection, len(l.stored.Children)) // for each stored child, the one of p that reads it
+	for j := range p.Children {
+		if from := l.children[p.Children[j].Index].stored; from != nil {
+			askedBy[from.Index] = &p.Children[j]
+		}
+	}
 	for i, whole := range l.stored.Children {
 		child, wanted := whole, p.Type.Kind != column.Struct && i < len(p.Children)
-		for j := range p.Children {
-			if from := &l.children[p.Children[j].Index]; from.stored != nil && from.stored.Index == i {
-				child, wanted = from.translate(&p.Children[j]), true
-			}
+		if asking := askedBy[i]; asking != nil {
+			child, wanted = l.children[asking.Index].translate(asking), true
 		}
 		// A struct's nulls are stored with its members, so one of them is read.
 		if wanted || i == len(l.stored.Children)-1 && out.Children == nil {

@@ -2,7 +2,7 @@ package table
 
 import (
 	"cmp"
-	"slices"
+	"sort"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
@@ -90,7 +90,8 @@ func (r *conformedReader) move(l *link, dst *column.Vector, wanted *format.Proje
 		if child.stored == nil {
 			child.appendConstant(&dst.Children[i], slots)
 		} else {
-			j := slices.IndexFunc(stored.Children, func(p format.Projection) bool { return p.Index == child.stored.Index })
+			// translate keeps the children in their stored order.
+			j := sort.Search(len(stored.Children), func(j int) bool { return stored.Children[j].Index >= child.stored.Index })
 			err = r.move(child, &dst.Children[i], &wanted.Children[i], &src.Children[j], &stored.Children[j])
 		}
 		err = cmp.Or(err, child.checkNulls(&dst.Children[i], inherited))

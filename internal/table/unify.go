@@ -25,8 +25,9 @@ type union struct {
 
 // A member is a schema that has been added, and what errors call it.
 type member struct {
-	name string
-	typ  column.Type
+	name  string
+	typ   column.Type
+	nodes map[string]colpath.Node // made for the first conflict
 }
 
 type conflict struct{ error }
@@ -35,7 +36,7 @@ func asStruct(s column.Schema) column.Type { return column.Type{Kind: column.Str
 
 func (u *union) add(name string, s column.Schema) (err error) {
 	own := asStruct(s)
-	u.members = append(u.members, member{name, own})
+	u.members = append(u.members, member{name: name, typ: own})
 	switch {
 	case len(u.members) == 1:
 		u.all = own
@@ -112,8 +113,12 @@ func describe(t *column.Type) fmt.Stringer {
 // blame gives the conflict at the latest member's node n its place, and the other member's name.
 func (u *union) blame(n colpath.Node, cause error) error {
 	other, last := "an earlier file", len(u.members)-1
-	for _, m := range u.members[:last] {
-		twin, ok := colpath.Index(column.Schema{Fields: m.typ.Fields})[n.Key]
+	for i := range last {
+		m := &u.members[i]
+		if m.nodes == nil {
+			m.nodes = colpath.Index(column.Schema{Fields: m.typ.Fields})
+		}
+		twin, ok := m.nodes[n.Key]
 		if !ok || twin.Type.Kind == column.Null {
 			continue
 		}
@@ -147,7 +152,9 @@ func (u *union) mergeFields(a column.Type, n colpath.Node) (column.Type, error) 
 		mergeIDs(f, &b.Fields[j])
 		used[j] = true
 	}
+	taken := make(map[string]bool, len(b.Fields))
 	for j, field := range b.Fields {
+		taken[field.Name] = true
 		if !used[j] {
 			field.Nullable = true
 			fields = append(fields, field)
@@ -155,7 +162,7 @@ func (u *union) mergeFields(a column.Type, n colpath.Node) (column.Type, error) 
 	}
 	// A column that was dropped gives way to a new one of its name.
 	for i := 0; u.byID && i < len(match); i++ {
-		for match[i] < 0 && (column.Schema{Fields: b.Fields}).Index(fields[i].Name) >= 0 {
+		for match[i] < 0 && taken[fields[i].Name] {
 			fields[i].Name += fmt.Sprint("_", fields[i].ID)
 		}
 	}

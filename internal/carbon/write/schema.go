@@ -134,17 +134,19 @@ func (t *target) walk(visit func(*target)) {
 
 // plan makes a target of each column, and applies the options that name columns.
 func (w *Writer) plan(s column.Schema) error {
+	byName := make(map[string]*target, len(s.Fields))
 	for i, f := range s.Fields {
 		t := newTarget(f.Name, f.Name, &s.Fields[i].Type)
+		byName[f.Name] = t
 		t.ordinal, w.fields = i, append(w.fields, t)
 	}
 	each := func(option string, names []string, apply func(t *target) string) error {
 		for _, name := range names {
-			i := s.Index(name)
-			if i < 0 {
+			t := byName[name]
+			if t == nil {
 				return fault.Schema("%s names %q, which is not a top-level column", option, name)
 			}
-			if problem := apply(w.fields[i]); problem != "" {
+			if problem := apply(t); problem != "" {
 				return fault.InColumn(fault.Schema("%s", problem), name)
 			}
 		}

@@ -1,6 +1,7 @@
 package write
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -64,6 +65,7 @@ type layout struct {
 	schema   column.Schema
 	elements []parquet.SchemaElement
 	leaves   []*leaf
+	ranges   map[string][2]int // of leaves, by the usual spelling of each path; made by the first find
 }
 
 func newLayout(s column.Schema) *layout {
@@ -163,6 +165,12 @@ func (l *leaf) store(t *column.Type, e *parquet.SchemaElement) {
 
 // find returns the range of the leaves at or below a column path.
 func (y *layout) find(path string) (from, to int, err error) {
+	if y.ranges == nil {
+		y.indexPaths()
+	}
+	if r, ok := y.ranges[path]; ok {
+		return r[0], r[1], nil
+	}
 	route, err := colpath.Find(y.schema, path)
 	if err != nil {
 		return 0, 0, err
@@ -175,6 +183,26 @@ func (y *layout) find(path string) (from, to int, err error) {
 		t = &t.Fields[index].Type
 	}
 	return from, from + format.Leaves(t), nil
+}
+
+// indexPaths spares a search of the schema for each path, when the options name thousands.
+func (y *layout) indexPaths() {
+	y.ranges = make(map[string][2]int, len(y.leaves))
+	top := make(map[string][2]int, len(y.schema.Fields))
+	include := func(ranges map[string][2]int, path string, l *leaf) {
+		r, ok := ranges[path]
+		if !ok {
+			r[0] = l.number
+		}
+		ranges[path] = [2]int{r[0], l.number + 1}
+	}
+	for _, l := range y.leaves {
+		include(top, l.names[0], l)
+		for n := range l.names {
+			include(y.ranges, colpath.Join(l.names[:n+1]...), l)
+		}
+	}
+	maps.Copy(y.ranges, top) // as in colpath.Find, a top-level name comes before a path that reads the same
 }
 
 // sortingColumns returns the record of an order of the rows.

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"slices"
 	"sync"
 )
 
@@ -10,13 +9,18 @@ import (
 type Notices struct {
 	mu  sync.Mutex
 	all []string
+	has map[string]bool // the same, since each of thousands of columns may have one
 }
 
 // Add keeps a message, unless it has it already.
 func (n *Notices) Add(message string) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if !slices.Contains(n.all, message) {
+	if n.has == nil {
+		n.has = map[string]bool{}
+	}
+	if !n.has[message] {
+		n.has[message] = true
 		n.all = append(n.all, message)
 	}
 }
@@ -25,7 +29,7 @@ func (n *Notices) Add(message string) {
 func (n *Notices) Drain(tell func(message string)) {
 	n.mu.Lock()
 	all := n.all
-	n.all = nil
+	n.all, n.has = nil, nil
 	n.mu.Unlock()
 	for i := 0; tell != nil && i < len(all); i++ {
 		tell(all[i])
