@@ -201,7 +201,11 @@ func commonPrefix(a, b []byte) (n int) {
 	return n
 }
 
-func (a *byteArrays) fingerprint(i int) uint64 { return xxhash.Sum64(a.at(i)) }
+func (a *byteArrays) fingerprints(positions []uint64) {
+	for k, i := range positions {
+		positions[k] |= xxhash.Sum64(a.at(int(i))) << 32
+	}
+}
 
 func (a *byteArrays) hashes(dst []uint64) []uint64 {
 	for i := range a.len() {

@@ -99,17 +99,20 @@ func (c *chunk) seldomRepeats(total int64, s *scratch) bool {
 	if m > n/2 {
 		return false
 	}
-	// A slot has the top of a value's hash, and the value's position.
-	s.sample = vec.Resize(s.sample, 1<<bits.Len(uint(2*m)))
-	slots := s.sample
-	clear(slots)
-	pairs, random := 0, uint64(1)
-	for k := 0; k < m && pairs < fewestPairs; k++ {
+	size := bits.Len(uint(2 * m))
+	s.sample = vec.Resize(s.sample, m+1<<size)
+	sample, slots := s.sample[:m], s.sample[m:]
+	random := uint64(1)
+	for k := range sample {
 		random = random*6364136223846793005 + 1 // Knuth's multiplier
-		i := random >> 32 * uint64(n) >> 32
-		hash := c.values.fingerprint(int(i))
-		slot, drawn := &slots[hash&uint64(len(slots)-1)], hash>>32<<32|i
-		if *slot>>32 == hash>>32 && *slot != drawn {
+		sample[k] = random >> 32 * uint64(n) >> 32
+	}
+	c.values.fingerprints(sample)
+	clear(slots)
+	pairs := 0
+	for _, drawn := range sample {
+		slot := &slots[drawn>>(64-size)]
+		if *slot>>32 == drawn>>32 && *slot != drawn { // the same position is no pair
 			pairs++
 		}
 		*slot = drawn

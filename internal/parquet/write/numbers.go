@@ -145,12 +145,11 @@ func (n *numbers[T]) encode(dst []byte, e parquet.Encoding, from, to int, s *scr
 	return appendPlain(dst, v)
 }
 
-func (n *numbers[T]) fingerprint(i int) uint64 { return scramble(uint64(n.v[i])) }
-
-// scramble lets every bit of x change both ends of the result.
-func scramble(x uint64) uint64 {
-	high, low := bits.Mul64(x, 0x9e3779b97f4a7c15)
-	return high ^ low
+func (n *numbers[T]) fingerprints(positions []uint64) {
+	for k, i := range positions {
+		high, low := bits.Mul64(uint64(n.v[i]), 0x9e3779b97f4a7c15)
+		positions[k] |= (high ^ low) >> 32 << 32
+	}
 }
 
 func (n *numbers[T]) hashes(dst []uint64) []uint64 {

@@ -26,8 +26,9 @@ type values interface {
 	bounds(from, to int) bounds
 	// hashes appends each value's key for a Bloom filter.
 	hashes(dst []uint64) []uint64
-	// fingerprint returns a quick hash of one value, which is the same on every machine.
-	fingerprint(i int) uint64
+	// fingerprints replaces each of some positions with a quick hash of its value in the top
+	// 32 bits, which is the same on every machine, and keeps the position in the rest.
+	fingerprints(positions []uint64)
 
 	// asDictionary returns an index that keeps its entries in the receiver,
 	// which is empty.

@@ -131,8 +131,15 @@ func (d *Bytes) Encode(dst []uint32, data []byte, offsets []int32) {
 		default:
 			i += d.codeKeys(dst[i:safe], data, offsets[i:])
 		}
-		if i < len(dst) {
-			dst[i] = d.find(data[offsets[i]:offsets[i+1]])
+		if i == len(dst) {
+			return
+		}
+		value := data[offsets[i]:offsets[i+1]]
+		dst[i] = d.find(value)
+		// Comparing a long value with the one before costs far less than hashing it.
+		for len(value) > keyBytes && i+1 < len(dst) && string(value) == string(data[offsets[i+1]:offsets[i+2]]) {
+			dst[i+1] = dst[i]
+			i++
 		}
 	}
 }
@@ -174,7 +181,7 @@ func (d *Bytes) codeWords(dst []uint32, data []byte, offsets []int32) int {
 	return len(dst)
 }
 
-// codeKeys is codeWords for values of up to keyBytes.
+// codeKeys codes values until one is new or over keyBytes, and returns how many.
 func (d *Bytes) codeKeys(dst []uint32, data []byte, offsets []int32) int {
 	start := int(offsets[0])
 	for i, end := range offsets[1:][:len(dst)] {
@@ -186,12 +193,15 @@ func (d *Bytes) codeKeys(dst []uint32, data []byte, offsets []int32) int {
 		a := le.Load64(data, start) & mask[0]
 		b := le.Load64(data, start+8) & mask[1]
 		c := le.Load64(data, start+16) & mask[2]
-		code := d.slots[d.home(hashWords(a, b, c, d.multiplier))] - 1
-		if uint(code) >= uint(len(d.keys)) {
-			return i
-		}
-		if k := &d.keys[code]; k.a != a || k.b != b || k.c != c || k.length != uint64(length) {
-			return i
+		var code uint32
+		for at := d.home(hashWords(a, b, c, d.multiplier)); ; at = (at + 1) & (len(d.slots) - 1) {
+			code = d.slots[at] - 1
+			if uint(code) >= uint(len(d.keys)) {
+				return i
+			}
+			if k := &d.keys[code]; (k.a^a)|(k.b^b)|(k.c^c)|(k.length^uint64(length)) == 0 {
+				break
+			}
 		}
 		dst[i], start = code, int(end)
 	}
