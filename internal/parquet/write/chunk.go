@@ -84,6 +84,9 @@ func (c *chunk) reset() {
 // pageBytes returns the size at which the open page ends.
 func (c *chunk) pageBytes(b *column.Batch, from, to int) int64 {
 	usual := c.w.tuning.pageBytes
+	if c.leaf.physical == parquet.TypeByteArray {
+		usual = c.w.tuning.textPageBytes
+	}
 	if n := min(fewRows-c.rows, to-from); n > 0 && c.w.options.PageBytes == 0 {
 		return min(max(c.size+c.leaf.extent(b, from, from+n), usual), roomyPageBytes)
 	}

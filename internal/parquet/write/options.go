@@ -31,6 +31,8 @@ const (
 type tuning struct {
 	pageRows  int
 	pageBytes int64
+	// textPageBytes is pageBytes for byte arrays.
+	textPageBytes int64
 	// A dictionary over these sizes must save a fifth, and three fifths, of its chunk.
 	smallDictionary, mediumDictionary int64
 	// One over this size ends its row group, if it cannot give way to plain values.
@@ -54,6 +56,10 @@ func tuningFor(o *format.WriteOptions) tuning {
 	if o.PageBytes > 0 {
 		t.pageBytes = int64(o.PageBytes)
 		t.pageRows = max(t.pageRows, o.PageBytes/8)
+	}
+	t.textPageBytes = t.pageBytes
+	if o.Codec == compress.Zstd && o.PageBytes == 0 && len(o.SortBy) == 0 {
+		t.textPageBytes = roomyPageBytes // its matches reach that far, and each page must learn the text anew
 	}
 	return t
 }
