@@ -216,11 +216,13 @@ func checkOffsets(v *column.Vector, limit int) error {
 	if len(o)-1 != v.Len {
 		return fault.Schema("Offsets has %d entries for %d slots, and needs one more than the slots", len(o), v.Len)
 	}
-	last := o[0]
-	signs := last
-	for _, next := range o[1:] {
-		signs |= next | (next - last)
-		last = next
+	last := o[v.Len]
+	signs := o[0]
+	for ; len(o) > 4; o = o[4:] {
+		signs |= o[1] | o[2] | o[3] | o[4] | (o[1] - o[0]) | (o[2] - o[1]) | (o[3] - o[2]) | (o[4] - o[3])
+	}
+	for ; len(o) > 1; o = o[1:] {
+		signs |= o[1] | (o[1] - o[0])
 	}
 	if signs < 0 || int(last) > limit {
 		return fault.Schema("Offsets must not fall, and must lie from 0 to %d", limit)

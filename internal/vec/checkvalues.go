@@ -142,20 +142,35 @@ func nextBadTimestamp(v *column.Vector, from int) int {
 
 // nextTooWide finds a decimal outside the bounds, which have the same length, of at least 8 bytes.
 func nextTooWide(v *column.Vector, from int, bounds *[2][]byte) int {
-	head := func(b []byte) int64 { return int64(binary.BigEndian.Uint64(b)) }
-	least, most := head(bounds[0]), head(bounds[1])
-	data, start := v.Data, v.Offsets[from]
-	for i, end := range v.Offsets[from+1:] {
-		b := data[start:end]
-		start = end
-		if len(b) < len(bounds[1]) || len(b) == len(bounds[1]) && head(b) > least && head(b) < most {
-			continue
+	length := len(bounds[1])
+	least := binary.BigEndian.Uint64(bounds[0]) + 1
+	span := binary.BigEndian.Uint64(bounds[1]) - least
+	offsets := v.Offsets
+	for i := from; i < v.Len; i++ {
+		i += surelyNarrow(v.Data, offsets[i:], length, least, span)
+		if i == v.Len {
+			break
 		}
+		b := v.Data[offsets[i]:offsets[i+1]]
 		if CompareSigned(b, bounds[0]) < 0 || CompareSigned(b, bounds[1]) > 0 {
-			return from + i
+			return i
 		}
 	}
 	return v.Len
+}
+
+// surelyNarrow counts the values that are shorter than length, or as long with their first
+// 8 bytes in a range, up to the first that is neither.
+func surelyNarrow(data []byte, offsets []int32, length int, least, span uint64) int {
+	start := int(offsets[0])
+	for i, end := range offsets[1:] {
+		n := int(end) - start
+		if n > length || n == length && binary.BigEndian.Uint64(data[start:end])-least >= span {
+			return i
+		}
+		start = int(end)
+	}
+	return len(offsets) - 1
 }
 
 // allUTF8 reports whether every slot of v is UTF-8, by testing them as one text
@@ -173,12 +188,15 @@ func allUTF8(v *column.Vector) bool {
 	if len(text) == 0 {
 		return true
 	}
+	if !utf8.Valid(text) { // first, since it reads in order and so brings the text into the cache
+		return false
+	}
 	for _, start := range v.Offsets {
 		if start < end && !utf8.RuneStart(v.Data[start]) {
 			return false
 		}
 	}
-	return utf8.Valid(text)
+	return true
 }
 
 var decimalBoundsCache sync.Map // by precision

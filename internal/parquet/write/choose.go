@@ -75,7 +75,7 @@ func (c *chunk) choose(total int64, s *scratch) {
 	c.dictionary.code(c.codes, c.values)
 	if needed || c.dictionaryWins(total, s) {
 		c.mode, c.payload = coding, payloadOf(c.values)
-		c.values.truncate(0)
+		c.dropCoded()
 		c.leaf.forms |= inDictionary
 	} else {
 		c.codes = c.codes[:0]

@@ -44,6 +44,10 @@ type chunk struct {
 	rows    int
 	size    int64
 	payload int64 // bytes in the values that codes stand for
+	// Of numbers that codes stand for: the extremes of each batch, and how many are NaN.
+	// Finding those at once costs less than looking the page's codes up again.
+	extremes values
+	nans     int
 
 	// The pages before it.
 	pages      []*page  // once it is finished, with the dictionary page first
@@ -147,8 +151,10 @@ func (c *chunk) add(b *column.Batch, from, to int, size int64, s *scratch) (bool
 			c.reps, c.defs = c.reps[:reps], c.defs[:defs]
 			c.codes = c.codes[:codes]
 			c.payload = payload
+			c.values.truncate(0)
 			return false, nil
 		}
+		c.dropCoded()
 	default:
 		err = c.values.add(v, sel)
 	}
@@ -178,8 +184,18 @@ func (c *chunk) code(v *column.Vector, sel selection, s *scratch) error {
 	}
 	c.dictionary.code(codes, c.values)
 	c.payload += payloadOf(c.values)
-	c.values.truncate(0)
 	return nil
+}
+
+// dropCoded empties values, which the open page now has as codes.
+func (c *chunk) dropCoded() {
+	if n, ok := c.values.(interface{ keepExtremes(values) int }); ok && c.values.len() > 0 {
+		if c.extremes == nil {
+			c.extremes = c.leaf.newValues()
+		}
+		c.nans += n.keepExtremes(c.extremes)
+	}
+	c.values.truncate(0)
 }
 
 // recode is code for a vector with a small dictionary of its own, whose entries
@@ -249,7 +265,7 @@ func (c *chunk) endPage(s *scratch) {
 	if c.mode == coding {
 		p.nulls, p.payload = p.values-len(c.codes), c.payload
 		d.codes = c.codes
-		c.gatherDistinct(s)
+		c.boundCodes(p, s)
 	} else {
 		p.nulls, p.payload = p.values-c.values.len(), payloadOf(c.values)
 		d.values = c.values
@@ -257,9 +273,7 @@ func (c *chunk) endPage(s *scratch) {
 	if c.geospatial != nil {
 		c.geospatial.add(c.values.(*byteArrays))
 	}
-	if c.mode == coding {
-		c.boundCodes(p)
-	} else if c.leaf.bloom {
+	if c.mode != coding && c.leaf.bloom {
 		c.hashes = c.values.hashes(c.hashes)
 	}
 	c.setEncoding(&d)
@@ -303,8 +317,16 @@ func (c *chunk) storeWaiting(s *scratch) {
 	c.waiting = nil
 }
 
-// boundCodes finds the bounds of a page of codes, whose distinct values have been gathered.
-func (c *chunk) boundCodes(p *page) {
+// boundCodes finds the bounds of a page of codes. It leaves byte arrays in values, each at least once.
+func (c *chunk) boundCodes(p *page, s *scratch) {
+	if c.extremes != nil {
+		p.setBounds(c.leaf, c.extremes)
+		p.nans = c.nans
+		c.extremes.truncate(0)
+		c.nans = 0
+		return
+	}
+	c.gatherDistinct(s)
 	p.setBounds(c.leaf, c.values)
 	if p.nans > 0 {
 		c.values.gather(c.entries, c.codes) // to count the NaNs with their repeats

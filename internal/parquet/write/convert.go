@@ -32,16 +32,16 @@ func storeFloat16(dst []byte, _ int, v *column.Vector, sel selection) error {
 func storeInt96(dst []byte, _ int, v *column.Vector, sel selection) error {
 	const day, julianEpoch = 86400, 2440588
 	const first, end = (math.MinInt32 - julianEpoch) * day, (math.MaxInt32 + 1 - julianEpoch) * day
-	for i := range sel.len() {
-		b := (*[12]byte)(v.Bytes(sel.at(i)))
-		seconds := int64(binary.BigEndian.Uint64(b[:]))
-		if seconds < first || seconds >= end {
+	if err := storeChecked(dst, 12, v, sel); err != nil {
+		return err
+	}
+	for dst = dst[:12*sel.len()]; len(dst) >= 12; dst = dst[12:] {
+		seconds := binary.BigEndian.Uint64(dst) + -first
+		if seconds >= end-first {
 			return outOfRange(v.Type)
 		}
-		since := uint64(seconds - first)
-		out := (*[12]byte)(dst[12*i:])
-		binary.LittleEndian.PutUint64(out[:], since%day*1e9+uint64(binary.BigEndian.Uint32(b[8:])))
-		binary.LittleEndian.PutUint32(out[8:], uint32(since/day)+1<<31)
+		binary.LittleEndian.PutUint64(dst, seconds%day*1e9+uint64(binary.BigEndian.Uint32(dst[8:])))
+		binary.LittleEndian.PutUint32(dst[8:], uint32(seconds/day)+1<<31)
 	}
 	return nil
 }
@@ -86,8 +86,11 @@ func storeWideDecimals(dst []byte, length int, v *column.Vector, sel selection) 
 	return nil
 }
 
-// storeChecked is for text and the like that its Origin stores in a fixed length.
+// storeChecked copies values that must have the length, such as text that its Origin stores so.
 func storeChecked(dst []byte, length int, v *column.Vector, sel selection) error {
+	if copySameLength(dst, length, v, sel) {
+		return nil
+	}
 	for i := range sel.len() {
 		b := v.Bytes(sel.at(i))
 		if len(b) != length {

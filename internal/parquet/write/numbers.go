@@ -2,6 +2,7 @@ package write
 
 import (
 	"encoding/binary"
+	"math"
 	"math/bits"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -92,12 +93,18 @@ func convert[S int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64, 
 
 // checkNarrowed reports a time or decimal that did not fit an INT32.
 func checkNarrowed[T integer](narrowed []T, v *column.Vector, sel selection) error {
-	if widthOf[T]() == 4 {
-		src := column.Values[int64](*v)
-		for i, x := range narrowed {
-			if int64(x) != src[sel.at(i)] {
-				return outOfRange(v.Type)
-			}
+	if widthOf[T]() == 8 || len(narrowed) == 0 {
+		return nil
+	}
+	// A slot between those selected may hold anything, so only a misfit calls for a closer look.
+	src := column.Values[int64](*v)
+	low, high := extremes(src[sel.at(0):sel.at(len(narrowed)-1)+1], 0)
+	if low >= math.MinInt32 && high <= math.MaxInt32 {
+		return nil
+	}
+	for i, x := range narrowed {
+		if int64(x) != src[sel.at(i)] {
+			return outOfRange(v.Type)
 		}
 	}
 	return nil
@@ -161,6 +168,16 @@ func (n *numbers[T]) hashes(dst []uint64) []uint64 {
 		}
 	}
 	return dst
+}
+
+// keepExtremes appends to dst the least and greatest of the values, and returns the number of NaNs.
+func (n *numbers[T]) keepExtremes(dst values) (nans int) {
+	b := n.bounds(0, len(n.v))
+	if b.nans < len(n.v) {
+		kept := dst.(*numbers[T])
+		kept.v = append(kept.v, T(binary.LittleEndian.Uint64(n.ends[:])), T(binary.LittleEndian.Uint64(n.ends[8:])))
+	}
+	return b.nans
 }
 
 func (n *numbers[T]) bounds(from, to int) (b bounds) {
