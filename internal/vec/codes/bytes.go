@@ -158,8 +158,7 @@ func (d *Bytes) codeLetters(dst []uint32, data []byte, offsets []int32) int {
 	return len(dst)
 }
 
-// codeWords codes values until one is over 8 bytes or not in its home slot, and
-// returns how many.
+// codeWords codes values until one is new or over 8 bytes, and returns how many.
 func (d *Bytes) codeWords(dst []uint32, data []byte, offsets []int32) int {
 	slots := d.slots
 	keys := d.keys
@@ -172,16 +171,22 @@ func (d *Bytes) codeWords(dst []uint32, data []byte, offsets []int32) int {
 			return i
 		}
 		a := le.Load64(data, start) & keyMasks[length][0]
-		code := slots[a*multiplier>>shift] - 1
-		if uint(code) >= uint(len(keys)) || keys[code].a != a || keys[code].length != uint64(length) {
-			return i
+		var code uint32
+		for at := int(a * multiplier >> shift); ; at = (at + 1) & (len(slots) - 1) {
+			code = slots[at] - 1
+			if uint(code) >= uint(len(keys)) {
+				return i
+			}
+			if keys[code].a == a && keys[code].length == uint64(length) {
+				break
+			}
 		}
 		dst[i], start = code, int(end)
 	}
 	return len(dst)
 }
 
-// codeKeys codes values until one is new or over keyBytes, and returns how many.
+// codeKeys is codeWords for values of up to keyBytes.
 func (d *Bytes) codeKeys(dst []uint32, data []byte, offsets []int32) int {
 	start := int(offsets[0])
 	for i, end := range offsets[1:][:len(dst)] {
