@@ -393,6 +393,7 @@ func (c *chunk) finish(s *scratch) error {
 	}
 	c.dictionary.reset()
 	c.values.release()
+	c.extremes = nil
 	c.reps, c.defs = release(c.reps), release(c.defs)
 	c.codes, c.hashes = release(c.codes), nil
 	return nil

@@ -34,6 +34,10 @@ func takeTable[T any, P interface {
 	return table
 }
 
+// oversized reports whether a table has far more room than its column needed. Such a table
+// is dropped, or in time every column would hold one as large as the largest.
+func oversized[T any](entries []T) bool { return cap(entries) > 8*len(entries)+4096 }
+
 type numberDictionary[T integer] struct {
 	codes   *codes.Integers[T]
 	entries *numbers[T]
@@ -50,7 +54,7 @@ func (d *numberDictionary[T]) code(dst []uint32, src values) {
 }
 
 func (d *numberDictionary[T]) reset() {
-	if d.codes != nil {
+	if d.codes != nil && !oversized(d.codes.Entries) {
 		d.pool().Put(d.codes)
 	}
 	d.codes, d.entries.v = nil, nil
@@ -78,9 +82,12 @@ func (d *bytesDictionary) codeRange(dst []uint32, data []byte, offsets []int32) 
 }
 
 func (d *bytesDictionary) reset() {
-	if d.codes != nil {
-		d.pool().Put(d.codes)
-		d.codes = nil
-		d.entries.data, d.entries.offsets = nil, []int32{0}
+	if d.codes == nil {
+		return
 	}
+	if !oversized(d.codes.Offsets) && !oversized(d.codes.Data) {
+		d.pool().Put(d.codes)
+	}
+	d.codes = nil
+	d.entries.data, d.entries.offsets = nil, []int32{0}
 }
