@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -231,14 +232,19 @@ func (g *targetGroup) plan(t *target) string {
 
 // name gives some siblings and their descendants distinct names that Java takes.
 func (w *Writer) name(prefix string, siblings []*target) {
-	taken := map[string]bool{}
+	taken, clashes := map[string]bool{}, map[string]int{}
 	for _, t := range siblings {
 		taken[t.name] = true
 	}
 	for _, t := range siblings {
-		own := encoding.JavaName(t.name)
+		base := encoding.JavaName(t.name)
+		own := base
 		for own != t.name && taken[own] {
-			own += "_"
+			clashes[base]++
+			own = base + "_"
+			if clashes[base] > 1 {
+				own += strconv.Itoa(clashes[base])
+			}
 		}
 		taken[own] = true
 		if own != strings.ToLower(t.name) {
