@@ -44,7 +44,8 @@ var (
 
 // NewWriter returns a writer of one Parquet file, or one CarbonData data file
 // with no index file, to w. It does not close w. If w has a Name method, as an
-// *os.File does, errors give that name.
+// *os.File does, errors give that name. Only the goroutine that calls the writer
+// uses w, and only during those calls.
 func NewWriter(w io.Writer, s column.Schema, o *WriterOptions) (*Writer, error) {
 	if o != nil && o.FileBytes > 0 {
 		return nil, fault.Unsupported("FileBytes needs Create, since NewWriter makes one file")
@@ -155,7 +156,7 @@ func (w *Writer) write(b *column.Batch, lenient bool) error {
 	return w.out.Write(b)
 }
 
-// Flush ends the current row group or blocklet. Under SortBy it does nothing,
+// Flush ends the current row group or blocklet, and writes it. Under SortBy it does nothing,
 // since no row can be placed before the last has come.
 func (w *Writer) Flush() error {
 	if w.drain() != nil || w.sorter != nil {

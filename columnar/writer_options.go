@@ -37,13 +37,14 @@ type WriterOptions struct {
 	// order in the file. Rows that tie keep their order.
 	SortBy []string
 	// MemoryLimit bounds the rows that are held for sorting and for the current
-	// row group or blocklet. The default is 1 GiB.
+	// row group or blocklet. Parquet's columns and footer count too, and a file whose
+	// footer outgrows the limit is an error that matches [ErrLimit]. The default is 1 GiB.
 	MemoryLimit int64
 	// TempDir is where a sort puts the rows that do not fit in memory. The default
 	// is the output's folder for [Create], and the system's for [NewWriter].
 	TempDir string
 	// Concurrency is the most goroutines that encode. It never changes the bytes
-	// written. The default is GOMAXPROCS.
+	// written. The default is GOMAXPROCS. For Parquet, each needs 16 MiB of MemoryLimit.
 	Concurrency int
 
 	// Lossy accepts values that would be refused. It rounds a time down to its
