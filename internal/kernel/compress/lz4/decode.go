@@ -150,20 +150,44 @@ func length(src []byte, s int, half byte) (n int64, next int) {
 	return n, s
 }
 
-// decodeFast decodes from src[s] to dst[d] until it nears the end of either, or
-// meets a sequence that is long or wrong. It returns where it stopped.
-func decodeFast(dst, src []byte, d, s int) (int, int) {
+// decodeGeneric decodes from src[s] to dst[d] until it nears the end of either, or
+// meets a sequence that is wrong or has a length of three bytes. It returns where it stopped.
+func decodeGeneric(dst, src []byte, d, s int) (int, int) {
 	for d < len(dst)-margin && s < len(src)-margin {
 		token := int(le.Load8(src, s))
-		literal, n := token>>4, token&15
-		offset := int(le.Load16(src, s+1+literal))
-		if literal == extended || n == extended || uint(offset-1) >= uint(d+literal) {
+		literal, n := token>>4, token&15+minMatch
+		next := s + 1
+		if literal < extended {
+			le.Copy16(dst, d, src, next)
+		} else {
+			literal += int(le.Load8(src, next))
+			next++
+			if literal == extended+255 || literal >= min(len(dst)-d, len(src)-s)-margin {
+				break
+			}
+			for i := 0; i < literal; i += 16 {
+				le.Copy16(dst, d+i, src, next+i)
+			}
+		}
+		to := d + literal
+		next += literal + 2
+		offset := int(le.Load16(src, next-2))
+		if uint(offset-1) >= uint(to) {
 			break
 		}
-		le.Copy16(dst, d, src, s+1)
-		d += literal
-		lz77.RepeatShort(dst, d, n+minMatch, offset)
-		d, s = d+n+minMatch, s+3+literal
+		if n <= min(offset, 16) {
+			le.Copy16(dst, to, dst, to-offset)
+		} else {
+			if n == minMatch+extended {
+				n += int(le.Load8(src, next))
+				next++
+				if n == minMatch+extended+255 || n >= len(dst)-to-margin {
+					break
+				}
+			}
+			lz77.RepeatShort(dst, to, n, offset)
+		}
+		d, s = to+n, next
 	}
 	return d, s
 }
