@@ -9,6 +9,7 @@ import (
 	"math"
 
 	"github.com/colophon/colophon/internal/kernel/compress/brotli"
+	"github.com/colophon/colophon/internal/kernel/compress/gzip"
 	"github.com/colophon/colophon/internal/kernel/compress/lz4"
 	"github.com/colophon/colophon/internal/kernel/compress/snappy"
 	"github.com/colophon/colophon/internal/kernel/compress/zstd"
@@ -62,7 +63,7 @@ func Decode(c Codec, dst, src []byte) error {
 	case Snappy:
 		return classify(snappy.Decode(dst, src))
 	case Gzip:
-		return classify(decodeGzip(dst, src))
+		return classify(gzip.Decode(dst, src))
 	case Zstd:
 		_, err := decodeZstd(dst, src, math.MaxInt)
 		return err
@@ -99,7 +100,7 @@ func DecodedLen(c Codec, src []byte) (n int64, ok bool) {
 	case Snappy:
 		return snappy.DecodedLen(src)
 	case Gzip:
-		return gzipLen(src)
+		return gzip.DecodedLen(src)
 	case Zstd:
 		n, ok, _ = zstd.DecodedLen(src)
 		return n, ok

@@ -1,0 +1,5 @@
+//go:build !amd64 || purego
+
+package gzip
+
+func (d *decoder) fast() { d.fastGeneric() }
