@@ -2,7 +2,12 @@ package fuzz
 
 import (
 	"bytes"
+	"compress/flate"
+	"compress/gzip"
+	"encoding/binary"
 	"errors"
+	"hash/crc32"
+	"io"
 	"testing"
 
 	"github.com/colophon/colophon/internal/kernel/compress"
@@ -100,6 +105,56 @@ func FuzzZstd(f *testing.F) {
 			codecDecode(t, compress.Zstd, input, int(n))
 		}
 		codecRoundTrip(t, compress.Zstd, compress.Level(size%2), input)
+	})
+}
+
+// gunzip is the standard library's reading of src, up to limit bytes.
+func gunzip(src []byte, limit int) ([]byte, error) {
+	r, err := gzip.NewReader(bytes.NewReader(src))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(io.LimitReader(r, int64(limit)))
+}
+
+// FuzzGzip takes its input as members, as data, and as DEFLATE blocks. Those get the
+// trailer that the standard library's reading calls for, which a fuzzer would not find.
+func FuzzGzip(f *testing.F) {
+	const header, limit = "\x1f\x8b\x08\x00\x00\x00\x00\x00\x00\xff", 1 << 18
+	codecSeeds(f, compress.Gzip)
+	for seed, n := range []int{20, 900, 5000} {
+		for _, level := range []compress.Level{compress.Fast, compress.Tight} {
+			f.Add(compress.Encode(compress.Gzip, level, nil, sampledata.Data(uint64(seed), n))[len(header):], uint16(n))
+		}
+	}
+	f.Fuzz(func(t *testing.T, input []byte, size uint16) {
+		blocks := bytes.NewReader(input)
+		data, _ := io.ReadAll(io.LimitReader(flate.NewReader(blocks), limit))
+		member := append([]byte(header), input[:len(input)-blocks.Len()]...)
+		member = binary.LittleEndian.AppendUint32(member, crc32.ChecksumIEEE(data))
+		member = binary.LittleEndian.AppendUint32(member, uint32(len(data)))
+		for _, src := range [][]byte{input, member} {
+			want, wantErr := gunzip(src, limit)
+			if len(want) == limit || len(src) == 0 {
+				continue
+			}
+			got := make([]byte, len(want))
+			err := compress.Decode(compress.Gzip, got, src)
+			if wantErr == nil && (err != nil || !bytes.Equal(got, want)) {
+				t.Fatalf("the standard library reads other data: %v", err)
+			}
+			// It also refuses a header with a long name.
+			if err == nil && wantErr != nil && wantErr != gzip.ErrHeader {
+				t.Fatalf("only the standard library refuses: %v", wantErr)
+			}
+			codecDecode(t, compress.Gzip, src, len(want))
+		}
+		codecDecode(t, compress.Gzip, append([]byte(header), input...), int(size))
+		codecRoundTrip(t, compress.Gzip, compress.Fast, input)
+		got, err := gunzip(compress.Encode(compress.Gzip, compress.Fast, nil, input), len(input)+1)
+		if err != nil || !bytes.Equal(got, input) {
+			t.Fatalf("the standard library does not read ours: %v", err)
+		}
 	})
 }
 

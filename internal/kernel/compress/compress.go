@@ -132,7 +132,10 @@ func Encode(c Codec, level Level, dst, src []byte) []byte {
 	case Snappy:
 		return snappy.Encode(dst, src)
 	case Gzip:
-		return encodeGzip(level, dst, src)
+		if level == Tight {
+			return encodeGzipTight(dst, src)
+		}
+		return gzip.Encode(dst, src)
 	case Zstd:
 		if level == Tight {
 			return zstd.EncodeTight(dst, src)

@@ -2,8 +2,11 @@ package compress
 
 import (
 	"bytes"
+	"compress/gzip"
 	"errors"
 	"hash/crc32"
+	"io"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -60,6 +63,7 @@ func TestKnownStreams(t *testing.T) {
 		{"two frames", LZ4Legacy, "\x00\x00\x00\x0d\x00\x00\x00\x0a" + block + "\x00\x00\x00\x01\x00\x00\x00\x02\x10z", "aaaaaaaabcdefz"},
 		{"two blocks in a frame", LZ4Legacy, "\x00\x00\x00\x0e\x00\x00\x00\x0a" + block + "\x00\x00\x00\x02\x10z", "aaaaaaaabcdefz"},
 		{"two members", Gzip, member + member, "abcabc"},
+		{"every header field", Gzip, "\x1f\x8b\x08\x1e\x00\x00\x00\x00\x02\x03\x02\x00xyname\x00comment\x00\xf0\x79" + member[10:], "abc"},
 		{"stored", Brotli, "\x0b\x01\x80abc\x03", "abc"},
 		{"dictionary words", Brotli, sampledata.Brotli, sampledata.Text},
 	} {
@@ -81,9 +85,9 @@ func TestKnownStreams(t *testing.T) {
 }
 
 func TestRoundTripAndSameBytesEverywhere(t *testing.T) {
-	inputs := append(sampledata.Set(), sampledata.Data(1, 2<<20+17))
+	inputs := append(sampledata.Set(), sampledata.Data(1, 2<<20+17), skewed(200000))
 	bothWays(t, func(t *testing.T) {
-		for c, want := range map[Codec]uint32{Snappy: 0xe490a7b4, LZ4: 0x2f5f0915} {
+		for c, want := range map[Codec]uint32{Snappy: 0x3f47b62, LZ4: 0x5ba95bc0, Gzip: 0xfaca6c0c, Zstd: 0x7b4778c8} {
 			sum := crc32.NewIEEE()
 			for _, data := range inputs {
 				src, ok := bytes.CutPrefix(Encode(c, Fast, []byte("kept"), data), []byte("kept"))
@@ -98,6 +102,71 @@ func TestRoundTripAndSameBytesEverywhere(t *testing.T) {
 			}
 		}
 	})
+}
+
+// Deflate's rare paths need codes of every length, and the standard library's
+// levels bring out all three kinds of block.
+func TestGzipAgreesWithStandardLibrary(t *testing.T) {
+	inputs := append(sampledata.Set(), skewed(200000))
+	bothWays(t, func(t *testing.T) {
+		for i, data := range inputs {
+			var theirs bytes.Buffer
+			for _, level := range []int{gzip.HuffmanOnly, i % 10} {
+				w, _ := gzip.NewWriterLevel(&theirs, level)
+				w.Write(data)
+				w.Close()
+			}
+			got, err := fenced(t, 2*len(data), func(dst []byte) error { return Decode(Gzip, dst, theirs.Bytes()) })
+			if err != nil || !bytes.Equal(got, bytes.Repeat(data, 2)) {
+				t.Fatalf("level %d, %d bytes: we decode other data, error %v", i%10, len(data), err)
+			}
+			r, err := gzip.NewReader(bytes.NewReader(Encode(Gzip, Fast, nil, data)))
+			if err == nil {
+				got, err = io.ReadAll(r)
+			}
+			if err != nil || !bytes.Equal(got, data) {
+				t.Fatalf("%d bytes: the library decodes other data, error %v", len(data), err)
+			}
+		}
+	})
+}
+
+// skewed returns n bytes whose literals, lengths and distances range from very
+// common to very rare.
+func skewed(n int) []byte {
+	r := rand.New(rand.NewPCG(3, 4))
+	var b []byte
+	for len(b) < n {
+		for range r.IntN(8) {
+			b = append(b, byte(16*r.ExpFloat64()))
+		}
+		distance := 1 + r.IntN(1<<max(15-int(2*r.ExpFloat64()), 0))
+		for length := 3 + int(math.Exp(r.ExpFloat64()))%600; length > 0 && distance <= len(b); length-- {
+			b = append(b, b[len(b)-distance])
+		}
+	}
+	return b
+}
+
+// Zstandard estimates the counts of nearly random literals from a sample. Here
+// the sampled pieces are unlike the rest.
+func TestMisleadingSample(t *testing.T) {
+	r := rand.New(rand.NewPCG(5, 6))
+	for _, n := range []int{9000, 16383, 300000} {
+		data := make([]byte, n)
+		step := 128 * min(n/4096, 8)
+		for i := range data {
+			data[i] = byte(r.IntN(160))
+			if i%step >= 128 {
+				data[i] = byte(160 + r.IntN(96))
+			}
+		}
+		src := Encode(Zstd, Fast, nil, data)
+		got := make([]byte, n)
+		if err := Decode(Zstd, got, src); err != nil || !bytes.Equal(got, data) || len(src) > n+32 {
+			t.Errorf("%d bytes take %d, error %v", n, len(src), err)
+		}
+	}
 }
 
 func TestDecodePrefix(t *testing.T) {
@@ -124,7 +193,7 @@ func TestDamagedBlocks(t *testing.T) {
 				continue
 			}
 			data := sampledata.Data(uint64(i), 300+r.IntN(1500))
-			for _, c := range []Codec{Snappy, LZ4} {
+			for _, c := range []Codec{Snappy, LZ4, Gzip, Zstd} {
 				src := Encode(c, Fast, nil, data)
 				src[r.IntN(len(src))] = byte(r.Uint32() >> r.IntN(32))
 				got, err := fenced(t, len(data), func(dst []byte) error { return Decode(c, dst, src) })
@@ -146,7 +215,7 @@ func TestNoAllocationOnceWarm(t *testing.T) {
 	data := sampledata.Data(5, 300000)
 	var src []byte
 	got := make([]byte, len(data))
-	for _, c := range []Codec{Snappy, LZ4} {
+	for _, c := range []Codec{Snappy, LZ4, Gzip, Zstd} {
 		if n := testing.AllocsPerRun(10, func() {
 			src = Encode(c, Fast, src[:0], data)
 			if err := Decode(c, got, src); err != nil {

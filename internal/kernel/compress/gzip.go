@@ -11,20 +11,17 @@ type gzipWriter struct {
 	dst bytes.Buffer
 }
 
-var gzipWriters [Tight + 1]sync.Pool
+var gzipWriters = sync.Pool{New: func() any { return &gzipWriter{Writer: gzip.NewWriter(nil)} }}
 
-// encodeGzip meets no errors: its levels are valid and it writes to memory.
-func encodeGzip(level Level, dst, src []byte) []byte {
-	w, _ := gzipWriters[level].Get().(*gzipWriter)
-	if w == nil {
-		w = new(gzipWriter)
-		w.Writer, _ = gzip.NewWriterLevel(nil, [...]int{Fast: gzip.BestSpeed, Tight: gzip.DefaultCompression}[level])
-	}
+// encodeGzipTight has the standard library's slower search. It meets no errors,
+// for it writes to memory.
+func encodeGzipTight(dst, src []byte) []byte {
+	w := gzipWriters.Get().(*gzipWriter)
 	w.dst = *bytes.NewBuffer(dst)
 	w.Reset(&w.dst)
 	w.Write(src)
 	w.Close()
 	dst, w.dst = w.dst.Bytes(), bytes.Buffer{}
-	gzipWriters[level].Put(w)
+	gzipWriters.Put(w)
 	return dst
 }

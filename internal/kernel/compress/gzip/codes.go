@@ -36,6 +36,8 @@ const (
 // A span is the values of a symbol: its base plus a number of so many extra bits.
 type span struct{ base, extraBits int }
 
+func (s span) last() int { return s.base + 1<<s.extraBits - 1 }
+
 var (
 	lengthSpans   = append(spans(28, minMatch, 4), span{maxMatch, 0})
 	distanceSpans = spans(distanceSymbols, 1, 2)

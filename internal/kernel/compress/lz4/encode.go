@@ -15,7 +15,7 @@ func Encode(dst, src []byte) []byte {
 	dst = slices.Grow(dst, len(src)+len(src)/255+margin)
 	dst = dst[:cap(dst)]
 	s := 0
-	lz77.Find(src, lz77.Options{MaxOffset: 1<<16 - 1, TextMatch: 6}, func(matches []lz77.Match) { d, s = emit(dst, src, matches, d, s) })
+	lz77.Find(src, lz77.Options{MaxOffset: 1<<16 - 1, TableBits: 14}, func(matches []lz77.Match) { d, s = emit(dst, src, matches, d, s) })
 	dst[d] = byte(min(len(src)-s, extended) << 4)
 	d = putLength(dst, d+1, len(src)-s)
 	return dst[:d+copy(dst[d:], src[s:])]

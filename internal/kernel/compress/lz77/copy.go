@@ -1,4 +1,4 @@
-// Package lz77 is what Snappy, LZ4 and Brotli have in common: finding repeats,
+// Package lz77 is what the codecs have in common: finding repeats,
 // and copying them back.
 package lz77
 

@@ -18,15 +18,19 @@ const (
 	lanes     = 4
 	group     = 32 // positions that are indexed, and bytes that are compared, at once
 
-	maxTableBits = 14
+	maxTableBits = 16
 	tagShift     = 14
 	multiplier1  = 0x2545f491
 	multiplier2  = 0x61c88647
 
 	minMatch = 4
-	behind   = 8                  // bytes before a candidate that a match may take in
+	behind   = 32                 // bytes before a candidate that a match may take in
 	tail     = 8                  // at the input's end, where no match reaches
 	margin   = tail + 2*group + 8 // and where no step starts
+
+	// A match replaces the one before it if that leaves fewer than so many literals.
+	// This gains most of what a lazy search would.
+	spare = 3
 
 	// Where there are next to no matches, chunks shrink to probes, ever further apart.
 	probeSize = 256
@@ -42,14 +46,16 @@ type Match struct{ Start, End, Offset uint32 }
 // Options suit the search to a format.
 type Options struct {
 	MaxOffset uint32
-	// TextMatch is the shortest match worth looking for in text: 5 to 8 bytes.
-	TextMatch int
+	// Every position enters a table of 1<<TableBits, at most 1<<16, which so
+	// remembers about that many bytes.
+	TableBits int
 }
 
 // A lane is the search through one part of a chunk.
 type lane struct {
 	pos, limit int
 	count      int
+	first      Match // lies before the others, and is never replaced
 	matches    [chunkSize/lanes/minMatch + 1]Match
 }
 
@@ -84,7 +90,9 @@ func Find(src []byte, o Options, emit func([]Match)) {
 	f.reset(src, o)
 	covered := 0 // the end of the last match
 	lastHit := 0 // the end of the last chunk that had enough matches
-	size := chunkSize
+	// A small input must give up sooner, or it would all be searched.
+	patience := min(max(len(src)/8, 4*probeSize), 2*chunkSize)
+	size := min(patience, chunkSize)
 	for start := behind + 1; start < stop; {
 		end := start + min(size, stop-start)
 		f.search(src, start, end)
@@ -104,18 +112,18 @@ func Find(src []byte, o Options, emit func([]Match)) {
 		} else {
 			size = max(size/2, probeSize)
 		}
-		skip := min(max(end-lastHit-2*chunkSize, 0)/2, maxSkip, stop-end)
+		skip := min(max(end-lastHit-patience, 0)/2, maxSkip, stop-end)
 		start = max(end+skip, covered)
 	}
 	finders.Put(f)
 }
 
 func (f *finder) reset(src []byte, o Options) {
-	hashed := 5
+	hashed := 5 // bytes: the shortest match worth looking for
 	if isText(src) {
-		hashed = o.TextMatch
+		hashed = 6
 	}
-	tableBits := min(bits.Len(uint(len(src)))+1, maxTableBits)
+	tableBits := min(bits.Len(uint(len(src))), o.TableBits)
 	f.mask = ^uint32(0) >> (64 - 8*hashed)
 	f.shift = uint32(32 - tableBits)
 	f.maxOffset = o.MaxOffset
@@ -148,6 +156,7 @@ func (f *finder) search(src []byte, start, end int) {
 		l.pos = min(start+i*n/lanes, end)
 		l.limit = min(start+(i+1)*n/lanes, end)
 		l.count = 0
+		l.first = Match{Start: 1<<32 - spare}
 	}
 	f.parse(src, start)
 }
@@ -183,16 +192,37 @@ func (f *finder) parseGeneric(src []byte, start int) {
 				}
 			}
 			offset := f.offsets[pos-start]
-			if end := matchEnd(src, pos, int(offset)); end-pos >= minMatch {
-				back := bits.LeadingZeros64(le.Load64(src, pos-behind)^le.Load64(src, pos-behind-int(offset))) >> 3
-				l.matches[l.count] = Match{uint32(pos - back), uint32(end), offset}
-				l.count++
-				pos = end
-			} else {
+			end := matchEnd(src, pos, int(offset))
+			if end-pos < minMatch {
 				pos++
+				continue
 			}
+			from := uint32(matchStart(src, pos, int(offset)))
+			if from < l.last().Start+spare {
+				l.count--
+			}
+			l.matches[l.count] = Match{max(from, l.last().End), uint32(end), offset}
+			l.count++
+			pos = end
 		}
 	}
+}
+
+func (l *lane) last() *Match {
+	if l.count == 0 {
+		return &l.first
+	}
+	return &l.matches[l.count-1]
+}
+
+// matchStart compares up to behind bytes before pos.
+func matchStart(src []byte, pos, offset int) int {
+	for i := pos; i > pos-behind; i -= 8 {
+		if x := le.Load64(src, i-8) ^ le.Load64(src, i-8-offset); x != 0 {
+			return i - bits.LeadingZeros64(x)>>3
+		}
+	}
+	return pos - behind
 }
 
 // matchEnd compares whole groups from pos on, until one differs or the next would

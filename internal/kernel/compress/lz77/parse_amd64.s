@@ -20,7 +20,10 @@
 	SHRQ  $32, out                   \
 	MOVQ  out, FIELD(i, lane_count)
 
-// STEP is one turn of the loop in parseGeneric. AX becomes the match's length.
+#define LAST(out, field) (field-Match__size)(out)
+
+// STEP is one turn of the loop in parseGeneric. CX is the offset, X2 keeps the
+// position, and Y1 compares the bytes behind it.
 #define STEP(i, pos, out, long, measured, short, done) \
 	CMPQ      pos, FIELD(i, lane_limit) \
 	JGE       done                      \
@@ -33,14 +36,9 @@
 	SUBQ      CX, BX                    \
 	VMOVDQU   (SI)(pos*1), Y0           \
 	VPCMPEQB  (BX)(pos*1), Y0, Y0       \
-	MOVL      CX, Match_Offset(out)     \
-	MOVQ      -const_behind(SI)(pos*1), AX \
-	XORQ      -const_behind(BX)(pos*1), AX \
-	LZCNTQ    AX, AX                    \
-	SHRL      $3, AX                    \
-	MOVL      pos, CX                   \
-	SUBL      AX, CX                    \
-	MOVL      CX, Match_Start(out)      \
+	VMOVDQU   -const_behind(SI)(pos*1), Y1 \
+	VPCMPEQB  -const_behind(BX)(pos*1), Y1, Y1 \
+	VMOVD     pos, X2                   \
 	VPMOVMSKB Y0, AX                    \
 	INCL      AX                        \
 	JEQ       long                      \
@@ -49,7 +47,22 @@
 measured:                               \
 	TZCNTL    AX, AX                    \
 	ADDQ      AX, pos                   \
+	VPMOVMSKB Y1, AX                    \
+	NOTL      AX                        \
+	LZCNTL    AX, AX                    \
+	VMOVD     X2, BX                    \
+	SUBL      AX, BX                    \
+	MOVL      LAST(out, Match_Start), AX \
+	ADDL      $const_spare, AX          \
+	CMPL      BX, AX                    \
+	LEAQ      -Match__size(out), AX     \
+	CMOVQCS   AX, out                   \
+	MOVL      LAST(out, Match_End), AX  \
+	CMPL      BX, AX                    \
+	CMOVLCS   AX, BX                    \
+	MOVL      BX, Match_Start(out)      \
 	MOVL      pos, Match_End(out)       \
+	MOVL      CX, Match_Offset(out)     \
 	ADDQ      $Match__size, out         \
 done:
 

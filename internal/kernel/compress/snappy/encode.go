@@ -19,7 +19,7 @@ func Encode(dst, src []byte) []byte {
 	dst = slices.Grow(dst, len(src)+len(src)/maxShortLiteral+margin)
 	dst = dst[:cap(dst)]
 	s := 0
-	lz77.Find(src, lz77.Options{MaxOffset: 1<<16 - 1, TextMatch: 6}, func(matches []lz77.Match) {
+	lz77.Find(src, lz77.Options{MaxOffset: 1<<16 - 1, TableBits: 14}, func(matches []lz77.Match) {
 		for {
 			var n int
 			d, s, n = emitFast(dst, src, matches, d, s)

@@ -46,7 +46,7 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 // Encode appends a frame for src, of less than 4 GiB, to dst.
 func Encode(dst, src []byte) []byte {
 	e := newEncoder(dst, src)
-	lz77.Find(src, lz77.Options{MaxOffset: 1 << 18, TextMatch: 7}, e.addMatches)
+	lz77.Find(src, lz77.Options{MaxOffset: 1 << 20, TableBits: 16}, e.addMatches)
 	return e.finish()
 }
 

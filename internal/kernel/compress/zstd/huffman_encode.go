@@ -3,6 +3,7 @@ package zstd
 import (
 	"slices"
 
+	"github.com/colophon/colophon/internal/kernel/compress/entropy"
 	"github.com/colophon/colophon/internal/kernel/le"
 )
 
@@ -14,74 +15,19 @@ type huffmanEncoder struct {
 
 // build makes a code for the counts, of which at least two are not zero.
 func (h *huffmanEncoder) build(counts *[256]uint32) {
-	var room [256]uint32
-	rarestFirst := room[:0]
-	for s, c := range counts {
-		if c > 0 {
-			rarestFirst = append(rarestFirst, c<<8|uint32(s))
-		}
-	}
-	slices.Sort(rarestFirst)
-	perLength := codeLengths(rarestFirst)
-	h.lengths = [256]uint8{}
+	entropy.CodeLengths(h.lengths[:], counts[:], maxCodeBits)
 	var next [maxCodeBits + 1]uint64
-	code := uint64(0)
-	for length := maxCodeBits; length > 0; length-- {
-		for _, key := range rarestFirst[:perLength[length]] {
-			h.lengths[uint8(key)] = uint8(length)
-		}
-		rarestFirst = rarestFirst[perLength[length]:]
-		next[length] = code
-		code += uint64(perLength[length]) << (64 - length)
+	var perLength [maxCodeBits + 1]uint64
+	for _, length := range &h.lengths {
+		perLength[length]++
+	}
+	for length := maxCodeBits; length > 1; length-- {
+		next[length-1] = next[length] + perLength[length]<<(64-length)
 	}
 	for s, length := range &h.lengths {
 		h.codes[s] = next[length]
 		next[length] += 1 << (64 - length)
 	}
-}
-
-// codeLengths returns how many codes of each length the sorted keys get, each
-// of which is a count<<8 and a symbol.
-func codeLengths(keys []uint32) (perLength [maxCodeBits + 1]int) {
-	// Inner nodes are made in order of weight, so they and the leaves are two queues.
-	var weight [256]uint32
-	var parent, leaves, depth [256]uint8
-	leaf, inner := 0, 0
-	root := len(keys) - 2
-	for node := 0; node <= root; node++ {
-		for range 2 {
-			if leaf < len(keys) && (inner == node || keys[leaf]>>8 <= weight[inner]) {
-				weight[node] += keys[leaf] >> 8
-				leaves[node]++
-				leaf++
-			} else {
-				weight[node] += weight[inner]
-				parent[inner] = uint8(node)
-				inner++
-			}
-		}
-	}
-	excess := -1 << maxCodeBits
-	for node := root; node >= 0; node-- {
-		if node < root {
-			depth[node] = depth[parent[node]] + 1
-		}
-		length := min(depth[node]+1, maxCodeBits)
-		perLength[length] += int(leaves[node])
-		excess += int(leaves[node]) << (maxCodeBits - length)
-	}
-	// Cutting long codes short has overfilled the tree. Each of these steps makes
-	// room for one of them, beside the longest code that can still grow.
-	for ; excess > 0; excess-- {
-		length := maxCodeBits - 1
-		for perLength[length] == 0 {
-			length--
-		}
-		perLength[length]--
-		perLength[length+1] += 2
-		perLength[maxCodeBits]--
-	}
-	return perLength
 }
 
 // cost returns how many bits the counted symbols would take.
@@ -206,45 +152,4 @@ func writeCodesGeneric(w *bitWriter, h *huffmanEncoder, src []byte) {
 	}
 	w.at = at
 	w.acc, w.n = top>>(64-n), n
-}
-
-// looksRandom reports whether a sample of b shows that no code would gain much.
-func looksRandom(b []byte) bool {
-	const pieces, piece, sample = 16, 128, 16 * 128
-	if len(b) < 3*sample {
-		return false
-	}
-	var counts [256]uint32
-	for i := range pieces {
-		for _, c := range b[i*(len(b)/pieces):][:piece] {
-			counts[c]++
-		}
-	}
-	cost := sample * log2(sample)
-	for _, c := range &counts {
-		cost -= int(c) * log2(max(c, 1))
-	}
-	// A sample of this size understates the entropy by about 0.09 bits.
-	return cost > sample*256*772/100
-}
-
-// countBytes sets counts to how often each byte occurs in b.
-func countBytes(counts *[256]uint32, b []byte) {
-	var part [4][256]uint32 // so that a run does not wait on one counter
-	for ; len(b) >= 8; b = b[8:] {
-		part[0][b[0]]++
-		part[1][b[1]]++
-		part[2][b[2]]++
-		part[3][b[3]]++
-		part[0][b[4]]++
-		part[1][b[5]]++
-		part[2][b[6]]++
-		part[3][b[7]]++
-	}
-	for _, c := range b {
-		part[0][c]++
-	}
-	for c := range counts {
-		counts[c] = part[0][c] + part[1][c] + part[2][c] + part[3][c]
-	}
 }
