@@ -2,6 +2,7 @@
 
 #include "go_asm.h"
 #include "textflag.h"
+#include "../lz77/repeat_amd64.h"
 
 // Where the next tag lies depends on this one, which makes a chain through the
 // whole block. To shorten it, vector code first works out, for every byte of a
@@ -100,34 +101,11 @@ unusual:
 	JEQ   done
 	CMPQ  BX, R10
 	JLT   done
-	CMPL  DX, $16
-	JLS   pattern
-	XORL  AX, AX
-
-	// Steps of 16 bytes serve any offset above that.
-copy:
-	VMOVDQU (BX)(AX*1), X0
-	VMOVDQU X0, (DI)(AX*1)
-	ADDL    $16, AX
-	CMPL    AX, CX
-	JCS     copy
-	JMP     next
-
-pattern:
-	TESTL   DX, DX
-	JEQ     done
-	MOVBLZX tagTable_period(R11)(DX*1), R15
-	SHLL    $4, DX
-	VMOVDQU (BX), X0
-	VPSHUFB tagTable_pattern(R11)(DX*1), X0, X0
-	XORL    AX, AX
-
-repeat:
-	VMOVDQU X0, (DI)(AX*1)
-	ADDL    R15, AX
-	CMPL    AX, CX
-	JCS     repeat
-	JMP     next
+	TESTL DX, DX
+	JEQ   done
+	MOVQ  DI, AX
+	LEAQ  (DI)(CX*1), R15
+	REPEAT(BX, AX, R15, DX, tagTable_patterns(R11), next)
 
 	// Literals of up to 256 bytes are copied here.
 literal:

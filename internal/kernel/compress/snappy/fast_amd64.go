@@ -33,12 +33,9 @@ type tagTable struct {
 	// that passes the checks.
 	mask, high [256]uint32
 	// least is the least offset that one 32-byte move serves.
-	least  [256]uint32
-	length [256]uint8
-	// By offset, up to 16: the shuffle that repeats so many bytes, and their
-	// greatest multiple that fits 16.
-	pattern [17][16]uint8
-	period  [17]uint8
+	least    [256]uint32
+	length   [256]uint8
+	patterns *lz77.PatternTable
 }
 
 //lint:ignore U1000 the assembly reads it
@@ -55,11 +52,6 @@ var tags = func() (t tagTable) {
 			t.mask[tag] &= 1<<16 - 1
 		}
 	}
-	for offset := 1; offset <= 16; offset++ {
-		for i := range 16 {
-			t.pattern[offset][i] = uint8(i % offset)
-		}
-		t.period[offset] = uint8(16 - 16%offset)
-	}
+	t.patterns = &lz77.Patterns
 	return t
 }()

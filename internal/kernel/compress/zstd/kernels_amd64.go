@@ -67,13 +67,10 @@ func huffmanRoundsBMI2(table *[1 << maxCodeBits]uint16, dst []byte, stride int, 
 type lookupTables struct {
 	// The recent offsets and a new one lie in a vector. By twice the offset value, up
 	// to 4, plus 1 if there are no literals: how to reorder it, and what to add.
-	recent [10]struct{ order, add [4]int32 }
-	// By offset, up to 16: the shuffle that repeats so many bytes, and their
-	// greatest multiple that fits 16.
-	pattern [17][16]uint8
-	period  [17]uint8
-	power   [32]uint32
-	four    uint32
+	recent   [10]struct{ order, add [4]int32 }
+	patterns *lz77.PatternTable
+	power    [32]uint32
+	four     uint32
 }
 
 var lookups = func() (t lookupTables) {
@@ -88,12 +85,7 @@ var lookups = func() (t lookupTables) {
 	t.recent[7].add[0] = -1
 	t.recent[8].add[0] = -3
 	t.recent[9].add[0] = -3
-	for offset := 1; offset <= 16; offset++ {
-		for i := range 16 {
-			t.pattern[offset][i] = uint8(i % offset)
-		}
-		t.period[offset] = uint8(16 - 16%offset)
-	}
+	t.patterns = &lz77.Patterns
 	for i := range t.power {
 		t.power[i] = 1 << i
 	}

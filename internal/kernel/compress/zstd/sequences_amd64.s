@@ -2,6 +2,7 @@
 
 #include "go_asm.h"
 #include "textflag.h"
+#include "../lz77/repeat_amd64.h"
 
 // The parts of an fseEntry.
 #define TOTAL      0
@@ -182,47 +183,10 @@ moreLiterals:
 	JMP     match
 
 long:
-	ADDQ    $32, AX
-	ADDQ    $32, BP
-
-wideSteps:
-	VMOVDQU (AX), Y0
-	VMOVDQU Y0, (BP)
-	ADDQ    $32, AX
-	ADDQ    $32, BP
-	CMPQ    BP, R14
-	JCS     wideSteps
-	JMP     next
+	ADDQ $32, AX
+	ADDQ $32, BP
 
 overlap:
-	CMPL DX, $32
-	JCC  wideSteps
-	CMPL DX, $16
-	JLS  pattern
-
-	// One period is in two registers, whose stores overlap.
-	VMOVDQU (AX), X0
-	VMOVDQU -16(BP), X2
-
-period:
-	VMOVDQU X0, (BP)
-	ADDQ    DX, BP
-	VMOVDQU X2, -16(BP)
-	CMPQ    BP, R14
-	JCS     period
-	JMP     next
-
-pattern:
-	TESTL   DX, DX
-	JEQ     pending
-	MOVBLZX lookupTables_period(R15)(DX*1), CX
-	SHLL    $4, DX
-	VMOVDQU (AX), X0
-	VPSHUFB lookupTables_pattern(R15)(DX*1), X0, X0
-
-repeat:
-	VMOVDQU X0, (BP)
-	ADDQ    CX, BP
-	CMPQ    BP, R14
-	JCS     repeat
-	JMP     next
+	TESTL DX, DX
+	JEQ   pending
+	REPEAT(AX, BP, R14, DX, lookupTables_patterns(R15), next)
