@@ -159,16 +159,25 @@ func symbolEntry(symbol int, base uint32, extraBits uint8) fseEntry {
 	return fseEntry(extraBits)*0x10001 | fseEntry(symbol)<<24 | fseEntry(uint16(base))<<48
 }
 
+// highBits is highBit as a table, for the instruction is slow on some processors.
+var highBits = func() (t [2 * maxStates]uint8) {
+	for x := range t {
+		t[x] = uint8(highBit(uint32(x | 1)))
+	}
+	return t
+}()
+
 // decodingTable fills the first 1<<d.log entries of table.
 func (d *distribution) decodingTable(table []fseEntry, symbols *[maxCodes]fseEntry) {
 	var symbol [maxStates]uint8
 	var next [maxCodes]uint16
 	d.spread(&symbol, &next)
 	table = table[:1<<d.log]
+	log := uint8(d.log)
 	for i, s := range symbol[:len(table)] {
 		x := uint32(next[s%maxCodes])
 		next[s%maxCodes]++
-		width := uint(d.log-highBit(x|1)) & 31
+		width := uint(log-highBits[x%(2*maxStates)]) & 31
 		table[i] = symbols[s%maxCodes] + fseEntry(width)*0x101 + fseEntry(x<<width-uint32(len(table)))<<32
 	}
 }

@@ -1,6 +1,11 @@
 package zstd
 
-import "math/bits"
+import (
+	"encoding/binary"
+	"math/bits"
+
+	"github.com/colophon/colophon/internal/kernel/le"
+)
 
 const (
 	maxCodeBits  = 11 // of a Huffman code
@@ -10,11 +15,21 @@ const (
 	perLoad = 56 / maxCodeBits
 )
 
+// A huffmanTable maps the next maxCodeBits bits to two bytes: a code's length and its symbol.
+type huffmanTable [2 << maxCodeBits]byte
+
+// lookup returns symbol<<8 | length for the code in the highest bits of v.
+func (t *huffmanTable) lookup(v uint64) uint16 {
+	i := v >> (64 - maxCodeBits)
+	return uint16(t[2*i]) | uint16(t[2*i+1])<<8
+}
+
 // A huffmanDecoder decodes literals (4.2).
 type huffmanDecoder struct {
-	// table maps the next maxCodeBits bits to symbol<<8 | code length.
-	table [1 << maxCodeBits]uint16
+	table huffmanTable
 	ready bool
+
+	secondHalves [maxBlock]byte // scratch space of decodeSplit
 }
 
 var weightEntries = func() (entries [maxCodes]fseEntry) {
@@ -110,28 +125,31 @@ func (h *huffmanDecoder) readTable(b []byte, at int) (int, error) {
 	}
 	table := h.table[:]
 	for w := 1; w <= log; w++ {
-		length := log + 1 - w
-		span := 1 << (maxCodeBits - length)
-		for _, s := range sorted[start[w-1]:start[w]] {
-			fillEntries(table[:span], uint16(s)<<8|uint16(length))
-			table = table[span:]
-		}
+		table = fillEntries(table, sorted[start[w-1]:start[w]], log+1-w)
 	}
 	h.ready = true
 	return end, nil
 }
 
-// fillEntries sets all of t, whose length is a power of two.
-func fillEntries(t []uint16, e uint16) {
-	if len(t) < 8 {
-		for i := range t {
-			t[i] = e
+// fillEntries writes the entries of symbols whose codes have one length, and
+// returns the rest of the table.
+func fillEntries(table, symbols []byte, length int) []byte {
+	size := 2 << (maxCodeBits - length)
+	for _, s := range symbols {
+		four := (uint64(s)<<8 | uint64(length)) * 0x0001000100010001
+		switch size {
+		case 2:
+			binary.LittleEndian.PutUint16(table, uint16(four))
+		case 4:
+			binary.LittleEndian.PutUint32(table, uint32(four))
+		default:
+			for i := 0; i < size; i += 8 {
+				le.Store64(table, i, four)
+			}
 		}
-		return
+		table = table[size:]
 	}
-	for eight := [8]uint16{e, e, e, e, e, e, e, e}; len(t) >= 8; t = t[8:] {
-		*(*[8]uint16)(t) = eight
-	}
+	return table
 }
 
 // decode1 fills dst from the one stream b[at:].
@@ -164,6 +182,12 @@ func (h *huffmanDecoder) decode4(dst, b []byte, at int) error {
 		streams[i], pos[i] = r, r.pos
 		start = end
 	}
+	if suits, ok := h.decodeSplit(dst, &streams); suits {
+		if !ok {
+			return errLiterals
+		}
+		return nil
+	}
 	// Streams that overrun into each other are harmless until the final check,
 	// so the rounds need only stay inside b.
 	done, shortest := 0, len(dst)-3*quarter
@@ -190,7 +214,7 @@ func (h *huffmanDecoder) finish(dst []byte, r backReader) bool {
 	for len(dst) > 0 && !r.overrun() {
 		v, n := peekBack(r.b, r.pos), min(len(dst), perLoad)
 		for i := range dst[:n] {
-			e := h.table[v>>(64-maxCodeBits)]
+			e := h.table.lookup(v)
 			dst[i] = byte(e >> 8)
 			v <<= e & 63
 			r.pos -= int(e & 63)
@@ -202,14 +226,14 @@ func (h *huffmanDecoder) finish(dst []byte, r backReader) bool {
 
 // huffmanRoundsGeneric decodes rounds*perLoad symbols from each of four streams
 // of b. Stream i is at bit pos[i], which is updated, and goes to dst[i*stride:].
-func huffmanRoundsGeneric(table *[1 << maxCodeBits]uint16, dst []byte, stride int, b []byte, pos *[4]int, rounds int) {
+func huffmanRoundsGeneric(table *huffmanTable, dst []byte, stride int, b []byte, pos *[4]int, rounds int) {
 	for at := 0; at < rounds*perLoad; at += perLoad {
 		for i := range pos {
 			// The low bit marks how far v has been shifted.
 			v := peekBack(b, pos[i]) | 1
 			out := (*[perLoad]byte)(dst[at+i*stride:])
 			next := func() byte {
-				e := table[v>>(64-maxCodeBits)]
+				e := table.lookup(v)
 				v <<= e & 63
 				return byte(e >> 8)
 			}

@@ -17,7 +17,7 @@ func (s *seqDecoder) fast() {
 	}
 }
 
-func huffmanRounds(table *[1 << maxCodeBits]uint16, dst []byte, stride int, b []byte, pos *[4]int, rounds int) {
+func huffmanRounds(table *huffmanTable, dst []byte, stride int, b []byte, pos *[4]int, rounds int) {
 	if useAssembly() {
 		huffmanRoundsBMI2(table, dst, stride, b, pos, rounds)
 	} else {
@@ -61,7 +61,7 @@ func writeCodedBMI2(w *bitWriter, tables *[fields]fseEncoder, state *[fields]uin
 func sequencesAVX2(s *seqDecoder, t *lookupTables)
 
 //go:noescape
-func huffmanRoundsBMI2(table *[1 << maxCodeBits]uint16, dst []byte, stride int, b []byte, pos *[4]int, rounds int)
+func huffmanRoundsBMI2(table *huffmanTable, dst []byte, stride int, b []byte, pos *[4]int, rounds int)
 
 // lookupTables are the constants of sequencesAVX2.
 type lookupTables struct {

@@ -6,9 +6,12 @@ import "github.com/colophon/colophon/internal/kernel/compress/lz77"
 
 func (s *seqDecoder) fast() { s.fastGeneric() }
 
-func huffmanRounds(table *[1 << maxCodeBits]uint16, dst []byte, stride int, b []byte, pos *[4]int, rounds int) {
+func huffmanRounds(table *huffmanTable, dst []byte, stride int, b []byte, pos *[4]int, rounds int) {
 	huffmanRoundsGeneric(table, dst, stride, b, pos, rounds)
 }
+
+// decodeSplit gains nothing without assembly, where four streams keep the processor busy.
+func (h *huffmanDecoder) decodeSplit([]byte, *[4]backReader) (suits, ok bool) { return false, false }
 
 func writeCodes(w *bitWriter, h *huffmanEncoder, src []byte) { writeCodesGeneric(w, h, src) }
 
