@@ -30,6 +30,5 @@ func Store64(b []byte, i int, v uint64) { binary.LittleEndian.PutUint64(b[i:i+8]
 
 // Copy16 reads 16 bytes at src[s] and then writes them at dst[d].
 func Copy16(dst []byte, d int, src []byte, s int) {
-	v := [16]byte(src[s : s+16])
-	*(*[16]byte)(dst[d : d+16]) = v
+	*(*[16]byte)(dst[d : d+16 : d+16]) = *(*[16]byte)(src[s : s+16 : s+16])
 }

@@ -32,6 +32,5 @@ func Store64(b []byte, i int, v uint64) { *(*uint64)(at(b, i)) = v }
 
 // Copy16 reads 16 bytes at src[s] and then writes them at dst[d].
 func Copy16(dst []byte, d int, src []byte, s int) {
-	v := *(*[16]byte)(at(src, s))
-	*(*[16]byte)(at(dst, d)) = v
+	*(*[16]byte)(at(dst, d)) = *(*[16]byte)(at(src, s))
 }

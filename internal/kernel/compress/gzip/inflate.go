@@ -258,7 +258,7 @@ func (d *decoder) fastGeneric() {
 		pos += int64(e.total() + far.total())
 		e = d.literals[next%(1<<literalBits)]
 		n = to + length
-		if length <= min(distance, 16) {
+		if length <= 16 && length <= distance {
 			le.Copy16(dst, to, dst, to-distance)
 		} else {
 			lz77.RepeatShort(dst, to, length, distance)

@@ -175,7 +175,7 @@ func decodeGeneric(dst, src []byte, d, s int) (int, int) {
 		if uint(offset-1) >= uint(to) {
 			break
 		}
-		if n <= min(offset, 16) {
+		if n <= 16 && n <= offset {
 			le.Copy16(dst, to, dst, to-offset)
 		} else {
 			if n == minMatch+extended {

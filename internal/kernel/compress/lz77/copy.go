@@ -14,7 +14,13 @@ func Repeat(dst []byte, from, to, offset int) {
 
 // RepeatShort is [Repeat] for n bytes at dst[d]. It may write 15 bytes more.
 func RepeatShort(dst []byte, d, n, offset int) {
-	for i, step := 0, min(offset, 16); i < n; i += step {
-		le.Copy16(dst, d+i, dst, d+i-offset)
+	for end := d + n; d < end; {
+		le.Copy16(dst, d, dst, d-offset)
+		if offset < 16 {
+			d += offset
+			offset *= 2 // the pattern now stands twice
+		} else {
+			d += 16
+		}
 	}
 }

@@ -134,33 +134,52 @@ func element(b []byte) (length, offset int64, size int) {
 func decodeGeneric(dst, src []byte, d, s int) (int, int) {
 	for d < len(dst)-margin && s < len(src)-margin {
 		v := le.Load32(src, s)
-		n := int(v>>2&63) + 1
-		var offset, next int
-		switch v & 3 {
-		case tagLiteral:
-			if n > maxShortLiteral {
-				return d, s
-			}
+		if v&3 == tagLiteral {
+			n := int(v>>2&63) + 1
 			le.Copy16(dst, d, src, s+1)
-			for i := 16; i < n; i += 16 {
-				le.Copy16(dst, d+i, src, s+1+i)
+			if n > 16 {
+				if n > maxShortLiteral {
+					break
+				}
+				le.Copy16(dst, d+16, src, s+17)
+				le.Copy16(dst, d+32, src, s+33)
+				le.Copy16(dst, d+48, src, s+49)
 			}
 			d, s = d+n, s+1+n
 			continue
-		case tagCopy1:
-			n = int(v>>2&7) + 4
-			offset = int(v&0xe0<<3 | v>>8&0xff)
-			next = s + 2
-		case tagCopy2:
-			offset, next = int(v>>8&0xffff), s+3
-		default:
-			return d, s
 		}
+		c := copyTags[uint8(v)]
+		offset := int(v>>8&uint32(c.mask) | uint32(c.high))
+		n := int(c.length)
 		if uint(offset-1) >= uint(d) {
-			return d, s
+			break
 		}
-		lz77.RepeatShort(dst, d, n, offset)
-		d, s = d+n, next
+		le.Copy16(dst, d, dst, d-offset)
+		if n > offset || n > 32 {
+			lz77.RepeatShort(dst, d, n, offset)
+		} else if n > 16 {
+			le.Copy16(dst, d+16, dst, d+16-offset)
+		}
+		d += n
+		s += int(v&3) + 1
 	}
 	return d, s
 }
+
+// A copyTag stands in for a branch on a copy's kind, which could not be predicted.
+// The offset is the two bytes after the tag & mask | high. An offset of four bytes
+// comes out as 0, which stops the loop.
+type copyTag struct {
+	mask, high uint16
+	length     uint32
+}
+
+var copyTags = func() (t [256]copyTag) {
+	for tag := range t {
+		length, offset, size := element([]byte{byte(tag), 0, 0, 0, 0})
+		if tag&3 == tagCopy1 || tag&3 == tagCopy2 {
+			t[tag] = copyTag{1<<(8*size-8) - 1, uint16(offset), uint32(length)}
+		}
+	}
+	return t
+}()

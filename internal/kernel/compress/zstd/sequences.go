@@ -1,6 +1,9 @@
 package zstd
 
-import "github.com/colophon/colophon/internal/kernel/le"
+import (
+	"github.com/colophon/colophon/internal/kernel/compress/lz77"
+	"github.com/colophon/colophon/internal/kernel/le"
+)
 
 // A seqDecoder decodes a block's sequences and executes them (3.1.1.3.2,
 // 3.1.1.4). A fast loop does the usual ones, and leaves to step and execute
@@ -167,22 +170,18 @@ func (s *seqDecoder) execute(q sequence) error {
 // has room for, and their buffer is that long.
 func (s *seqDecoder) fastGeneric() {
 	const mask = maxStates - 1
-	dst, literals := s.dst, s.literals[:maxBlock+slack]
-	pos := s.r.pos
-	n := s.n
-	used := s.used
-	ll := s.tables[literalLength][s.state[literalLength]&mask]
-	of := s.tables[offset][s.state[offset]&mask]
-	ml := s.tables[matchLength][s.state[matchLength]&mask]
-	for ; s.left > 1 && pos >= s.r.floor; s.left-- {
-		total := ll.total() + of.total() + ml.total()
-		if total > 56 {
-			break
+	for ; s.left > 1; s.left-- {
+		ll := s.tables[literalLength][s.state[literalLength]&mask]
+		of := s.tables[offset][s.state[offset]&mask]
+		ml := s.tables[matchLength][s.state[matchLength]&mask]
+		pos, total := s.r.pos, int((ll + of + ml).total())
+		if total > 56 || pos < s.r.floor {
+			return
 		}
-		v := le.Load64(s.r.b, pos>>3-7) >> (uint(pos|56-int(total)) & 63)
-		pos -= int(total)
+		v := le.Load64(s.r.b, pos>>3-7) >> (uint(pos|56-total) & 63)
+		s.r.pos = pos - total
 		take := func(n uint8) uint32 {
-			x := uint32(v) & (1<<(n&31) - 1)
+			x := uint32(v) & masks[n]
 			v >>= n & 63
 			return x
 		}
@@ -191,46 +190,45 @@ func (s *seqDecoder) fastGeneric() {
 		s.state[literalLength] = ll.next() + take(ll.stateBits())
 		length := int(ll.base() + take(ll.extraBits()))
 		match := int(ml.base() + take(ml.extraBits()))
-		value := 1<<(of.extraBits()&31) + take(of.extraBits())
-		ll = s.tables[literalLength][s.state[literalLength]&mask]
-		of = s.tables[offset][s.state[offset]&mask]
-		ml = s.tables[matchLength][s.state[matchLength]&mask]
+		value := masks[of.extraBits()] + 1 + take(of.extraBits())
 
 		back := value - 3
 		if value > 3 {
-			s.recent[2], s.recent[1], s.recent[0] = s.recent[1], s.recent[0], back
+			s.recent[2] = s.recent[1]
+			s.recent[1] = s.recent[0]
+			s.recent[0] = back
 		} else {
 			back = s.recent.resolve(value, length == 0)
 		}
+		dst, n := s.dst, s.n
 		if length+match > len(dst)-slack-n || uint(back)-1 >= uint(n+length) {
 			s.pending = sequence{uint32(length), uint32(match), back}
 			s.left--
-			break
+			return
 		}
-		copy16(dst, n, literals, used)
-		if length > 16 {
-			copy(dst[n:n+length], literals[used:])
+		le.Copy16(dst, n, s.literals, s.used)
+		for i := 16; i < length; i += 16 {
+			le.Copy16(dst, n+i, s.literals, s.used+i)
 		}
 		n += length
-		used += length
-		if from := n - int(back); match <= 16 && match <= int(back) {
-			copy16(dst, n, dst, from)
-		} else if match <= 32 && back >= 16 {
-			copy16(dst, n, dst, from)
-			copy16(dst, n+16, dst, from+16)
-		} else {
+		s.used += length
+		s.n = n + match
+		from := n - int(back)
+		switch {
+		case match <= 16 && match <= int(back):
+			le.Copy16(dst, n, dst, from)
+		case match <= 128:
+			lz77.RepeatShort(dst, n, match, int(back))
+		default:
 			repeat(dst[from:n+match], int(back))
 		}
-		n += match
 	}
-	s.r.pos = pos
-	s.n = n
-	s.used = used
 }
 
-// copy16 copies 16 bytes from src[from:] to dst[to:], reading before it writes.
-func copy16(dst []byte, to int, src []byte, from int) {
-	a, b := le.Load64(src, from), le.Load64(src, from+8)
-	le.Store64(dst, to, a)
-	le.Store64(dst, to+8, b)
-}
+// masks keep so many low bits. A load is cheaper than a shift by a variable.
+var masks = func() (t [256]uint32) {
+	for n := range t {
+		t[n] = 1<<n - 1
+	}
+	return t
+}()
