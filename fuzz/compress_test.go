@@ -8,6 +8,7 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
+	"math/rand/v2"
 	"testing"
 
 	"github.com/colophon/colophon/internal/kernel/compress"
@@ -99,6 +100,12 @@ func FuzzLZ4(f *testing.F) {
 func FuzzZstd(f *testing.F) {
 	codecSeeds(f, compress.Zstd)
 	f.Add(compress.Encode(compress.Zstd, compress.Tight, nil, []byte(sampledata.Text)), uint16(len(sampledata.Text)))
+	literals := make([]byte, 4200) // enough for the assembly to split their streams
+	r := rand.New(rand.NewPCG(1, 2))
+	for i := range literals {
+		literals[i] = byte(8 * r.ExpFloat64())
+	}
+	f.Add(compress.Encode(compress.Zstd, compress.Fast, nil, literals), uint16(len(literals)))
 	f.Fuzz(func(t *testing.T, input []byte, size uint16) {
 		codecDecode(t, compress.Zstd, input, int(size))
 		if n, ok := compress.DecodedLen(compress.Zstd, input); ok && n < 1<<18 && n != int64(size) {

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/andybalholm/brotli"
+	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/s2"
 	"github.com/klauspost/compress/snappy"
 	"github.com/klauspost/compress/zstd"
@@ -104,6 +105,21 @@ func runLZ(suffix string, pages []page) {
 		func(dst, src []byte) { measure.Must(lz4.UncompressBlock(src, dst)) },
 		func(p page) []byte { return theirLZ4(make([]byte, lz4.CompressBlockBound(len(p.plain))), p.plain) })
 	measure.Compare("LZ4 encode"+suffix, encodeCase("pierrec", pages, theirLZ4), encodeCase("colophon", pages, ours(compress.LZ4, compress.Fast)))
+
+	var gr gzip.Reader
+	gw := gzip.NewWriter(nil)
+	theirGzip := func(buf, src []byte) []byte {
+		b := bytes.NewBuffer(buf[:0])
+		gw.Reset(b)
+		measure.Must(gw.Write(src))
+		measure.Check(gw.Close())
+		return b.Bytes()
+	}
+	decode("gzip decode", compress.Gzip, "klauspost", func(dst, src []byte) {
+		measure.Check(gr.Reset(bytes.NewReader(src)))
+		measure.Must(io.ReadFull(&gr, dst))
+	}, func(p page) []byte { return theirGzip(nil, p.plain) })
+	measure.Compare("gzip encode"+suffix, encodeCase("klauspost", pages, theirGzip), encodeCase("colophon", pages, ours(compress.Gzip, compress.Fast)))
 
 	r := brotli.NewReader(nil)
 	decode("Brotli decode", compress.Brotli, "andybalholm", func(dst, src []byte) {

@@ -169,6 +169,44 @@ func TestMisleadingSample(t *testing.T) {
 	}
 }
 
+// Steady Huffman streams are also read from their middles. Those readers must
+// fall in step with the first ones, or be ignored.
+func TestHuffmanOnlyBlocks(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	for name, next := range map[string]func(i int) byte{
+		"codes of one length":  func(int) byte { return byte(r.IntN(128)) },
+		"nearly one length":    func(int) byte { return byte(r.IntN(129)) },
+		"codes of all lengths": func(int) byte { return byte(24 * r.ExpFloat64()) },
+		"uneven halves":        func(i int) byte { return byte(r.IntN(24 + i/1000%2*200)) },
+	} {
+		for _, n := range []int{4093, 4096, 8000, 8001, 131072} {
+			data := make([]byte, n)
+			for i := range data {
+				data[i] = next(i)
+			}
+			src := Encode(Zstd, Fast, nil, data)
+			decode := func(dst []byte) error { return Decode(Zstd, dst, src) }
+			got, err := fenced(t, n, decode)
+			if err != nil || !bytes.Equal(got, data) {
+				t.Fatalf("%s: %d bytes do not come back: %v", name, n, err)
+			}
+			for range 50 {
+				at, bit := r.IntN(len(src)), byte(1)<<r.IntN(8)
+				src[at] ^= bit
+				got, err := fenced(t, n, decode)
+				was := cpu.AVX2
+				cpu.AVX2 = false
+				want, wantErr := fenced(t, n, decode)
+				cpu.AVX2 = was
+				if (err == nil) != (wantErr == nil) || err == nil && !bytes.Equal(got, want) {
+					t.Fatalf("%s, %d bytes: the kernels disagree on damage: %v and %v", name, n, err, wantErr)
+				}
+				src[at] ^= bit
+			}
+		}
+	}
+}
+
 func TestDecodePrefix(t *testing.T) {
 	data := sampledata.Data(3, 2000)
 	for _, c := range []Codec{Snappy, LZ4, Gzip} {
