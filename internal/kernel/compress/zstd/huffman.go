@@ -28,8 +28,6 @@ func (t *huffmanTable) lookup(v uint64) uint16 {
 type huffmanDecoder struct {
 	table huffmanTable
 	ready bool
-
-	secondHalves [maxBlock]byte // scratch space of decodeSplit
 }
 
 var weightEntries = func() (entries [maxCodes]fseEntry) {

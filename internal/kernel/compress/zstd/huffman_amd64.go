@@ -2,10 +2,15 @@
 
 package zstd
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // minSplit is the shortest quarter of the literals that repays splitting.
 const minSplit = 1024
+
+var secondHalves = sync.Pool{New: func() any { return new([maxBlock]byte) }}
 
 // decodeSplit is the rest of decode4 with each stream split in two, if that suits
 // them. Each symbol must wait for the one before it, so four streams leave the
@@ -33,6 +38,8 @@ func (h *huffmanDecoder) decodeSplit(dst []byte, streams *[4]backReader) (suits,
 		pos[i], limit[i] = r.pos, middle
 		pos[4+i], limit[4+i] = middle, r.floor
 	}
+	second := secondHalves.Get().(*[maxBlock]byte)
+	defer secondHalves.Put(second)
 	done := 0
 	for {
 		rounds := (len(dst) - 3*quarter - done - (8 - perLoad)) / perLoad
@@ -42,13 +49,13 @@ func (h *huffmanDecoder) decodeSplit(dst []byte, streams *[4]backReader) (suits,
 		if rounds <= 0 {
 			break
 		}
-		splitRoundsBMI2(&h.table, &dst[done], &h.secondHalves[done], quarter, &streams[0].b[0], &pos, rounds)
+		splitRoundsBMI2(&h.table, &dst[done], &second[done], quarter, &streams[0].b[0], &pos, rounds)
 		done += rounds * perLoad
 	}
 	for i, r := range streams {
 		r.pos = pos[i]
 		rest := dst[i*quarter+done : min((i+1)*quarter, len(dst))]
-		if !h.join(rest, r, h.secondHalves[i*quarter:][:done], limit[i], pos[4+i]) {
+		if !h.join(rest, r, second[i*quarter:][:done], limit[i], pos[4+i]) {
 			return true, false
 		}
 	}
