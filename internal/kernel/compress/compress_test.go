@@ -87,7 +87,7 @@ func TestKnownStreams(t *testing.T) {
 func TestRoundTripAndSameBytesEverywhere(t *testing.T) {
 	inputs := append(sampledata.Set(), sampledata.Data(1, 2<<20+17), skewed(200000))
 	bothWays(t, func(t *testing.T) {
-		for c, want := range map[Codec]uint32{Snappy: 0x3f47b62, LZ4: 0x5ba95bc0, Gzip: 0xfaca6c0c, Zstd: 0x7b4778c8} {
+		for c, want := range map[Codec]uint32{Snappy: 0x1c9bdfc3, LZ4: 0xb736d84e, Gzip: 0x57f4cadd, Zstd: 0xea236d89} {
 			sum := crc32.NewIEEE()
 			for _, data := range inputs {
 				src, ok := bytes.CutPrefix(Encode(c, Fast, []byte("kept"), data), []byte("kept"))
@@ -203,6 +203,17 @@ func TestHuffmanOnlyBlocks(t *testing.T) {
 				}
 				src[at] ^= bit
 			}
+		}
+	}
+}
+
+// The search skips ahead through noise, as in the low bytes of split floats.
+func TestRepeatsAfterNoiseAreFound(t *testing.T) {
+	for n := 4096; n <= 1<<20; n *= 2 {
+		data := make([]byte, n)
+		rand.NewChaCha8([32]byte{}).Read(data[:n-n/8])
+		if got := len(Encode(LZ4, Fast, nil, data)); got > n*9/10 {
+			t.Errorf("%d bytes, the last eighth of them zeros, take %d", n, got)
 		}
 	}
 }

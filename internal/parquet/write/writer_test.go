@@ -232,7 +232,7 @@ func TestChoiceOfEncoding(t *testing.T) {
 	b := batchOf(s, 40000, func(c []column.Vector, row int) {
 		column.Append(&c[0], int64(7*row+r.IntN(7)))
 		column.Append(&c[1], r.Int64N(9)<<40)
-		column.Append(&c[2], r.Float64())
+		column.Append(&c[2], r.NormFloat64())
 		c[3].AppendString(fmt.Sprint("city ", r.IntN(500)))
 		c[4].AppendString(fmt.Sprintf("%x", r.Uint64()))
 		c[5].AppendString(fmt.Sprintf("catalogue/of/all/the/items/%08d", row))

@@ -93,9 +93,17 @@ func Find(src []byte, o Options, emit func([]Match)) {
 	// A small input must give up sooner, or it would all be searched.
 	patience := min(max(len(src)/8, 4*probeSize), 2*chunkSize)
 	size := min(patience, chunkSize)
+	skip := 0 // of the bytes before the chunk
 	for start := behind + 1; start < stop; {
 		end := start + min(size, stop-start)
 		f.search(src, start, end)
+		if skip > 0 && f.hasMatches() {
+			// The repeats may have begun in the bytes that were skipped.
+			start -= skip
+			lastHit, size = end, chunkSize
+			skip = 0
+			continue
+		}
 		found := 0
 		for i := range f.lanes {
 			matches := f.lanes[i].matches[:f.lanes[i].count]
@@ -108,14 +116,23 @@ func Find(src []byte, o Options, emit func([]Match)) {
 			}
 		}
 		if found > (end-start)>>11 || covered > end-group {
-			lastHit, size = end, chunkSize
+			lastHit, size = max(lastHit, end), chunkSize
 		} else {
 			size = max(size/2, probeSize)
 		}
-		skip := min(max(end-lastHit-patience, 0)/2, maxSkip, stop-end)
+		skip = min(max(end-lastHit-patience, 0)/2, maxSkip, len(src)/16, stop-end)
 		start = max(end+skip, covered)
 	}
 	finders.Put(f)
+}
+
+func (f *finder) hasMatches() bool {
+	for i := range f.lanes {
+		if f.lanes[i].count > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (f *finder) reset(src []byte, o Options) {
