@@ -56,22 +56,3 @@ func At(src []byte, i, width int) uint64 {
 	shift := uint(bit & 7)
 	return (binary.LittleEndian.Uint64(b[:])>>shift | uint64(b[8])<<(64-shift)) & (1<<width - 1)
 }
-
-// Unpack8 fills dst with the values of up to 8 bits that src starts with.
-func Unpack8(dst, src []byte, width int) {
-	_ = src[: (len(dst)*width+7)/8 : len(src)]
-	w := uint(width)
-	four := uint64(1)<<(4*w) - 1
-	two := (uint64(1)<<(2*w) - 1) * (1<<32 + 1)
-	one := (uint64(1)<<w - 1) * 0x0001000100010001
-	i, p := 0, 0
-	for ; i+8 <= len(dst) && p+8 <= cap(src); i, p = i+8, p+width {
-		x := le.Load64(src, p)
-		x = x&four | x>>(4*w&63)&four<<32
-		x = x&two | x>>(2*w&63)&two<<16
-		le.Store64(dst, i, x&one|x>>(w&63)&one<<8)
-	}
-	for ; i < len(dst); i++ {
-		dst[i] = byte(At(src, i, width))
-	}
-}

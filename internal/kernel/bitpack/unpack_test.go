@@ -15,7 +15,6 @@ func TestUnpackEqualsABitByBitReading(t *testing.T) {
 					src[i] = byte(r.Uint32())
 				}
 				src = src[:len(src)-spare]
-				got8 := make([]byte, n)
 				got32 := make([]uint32, n)
 				got64 := make([]uint64, n)
 				var largest, wantLargest uint32
@@ -23,17 +22,14 @@ func TestUnpackEqualsABitByBitReading(t *testing.T) {
 				if width <= 32 {
 					largest = Unpack32(got32, src, width)
 				}
-				if width <= 8 {
-					Unpack8(got8, src, width)
-				}
 				for i := range n {
 					var want uint64
 					for b := range width {
 						bit := i*width + b
 						want |= uint64(src[bit/8]>>(bit%8)&1) << b
 					}
-					if got64[i] != want || width <= 32 && uint64(got32[i]) != want || width <= 8 && uint64(got8[i]) != want {
-						t.Fatalf("width %d, value %d of %d: got %d, %d and %d, want %d", width, i, n, got8[i], got32[i], got64[i], want)
+					if got64[i] != want || width <= 32 && uint64(got32[i]) != want {
+						t.Fatalf("width %d, value %d of %d: got %d and %d, want %d", width, i, n, got32[i], got64[i], want)
 					}
 					wantLargest = max(wantLargest, uint32(want))
 				}

@@ -129,42 +129,14 @@ func TestEncodingsKeepToTheirTypes(t *testing.T) {
 	}
 }
 
-// randomRuns returns values of a width, and their hybrid encoding, made a bit at a time.
-func randomRuns(r *rand.Rand, width int) (values []uint32, data []byte) {
-	draw := func() uint32 { return uint32(r.Uint64() & (1<<width - 1)) }
-	for range 12 {
-		n := 1 + r.IntN(40)
-		if r.IntN(2) == 0 {
-			x := draw()
-			values = append(values, slices.Repeat([]uint32{x}, n)...)
-			data = append(data, byte(n<<1))
-			for shift := 0; shift < width; shift += 8 {
-				data = append(data, byte(x>>shift))
-			}
-			continue
-		}
-		packed := make([]byte, n*width)
-		for i := range 8 * n {
-			x := draw()
-			values = append(values, x)
-			for bit := range width {
-				at := i*width + bit
-				packed[at/8] |= byte(x>>bit&1) << (at % 8)
-			}
-		}
-		data = append(append(data, byte(n<<1|1)), packed...)
-	}
-	return values, data
-}
-
 func TestHybridReadsAndSkipsRunsOfEveryWidth(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 0))
 	for width := range 33 {
-		want, data := randomRuns(r, width)
+		data, want := randomRuns(r, 1<<width-1)
 		var h Hybrid
-		h.Start(withSlack(string(data)), width)
+		h.Start(data, width)
 		for len(want) > 0 {
-			got := make([]uint32, 1+r.IntN(min(len(want), 100)))
+			got := make([]uint32, 1+r.IntN(min(len(want), 2<<r.IntN(11))))
 			if r.IntN(3) == 0 {
 				if err := h.Skip(len(got)); err != nil {
 					t.Fatalf("width %d: %v", width, err)
@@ -180,21 +152,8 @@ func TestHybridReadsAndSkipsRunsOfEveryWidth(t *testing.T) {
 	}
 }
 
-func TestLevelsAboveTheTopAreCorrupt(t *testing.T) {
-	for _, run := range []string{"\x10\x03", "\x03\x00\x0c"} {
-		for top, want := range map[uint8]error{2: fault.ErrCorrupt, 3: nil} {
-			var h Hybrid
-			h.Start(withSlack(run), 2)
-			if err := h.Levels(make([]uint8, 8), top); !errors.Is(err, want) {
-				t.Errorf("% x under %d: got %v, want %v", run, top, err, want)
-			}
-		}
-	}
-}
-
 func BenchmarkHybridCodes(b *testing.B) {
-	values, data := randomRuns(rand.New(rand.NewPCG(1, 0)), 12)
-	data = withSlack(string(data))
+	data, values := randomRuns(rand.New(rand.NewPCG(1, 0)), 1<<12-1)
 	b.SetBytes(4 * int64(len(values)))
 	var h Hybrid
 	for b.Loop() {

@@ -6,7 +6,6 @@ import (
 
 	"github.com/colophon/colophon/internal/kernel/bitpack"
 	"github.com/colophon/colophon/internal/kernel/le"
-	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // A Hybrid reads runs that are repeated or bit-packed: levels, dictionary codes
@@ -101,20 +100,6 @@ func (h *Hybrid) Skip(n int) error {
 	return nil
 }
 
-// TakeRun passes over the next n values if they are a repeated run of value.
-func (h *Hybrid) TakeRun(value uint8, n int) bool {
-	if h.left == 0 {
-		if next := *h; next.next() == nil {
-			*h = next
-		}
-	}
-	ok := h.left >= n && h.packed == nil && h.value == uint32(value)
-	if ok {
-		h.left -= n
-	}
-	return ok
-}
-
 // Codes fills dst, and returns the largest code.
 func (h *Hybrid) Codes(dst []uint32) (largest uint32, err error) {
 	for len(dst) > 0 {
@@ -137,38 +122,6 @@ func (h *Hybrid) Codes(dst []uint32) (largest uint32, err error) {
 		dst = dst[n:]
 	}
 	return largest, nil
-}
-
-// Levels fills dst, and checks that no level is above top.
-func (h *Hybrid) Levels(dst []uint8, top uint8) error {
-	var largest uint32
-	for len(dst) > 0 {
-		n, err := h.step(len(dst))
-		switch {
-		case err != nil:
-			return err
-		case h.packed == nil:
-			Fill(dst[:n], uint8(h.value))
-			largest = max(largest, h.value)
-		case h.at == 0:
-			bitpack.Unpack8(dst[:n], h.packed, h.width)
-		default:
-			for i := range dst[:n] {
-				dst[i] = uint8(bitpack.At(h.packed, h.at+i, h.width))
-			}
-		}
-		if h.packed != nil && top&(top+1) != 0 {
-			for _, level := range dst[:n] {
-				largest = max(largest, uint32(level))
-			}
-		}
-		h.take(n)
-		dst = dst[n:]
-	}
-	if largest > uint32(top) {
-		return fault.Corrupt("the level %d is above the column's highest, %d", largest, top)
-	}
-	return nil
 }
 
 // Fill sets every element of s to x.

@@ -3,7 +3,6 @@ package encoding
 import (
 	"encoding/binary"
 	"math"
-	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/kernel/le"
@@ -174,8 +173,8 @@ func copyValues(ends []int32, dst []byte, end int, src []byte) (count, read, new
 type bools struct {
 	small
 	Hybrid
-	runs    bool
-	scratch []uint8
+	runs bool
+	bits Levels
 }
 
 func (d *bools) Start(data []byte) error {
@@ -188,15 +187,28 @@ func (d *bools) Start(data []byte) error {
 	return err
 }
 
+// boolsOf has the bits of each byte.
+var boolsOf = func() (all [256][8]bool) {
+	for x := range all {
+		for i := range 8 {
+			all[x][i] = x>>i&1 != 0
+		}
+	}
+	return all
+}()
+
 func (d *bools) Read(v *column.Vector, n int) error {
-	d.scratch = slices.Grow(d.scratch[:0], n)[:n]
-	if err := d.Levels(d.scratch, 1); err != nil {
+	d.bits.Reset(1)
+	if _, err := d.Levels(&d.bits, n); err != nil {
 		return err
 	}
 	dst := column.Extend[bool](v, n)
-	for i, x := range d.scratch {
-		dst[i] = x != 0
+	plane := d.bits.planes[0]
+	i := 0
+	for ; i+8 <= n; i += 8 {
+		*(*[8]bool)(dst[i:]) = boolsOf[byte(plane[i>>6]>>(i&63))]
 	}
+	copy(dst[i:], boolsOf[byte(plane[i>>6]>>(i&63))][:])
 	return nil
 }
 

@@ -1,11 +1,11 @@
 package read
 
 import (
-	"bytes"
 	"cmp"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 )
@@ -35,8 +35,9 @@ type stage struct {
 	level, value int // where those start
 
 	// What the last take gave.
-	defs, reps []uint8
-	from       int
+	defs, reps         *encoding.Levels
+	from               int
+	someDefs, someReps encoding.Levels // copies, if it gave only some of the rows
 }
 
 func (g *group) newNestedReader(p *format.Projection, rows format.Ranges) (*nestedReader, error) {
@@ -75,34 +76,22 @@ func (g *group) newNestedReader(p *format.Projection, rows format.Ranges) (*nest
 
 // take moves past n of the staged rows.
 func (s *stage) take(n int) {
-	levels := n
-	s.defs = nil
-	s.reps = nil
 	s.from = s.value
-	if len(s.rep) > 0 {
-		s.reps = s.rep[s.level:]
-		if n < s.rows {
-			levels, _ = cutRows(s.reps[:min(len(s.reps), s.reach(n))], int64(n))
-			s.reps = s.reps[:levels]
-		}
-		levels = len(s.reps)
+	if s.level == 0 && n == s.rows {
+		s.defs, s.reps = &s.def, &s.rep
+		s.value = s.dense.Len
+		s.rows = 0
+		return
 	}
-	if len(s.def) > 0 {
-		s.defs = s.def[s.level : s.level+levels]
-		s.value += bytes.Count(s.defs, []byte{s.chunk.maxDef})
-	} else {
-		s.value += n
-	}
-	s.level, s.rows = s.level+levels, s.rows-n
-}
-
-// reach returns a number of levels that goes past n rows, and not far past.
-func (s *stage) reach(n int) int {
-	size := n + 1
-	for size < len(s.reps) && bytes.Count(s.reps[:size], []byte{0}) <= n {
-		size *= 2
-	}
-	return size
+	s.defs, s.reps = &s.someDefs, &s.someReps
+	s.defs.Reset(s.chunk.maxDef)
+	s.reps.Reset(s.chunk.maxRep)
+	levels, _ := s.rep.CutRows(s.level, s.def.Len(), int64(n))
+	s.defs.AppendRange(&s.def, s.level, s.level+levels)
+	s.reps.AppendRange(&s.rep, s.level, s.level+levels)
+	s.value += s.defs.CountTop()
+	s.level += levels
+	s.rows -= n
 }
 
 func (r *nestedReader) Read(v *column.Vector, n, maxBytes int) (err error) {
@@ -120,7 +109,9 @@ func (r *nestedReader) Read(v *column.Vector, n, maxBytes int) (err error) {
 	for _, s := range r.leaves {
 		s.take(n)
 	}
-	return r.root.build(v, n)
+	m := spareMasks.Get().(*masks)
+	defer spareMasks.Put(m)
+	return r.root.build(v, n, m)
 }
 
 func (r *nestedReader) Skip(n int64) error {
@@ -139,42 +130,39 @@ func (r *nestedReader) Skip(n int64) error {
 }
 
 // build fills the empty v, which its parent says has that many slots.
-func (n *node) build(v *column.Vector, slots int) (err error) {
-	s := n.stage
+func (n *node) build(v *column.Vector, slots int, m *masks) (err error) {
 	switch {
-	case s == nil:
+	case n.stage == nil:
 		v.Len, v.Valid = slots, vec.Resize(v.Valid, vec.Words(slots))
 		clear(v.Valid)
+		return nil
 	case n.children == nil:
-		n.buildLeaf(v)
-	case s.defs == nil: // structs above values alone
-		v.Len = s.value - s.from
-	case s.reps == nil:
-		v.Valid, v.Len = validity(v.Valid, s.defs, 0, n.validDef)
+		err = n.buildLeaf(v, slots, m)
 	default:
-		err = n.buildSlots(v, slots)
-	}
-	if err == nil && v.Len != slots {
-		err = fault.Corrupt("the levels give %d values, and those of a sibling column %d", v.Len, slots)
+		err = n.buildGroup(v, slots, m)
 	}
 	if err != nil {
-		return s.locate(err)
-	}
-	if vec.NullCount(v) == 0 {
-		v.Valid = v.Valid[:0]
+		return n.stage.locate(err)
 	}
 	if vec.StorageOf(v.Type) == vec.List {
 		slots = int(v.Offsets[slots])
 	}
 	for i := range n.children {
-		if err := n.children[i].build(&v.Children[i], slots); err != nil {
+		if err := n.children[i].build(&v.Children[i], slots, m); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (n *node) buildLeaf(v *column.Vector) {
+func checkSlots(found, want int) error {
+	if found != want {
+		return fault.Corrupt("the levels give %d values, and those of a sibling column %d", found, want)
+	}
+	return nil
+}
+
+func (n *node) buildLeaf(v *column.Vector, slots int, m *masks) error {
 	s := n.stage
 	if s.from == 0 && s.rows == 0 {
 		s.dense.Type = v.Type
@@ -182,44 +170,32 @@ func (n *node) buildLeaf(v *column.Vector) {
 	} else {
 		vec.AppendRange(v, &s.dense, s.from, s.value, vec.Share)
 	}
-	if s.defs != nil {
-		spread(v, s.defs, n.slotDef, n.validDef)
+	if v.Len == s.defs.Len() { // every level has a value
+		return checkSlots(v.Len, slots)
 	}
-}
-
-// buildSlots gives a list, map or struct its validity, and its offsets if it has any.
-func (n *node) buildSlots(v *column.Vector, slots int) error {
-	valid, offsets := vec.Resize(v.Valid, vec.Words(slots)), vec.Resize(v.Offsets, slots+1)
-	clear(valid)
-	slot := 0
-	elements := int32(0)
-	open := false
-	isList := v.Type.Kind != column.Struct
-	defs := n.stage.defs[:len(n.stage.reps)]
-	for i, rep := range n.stage.reps {
-		switch def := defs[i]; {
-		case rep <= n.rep:
-			open = def > n.validDef
-			if def >= n.slotDef {
-				if slot == slots {
-					return fault.Corrupt("the levels give more values than those of a sibling column")
-				}
-				offsets[slot] = elements
-				valid[slot>>6] |= uint64(level(def >= n.validDef)) << (slot & 63)
-				slot, elements = slot+1, elements+int32(level(open))
-			}
-		case isList && (!open || def <= n.validDef):
-			return fault.Corrupt("the levels add to a list that is null or empty")
-		case rep == n.rep+1:
-			elements++
-		}
+	// No repetition level is above a leaf's own, so the definition level alone starts a slot.
+	m.starts = s.defs.AtLeast(m.starts, int(n.slotDef))
+	if err := checkSlots(vec.Count(m.starts, s.defs.Len()), slots); err != nil {
+		return err
 	}
-	offsets[slot] = elements
-	v.Valid = valid
-	v.Offsets = offsets
-	v.Len = slot
-	if !isList {
-		v.Offsets = offsets[:0]
+	if v.Len < slots {
+		spread(v, m.validity(v.Valid, n, slots), slots)
 	}
 	return nil
+}
+
+// buildGroup gives a list, map or struct its validity, and its offsets if it has any.
+func (n *node) buildGroup(v *column.Vector, slots int, m *masks) error {
+	found := m.findSlots(n)
+	if v.Type.Kind != column.Struct {
+		if err := m.setOffsets(v, n, found); err != nil {
+			return err
+		}
+	}
+	v.Valid = m.validity(v.Valid, n, found)
+	v.Len = found
+	if vec.NullCount(v) == 0 {
+		v.Valid = v.Valid[:0]
+	}
+	return checkSlots(found, slots)
 }

@@ -1,17 +1,16 @@
 package read
 
 import (
-	"encoding/binary"
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/kernel/bitpack"
 	"github.com/colophon/colophon/internal/vec"
 )
 
-// spread turns a vector of values alone into one with a slot for each level
-// that is at least slotDef. Those below valueDef are null.
-func spread(v *column.Vector, def []uint8, slotDef, valueDef uint8) {
-	valid, slots := validity(v.Valid, def, slotDef, valueDef)
+// spread turns a vector of values alone into one with so many slots. valid has a set
+// bit for each value and none past the slots, and becomes v.Valid.
+func spread(v *column.Vector, valid []uint64, slots int) {
 	v.Valid = valid[:0]
 	if slots == v.Len {
 		return
@@ -22,63 +21,26 @@ func spread(v *column.Vector, def []uint8, slotDef, valueDef uint8) {
 		spreaders[s](v, valid, slots)
 	case v.Dict != nil:
 		v.Codes = slices.Grow(v.Codes, slots-v.Len)[:slots]
-		spreadValues(v.Codes, v.Len, valid)
+		bitpack.Spread(v.Codes, valid)
 	default:
 		v.Offsets = slices.Grow(v.Offsets, slots-v.Len)[:slots+1]
-		for i, j := slots-1, v.Len; j <= i; i-- {
-			v.Offsets[i+1] = v.Offsets[j]
-			j -= int(valid[i>>6] >> (i & 63) & 1)
-		}
+		spreadOffsets(v.Offsets, v.Len, valid)
 	}
-	v.Valid, v.Len = valid, slots
+	v.Valid = valid
+	v.Len = slots
 }
 
-// validity returns, in buf's memory, a bit for each level that is at least
-// slotDef, which is set if the level is at least validDef.
-func validity(buf []uint64, def []uint8, slotDef, validDef uint8) (valid []uint64, slots int) {
-	valid = vec.Resize(buf, vec.Words(len(def))+1)
-	clear(valid)
-	if slotDef == 0 && validDef == 1 {
-		const ones, highs = 0x0101010101010101, 0x8080808080808080
-		for ; len(def) >= 8; def, slots = def[8:], slots+8 {
-			x := binary.LittleEndian.Uint64(def)
-			nonzero := (x | (x&^highs + (highs - ones))) & highs
-			valid[slots>>6] |= nonzero >> 7 * 0x0102040810204080 >> 56 << (slots & 63)
-		}
-	}
-	word := valid[slots>>6]
-	for _, d := range def {
-		word |= uint64(level(d >= validDef)) << (slots & 63)
-		valid[slots>>6] = word
-		slots += int(level(d >= slotDef))
-		if slots&63 == 0 {
-			word = 0
-		}
-	}
-	return valid[:vec.Words(slots)], slots
-}
-
-// spreadValues moves the first n of s to the valid slots, and zeroes the others.
-func spreadValues[T any](s []T, n int, valid []uint64) {
-	var pair [2]T
-	for i := len(s) - 1; n <= i; i-- {
-		word := valid[i>>6]
-		if i&63 == 63 && word == ^uint64(0) {
-			copy(s[i-63:i+1], s[n-64:n])
-			i, n = i-63, n-64
-			continue
-		}
-		bit := word >> (i & 63) & 1
-		n -= int(bit)
-		pair[1] = s[n]
-		s[i] = pair[bit]
+// spreadOffsets repeats the first n+1 offsets, so that each null is empty.
+func spreadOffsets(offsets []int32, n int, valid []uint64) {
+	for i := len(offsets) - 2; n <= i; i-- {
+		offsets[i+1] = offsets[n]
+		n -= int(valid[i>>6] >> (i & 63) & 1)
 	}
 }
 
 func spreader[T column.Value](v *column.Vector, valid []uint64, slots int) {
-	n := v.Len
-	column.Extend[T](v, slots-n)
-	spreadValues(column.Values[T](*v), n, valid)
+	column.Extend[T](v, slots-v.Len)
+	bitpack.Spread(column.Values[T](*v), valid)
 }
 
 var spreaders = [vec.Bytes]func(*column.Vector, []uint64, int){

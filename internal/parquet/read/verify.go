@@ -1,7 +1,6 @@
 package read
 
 import (
-	"bytes"
 	"cmp"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -175,19 +174,20 @@ func (v *verifier) step(page int) error {
 	if err != nil {
 		return err
 	}
-	rows := n
+	rows := int64(n)
 	if v.chunk.maxRep > 0 {
-		v.rep = vec.Resize(v.rep, n)
-		if err := v.reps.Levels(v.rep, v.chunk.maxRep); err != nil {
+		v.rep.Reset(v.chunk.maxRep)
+		if _, err := v.reps.Levels(&v.rep, n); err != nil {
 			return err
 		}
-		if v.left == v.values() && v.rep[0] != 0 && (v.offsets != nil || v.row == 0) {
+		if v.left == v.values() && !v.rep.StartsRow(0) && (v.offsets != nil || v.row == 0) {
 			return errMidRow
 		}
-		rows = bytes.Count(v.rep, []byte{0})
+		_, rows = v.rep.CutRows(0, n, rows)
 	}
-	v.def, v.row = v.def[:0], v.row+int64(rows)
-	present, err := v.takeDefs(n, true)
+	v.row += rows
+	v.def.Reset(v.chunk.maxDef)
+	present, err := v.takeDefs(n)
 	v.decoded.Reset(v.typ)
 	if err == nil {
 		err = v.read(&v.decoded, present)
