@@ -6,12 +6,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/vec"
 )
 
 // isLocal reports whether reads of src cost little more than their bytes.
@@ -45,13 +47,16 @@ func (in *endsInput) ReadAt(p []byte, off int64) error {
 	return in.Input.ReadAt(in.Fill(p, off, in.Size()))
 }
 
-// withEnds reads the end of a file, which every format needs.
-func withEnds(direct format.Input, local bool) (*endsInput, error) {
+var spareTails = sync.Pool{New: func() any { return new([]byte) }}
+
+// withEnds reads the end of a file, which every format needs, into buf's memory.
+func withEnds(direct format.Input, local bool, buf *[]byte) (*endsInput, error) {
 	in := &endsInput{Input: direct, tailBytes: fetch.RemoteTail}
 	if local {
 		in.tailBytes = fetch.LocalTail
 	}
-	in.Tail = make([]byte, min(in.tailBytes, direct.Size()))
+	*buf = vec.Resize(*buf, int(min(in.tailBytes, direct.Size())))
+	in.Tail = *buf
 	return in, direct.ReadAt(in.Tail, direct.Size()-int64(len(in.Tail)))
 }
 
@@ -90,7 +95,9 @@ func (f *File) readMetadata(ctx context.Context, o *Options) error {
 	if src.Size() <= 0 {
 		return fault.Corrupt("the file is empty")
 	}
-	in, err := withEnds(&fetch.Direct{Ctx: ctx, Source: src, Counters: o.Counters}, local)
+	tail := spareTails.Get().(*[]byte)
+	defer spareTails.Put(tail)
+	in, err := withEnds(&fetch.Direct{Ctx: ctx, Source: src, Counters: o.Counters}, local, tail)
 	if err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func newStore(fsys fs.FS) *store { return &store{fsys: fsys, join: path.Join, re
 // disk is the system's files. Unlike os.DirFS it takes any path, as the user typed it.
 type disk struct{}
 
-func (disk) Open(name string) (fs.File, error)          { return os.Open(name) }
+func (disk) Open(name string) (fs.File, error)          { return openOnDisk(name) }
 func (disk) Stat(name string) (fs.FileInfo, error)      { return os.Stat(name) }
 func (disk) Lstat(name string) (fs.FileInfo, error)     { return os.Lstat(name) }
 func (disk) ReadLink(name string) (string, error)       { return os.Readlink(name) }
