@@ -39,6 +39,8 @@ func (d *alp[T]) Start(data []byte) error {
 	return nil
 }
 
+func (d *alp[T]) stateSize() int64 { return int64(8+d.width) * int64(min(d.count, 1<<d.shift)) }
+
 func (d *alp[T]) Skip(n int) error {
 	if n > d.count-d.at {
 		return ErrShort

@@ -106,6 +106,14 @@ func newBytes(e parquet.Encoding, length int, budget *memory.Budget) Decoder {
 	return nil
 }
 
+// StateSize returns about the memory that d holds, once it has been started. d may be nil.
+func StateSize(d Decoder) int64 {
+	if d, ok := d.(interface{ stateSize() int64 }); ok {
+		return d.stateSize()
+	}
+	return 0
+}
+
 // small is embedded by the decoders whose values never need a batch to shrink.
 type small struct{}
 
@@ -126,6 +134,6 @@ func Reserve(v *column.Vector, n int64, budget *memory.Budget) error {
 func extendOffsets(v *column.Vector, n int) []int32 {
 	start := len(v.Offsets)
 	v.Offsets = slices.Grow(v.Offsets, n)[:start+n]
-	v.Len += n
+	vec.AddSlots(v, n)
 	return v.Offsets[start:]
 }

@@ -169,4 +169,6 @@ func (d *deltaNumbers[T]) Read(v *column.Vector, n int) error {
 	return d.read(column.Extend[T](v, n), n)
 }
 
+func (*deltaNumbers[T]) stateSize() int64 { return 8*deltaStep + 128 }
+
 func (d *deltaNumbers[T]) Skip(n int) error { return d.read(nil, n) }

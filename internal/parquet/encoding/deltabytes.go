@@ -8,7 +8,7 @@ import (
 )
 
 // lengthsAhead is how many values' lengths are decoded before their bytes.
-const lengthsAhead = 1024
+const lengthsAhead = 512
 
 // deltaBytes reads DELTA_LENGTH_BYTE_ARRAY and, if prefixed, DELTA_BYTE_ARRAY.
 type deltaBytes struct {
@@ -44,6 +44,8 @@ func (d *deltaBytes) Start(data []byte) (err error) {
 	d.previous = d.previous[:0]
 	return err
 }
+
+func (*deltaBytes) stateSize() int64 { return 2*4*(lengthsAhead+deltaStep) + 512 }
 
 // ahead returns the lengths of up to n values, and at least one.
 func (d *deltaBytes) ahead(n int) (prefix, suffix []int32, err error) {

@@ -1,8 +1,10 @@
 package encoding
 
 import (
+	"cmp"
 	"encoding/binary"
 	"math"
+	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/kernel/le"
@@ -70,17 +72,65 @@ func (d *fixedBytes) Read(v *column.Vector, n int) error {
 	if err := Reserve(v, int64(n*d.width), d.budget); err != nil {
 		return err
 	}
-	start := len(v.Data)
-	v.Data = v.Data[:start+n*d.width]
+	dst := ExtendFixed(v, n, d.width)
 	if d.split {
-		d.join(v.Data[start:], d.at-n)
+		d.join(dst, d.at-n)
 	} else {
-		copy(v.Data[start:], d.last(n))
+		copy(dst, d.last(n))
 	}
+	return nil
+}
+
+// ExtendFixed adds n slots of one length to a vector of bytes that has no nulls, and returns
+// their bytes to be set.
+func ExtendFixed(v *column.Vector, n, length int) []byte {
+	start := len(v.Data)
+	v.Data = slices.Grow(v.Data, n*length)[:start+n*length]
 	ends := extendOffsets(v, n)
-	for i := range ends {
-		ends[i] = int32(start + (i+1)*d.width)
+	end := int32(start)
+	step := int32(length)
+	for ; len(ends) >= 4; ends = ends[4:] {
+		ends[0] = end + step
+		ends[1] = end + 2*step
+		ends[2] = end + 3*step
+		end += 4 * step
+		ends[3] = end
 	}
+	for i := range ends {
+		end += step
+		ends[i] = end
+	}
+	return v.Data[start:]
+}
+
+// PlainInPlace gives the empty v the n plain values of bytes that data starts with, in data's
+// memory, which it changes. length is as in a [Shape], and data has [memory.Slack].
+func PlainInPlace(v *column.Vector, data []byte, n, length int) error {
+	if n > len(data)/cmp.Or(length, 4) {
+		return ErrShort
+	}
+	if length > 0 {
+		v.Data = data[:0]
+		ExtendFixed(v, n, length)
+		return nil
+	}
+	// copyValues writes past a value, so the first go one by one, until their lengths have left room.
+	ends := extendOffsets(v, n)
+	read, end := 0, 0
+	for ; len(ends) > 0 && read-end < memory.Slack; ends = ends[1:] {
+		value, _, err := CutPrefixed(data[read:])
+		if err != nil {
+			return err
+		}
+		read += 4 + len(value)
+		end += copy(data[end:], value)
+		ends[0] = int32(end)
+	}
+	done, _, end := copyValues(ends, data, end, data[read:])
+	if done < len(ends) {
+		return ErrShort
+	}
+	v.Data = data[:end]
 	return nil
 }
 

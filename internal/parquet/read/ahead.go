@@ -10,7 +10,7 @@ type loadedPage struct {
 	pages
 	body   body
 	start  int64
-	stored []byte // nil unless it has been loaded
+	loaded bool
 }
 
 // Load implements [format.Page]. It keeps no error: the reader meets that again.
@@ -18,10 +18,7 @@ func (p *loadedPage) Load() {
 	if p.advance() != nil {
 		return
 	}
-	stored, err := p.startBody(&p.body)
-	if err == nil && p.body.reach(p.body.size, p.env.Budget) == nil {
-		p.stored = stored
-	}
+	p.loaded = p.startBody(&p.body) == nil && p.decompress(&p.body, p.body.size) == nil
 }
 
 func (p *loadedPage) close() {
@@ -39,7 +36,7 @@ type lookahead struct {
 
 // loadBody is startBody for the reader's page. If the chunk is being read from front to
 // back and is much of its group's work, the page may be loaded already.
-func (d *dataPage) loadBody() ([]byte, error) {
+func (d *dataPage) loadBody() error {
 	a := &d.lookahead
 	a.seen++
 	if a.seen != d.seen { // pages have been skipped, and more may be
@@ -50,10 +47,10 @@ func (d *dataPage) loadBody() ([]byte, error) {
 	if isOffered {
 		p := a.Take().(*loadedPage)
 		defer p.close()
-		if p.start == d.at && p.stored != nil {
+		if p.start == d.at && p.loaded {
 			d.window, p.window = p.window, d.window
 			d.body, p.body = p.body, d.body
-			return p.stored, nil
+			return nil
 		}
 	}
 	return d.startBody(&d.body)

@@ -22,6 +22,44 @@ type body struct {
 	size   int
 	plain  []byte // the first bytes, or all
 	buf    memory.Buffer
+
+	// A version 2 page's levels come before it. They are copied if they will outlast stored.
+	levels   []byte
+	levelBuf memory.Buffer
+}
+
+// startBody reads the current data page, and starts b on the compressed part.
+func (p *pages) startBody(b *body) error {
+	data, err := p.stored()
+	if err != nil {
+		return err
+	}
+	c, size := p.chunk, int(p.header.UncompressedPageSize)
+	if p.header.Type == parquet.PageTypeDataPage {
+		// The levels are compressed with the values (parquet.thrift, DataPageHeader).
+		return b.start(c.codec, data, size)
+	}
+	// The levels are never compressed, and have no prefix of length (parquet.thrift, DataPageHeaderV2).
+	h := p.header.DataPageHeaderV2
+	reps, defs := int(h.RepetitionLevelsByteLength), int(h.DefinitionLevelsByteLength)
+	if reps < 0 || defs < 0 || size < 0 || reps > min(len(data), size)-defs {
+		return fault.Corrupt("levels of %d and %d bytes do not fit their page", reps, defs)
+	}
+	codec := c.codec
+	if h.IsCompressed == some(false) && (len(data) == size || !c.file.has(v2Uncompressed, c.leaf)) {
+		codec = parquet.CompressionCodecUncompressed
+	}
+	if err := b.start(codec, data[reps+defs:], size-reps-defs); err != nil {
+		return err
+	}
+	b.levels = data[:reps+defs]
+	if b.codec == compress.None || len(b.levels) == 0 {
+		return nil
+	}
+	err = p.env.Alloc(&b.levelBuf, int64(len(b.levels)))
+	copy(b.levelBuf.B, b.levels)
+	b.levels = b.levelBuf.B
+	return err
 }
 
 func (b *body) start(c parquet.CompressionCodec, stored []byte, size int) error {
@@ -59,6 +97,19 @@ func (b *body) reach(n int, budget *memory.Budget) error {
 	return err
 }
 
+// decompress makes at least n bytes of b, the current page's body, plain. Once all are, it
+// gives back those that were stored.
+func (p *pages) decompress(b *body, n int) error {
+	if err := b.reach(n, p.env.Budget); err != nil {
+		return err
+	}
+	if b.codec != compress.None && b.isWhole() && b.stored != nil {
+		b.stored = nil
+		p.dropBefore(p.next)
+	}
+	return nil
+}
+
 // guess returns how far the first part of so many values probably goes, if they
 // take up the body from offset on.
 func (b *body) guess(offset, part, all int) int {
@@ -71,5 +122,6 @@ func (b *body) guess(offset, part, all int) int {
 
 func (b *body) close(budget *memory.Budget) {
 	budget.Free(&b.buf)
-	b.stored, b.plain = nil, nil
+	budget.Free(&b.levelBuf)
+	*b = body{}
 }

@@ -29,6 +29,7 @@ type chunk struct {
 
 	mu           sync.Mutex    // guards the rest, since several readers may share the chunk
 	dictionaries []*dictionary // each with more entries than the one before
+	users        int           // readers that may hold one
 	charged      int64
 }
 

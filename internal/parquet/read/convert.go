@@ -3,12 +3,14 @@ package read
 import (
 	"encoding/binary"
 	"math"
+	"sync"
 	"time"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -19,6 +21,7 @@ type converter func(dst, src *column.Vector) error
 type conversion struct {
 	shape    encoding.Shape
 	physical *column.Type // what the decoder fills if there is a converter
+	spares   *sync.Pool   // of vectors of that type
 	convert  converter
 }
 
@@ -29,7 +32,7 @@ var physicalTypes = [...]column.Type{
 }
 
 func (f *File) conversion(l *leaf) conversion {
-	c := conversion{physical: &physicalTypes[l.element.Type.Value]}
+	c := conversion{physical: &physicalTypes[l.element.Type.Value], spares: &scratchVectors[l.element.Type.Value]}
 	switch l.element.Type.Value {
 	case parquet.TypeInt96:
 		c.shape.Length = 12
@@ -75,16 +78,42 @@ func chooseConverter(kind column.Kind, from, to vec.Storage) converter {
 	return nil
 }
 
-// read appends n values of d to v, by way of scratch if they need converting.
-func (c *conversion) read(v *column.Vector, d encoding.Decoder, n int, scratch *column.Vector) error {
+// scratchVectors hold values of each physical type on their way to a converter.
+var scratchVectors [len(physicalTypes)]sync.Pool
+
+// read appends n values of d to v.
+func (c *conversion) read(v *column.Vector, d encoding.Decoder, n int) error {
+	const valuesAtOnce = 512 // which stay in the first-level cache
 	if c.convert == nil {
 		return d.Read(v, n)
 	}
-	scratch.Reset(c.physical)
-	if err := d.Read(scratch, n); err != nil {
+	scratch, ok := c.spares.Get().(*column.Vector)
+	if !ok {
+		scratch = new(column.Vector)
+	}
+	defer c.spares.Put(scratch)
+	for ; n > 0; n -= valuesAtOnce {
+		scratch.Reset(c.physical)
+		if err := d.Read(scratch, min(n, valuesAtOnce)); err != nil {
+			return err
+		}
+		if err := c.convert(v, scratch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// readPlain appends to v the n plain values that data starts with.
+func (c *conversion) readPlain(v *column.Vector, data []byte, n int, budget *memory.Budget) error {
+	d, err := encoding.New(parquet.EncodingPlain, c.shape, budget)
+	if err == nil {
+		err = d.Start(data)
+	}
+	if err != nil || n == 0 {
 		return err
 	}
-	return c.convert(v, scratch)
+	return c.read(v, d, n)
 }
 
 func fromInt32[T int8 | int16 | int64](dst, src *column.Vector) error {
@@ -121,10 +150,15 @@ func fromFloat16(dst, src *column.Vector) error {
 
 func fromBigEndian(dst, src *column.Vector) error {
 	out := column.Extend[int64](dst, src.Len)
-	for i := range out {
-		b := src.Data[src.Offsets[i]:src.Offsets[i+1]]
+	data := src.Data
+	start := src.Offsets[0]
+	for i, end := range src.Offsets[1:][:len(out)] {
+		b := data[start:end]
+		start = end
 		var x int64
-		if len(b) >= 8 {
+		if len(b) > 0 && len(b) <= 8 && cap(b) >= 8 { // the shift drops what follows, and extends the sign
+			x = int64(binary.BigEndian.Uint64(b[:8])) >> (-8 * len(b) & 63)
+		} else if len(b) >= 8 {
 			x = int64(binary.BigEndian.Uint64(b[len(b)-8:]))
 			for _, high := range b[:len(b)-8] {
 				if high != byte(x>>63) {
@@ -140,31 +174,39 @@ func fromBigEndian(dst, src *column.Vector) error {
 }
 
 func toBigEndian[T int32 | int64](dst, src *column.Vector) error {
-	var b [8]byte
-	for _, x := range column.Values[T](*src) {
-		binary.BigEndian.PutUint64(b[:], uint64(x))
-		dst.AppendBytes(b[:])
+	out := encoding.ExtendFixed(dst, src.Len, 8)
+	for i, x := range column.Values[T](*src) {
+		binary.BigEndian.PutUint64(out[8*i:], uint64(x))
 	}
 	return nil
 }
 
+const julianEpoch = 2440588 // the Julian day of 1970-01-01
+
 // fromInt96 reads nanoseconds since midnight, and then a Julian day.
 func fromInt96(dst, src *column.Vector) error {
-	const (
-		julianEpoch  = 2440588
-		microsPerDay = 86400e6
-		wrappedDay   = math.MinInt64/int64(microsPerDay) + julianEpoch
-	)
-	var b [12]byte
-	for i := range src.Len {
-		nanos, day := int64(binary.LittleEndian.Uint64(src.Data[12*i:])), int64(int32(binary.LittleEndian.Uint32(src.Data[12*i+8:])))
-		t := time.Unix((day-julianEpoch)*86400, nanos)
-		// Spark shifts microseconds to the Julian epoch in 64 bits, which wraps for
-		// its latest instants. No right value has a negative time of day.
-		if nanos < 0 && day <= wrappedDay {
-			t = time.UnixMicro((day-julianEpoch)*microsPerDay + nanos/1000)
+	out := encoding.ExtendFixed(dst, src.Len, 12)
+	in := src.Data[:len(out)]
+	for i := 0; i+12 <= len(in); i += 12 {
+		from, to := (*[12]byte)(in[i:i+12]), (*[12]byte)(out[i:i+12])
+		nanos := binary.LittleEndian.Uint64(from[:])
+		days := int64(int32(binary.LittleEndian.Uint32(from[8:]))) - julianEpoch
+		if int64(nanos) < 0 {
+			vec.AppendWideTimestamp(to[:0], beforeMidnight(days, int64(nanos)))
+			continue
 		}
-		dst.AppendBytes(vec.AppendWideTimestamp(b[:0], t))
+		binary.BigEndian.PutUint64(to[:], uint64(days*secondsPerDay)+nanos/1e9)
+		binary.BigEndian.PutUint32(to[8:], uint32(nanos%1e9))
 	}
 	return nil
+}
+
+// beforeMidnight returns the instant of an INT96 whose time of day is negative. Spark shifts
+// microseconds to the Julian epoch in 64 bits, which wraps for its latest instants.
+func beforeMidnight(days, nanos int64) time.Time {
+	const microsPerDay = 86400e6
+	if days <= math.MinInt64/int64(microsPerDay) {
+		return time.UnixMicro(days*microsPerDay + nanos/1000)
+	}
+	return time.Unix(days*secondsPerDay, nanos)
 }

@@ -1,6 +1,7 @@
 package read
 
 import (
+	"cmp"
 	"math"
 	"math/bits"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
@@ -18,8 +20,9 @@ import (
 // for a lookup, the first.
 type dictionary struct {
 	column.Vector
-	entries int        // in the file
-	spares  *sync.Pool // where it goes when its chunk closes
+	entries int           // in the file
+	page    memory.Buffer // that Data lies in, if the entries are bytes as the file has them
+	spares  *sync.Pool    // where it goes when it is freed
 }
 
 // allEntries asks for a whole dictionary.
@@ -93,9 +96,11 @@ func (c *chunk) decodeDictionary(p *pages, n int) (*dictionary, error) {
 	if reach == b.size {
 		n = d.entries
 	}
-	size := int64(n) * int64(storage.Width())
-	if storage == vec.Bytes {
-		size = 4*int64(n) + int64(b.size)
+	conv := c.file.conversion(c.leaf)
+	inPlace := storage == vec.Bytes && conv.convert == nil
+	size := int64(n) * int64(cmp.Or(storage.Width(), 4))
+	if storage == vec.Bytes && !inPlace {
+		size += int64(b.size)
 	}
 	if err := p.env.Take(size); err != nil {
 		return nil, err
@@ -105,61 +110,50 @@ func (c *chunk) decodeDictionary(p *pages, n int) (*dictionary, error) {
 	if spare, ok := d.spares.Get().(*dictionary); ok {
 		d.Vector = spare.Vector
 	}
-	err = c.decodeEntries(&d.Vector, n, &b, reach, p.env.Budget)
-	if err != nil && reach < b.size {
-		err = c.decodeEntries(&d.Vector, n, &b, b.size, p.env.Budget)
+	decode := func(reach int) error {
+		d.Reset(c.typ)
+		if err := p.decompress(&b, reach); err != nil {
+			return err
+		}
+		if inPlace {
+			return d.adopt(&b, n, conv.shape.Length, p.env.Budget)
+		}
+		return conv.readPlain(&d.Vector, b.plain, n, p.env.Budget)
 	}
+	err = decode(reach)
+	if err != nil && reach < b.size && !b.isWhole() { // the guess fell short
+		err = decode(b.size)
+	}
+	p.dropBefore(p.next)
 	return d, err
 }
 
-// decodeEntries resets v to the n entries within the first size bytes of b.
-func (c *chunk) decodeEntries(v *column.Vector, n int, b *body, size int, budget *memory.Budget) error {
-	v.Reset(c.typ)
-	conv := c.file.conversion(c.leaf)
-	d, err := encoding.New(parquet.EncodingPlain, conv.shape, budget)
-	if err == nil {
-		err = b.reach(size, budget)
+// adopt takes over the memory of b, and makes d the n values of bytes that it starts with. A
+// dictionary may be most of its file, and too large to hold twice.
+func (d *dictionary) adopt(b *body, n, length int, budget *memory.Budget) error {
+	if b.codec == compress.None { // it lies in a window, with other pages
+		if err := budget.Alloc(&b.buf, int64(b.size)); err != nil {
+			return err
+		}
+		copy(b.buf.B, b.stored)
 	}
-	if err == nil {
-		err = d.Start(b.plain)
-	}
-	if err != nil || n == 0 {
+	if err := encoding.PlainInPlace(&d.Vector, b.buf.B[:len(b.plain)], n, length); err != nil {
 		return err
 	}
-	return conv.read(v, d, n, new(column.Vector))
+	d.page, b.buf = b.buf, memory.Buffer{}
+	return nil
 }
 
-func (c *chunk) close(budget *memory.Budget) {
+// freeDictionaries needs c.mu, unless the chunk has no readers.
+func (c *chunk) freeDictionaries(budget *memory.Budget) {
 	budget.Release(c.charged)
+	c.charged = 0
 	for _, d := range c.dictionaries {
+		if d.page.B != nil {
+			d.Data = nil
+			budget.Free(&d.page)
+		}
 		d.spares.Put(d)
 	}
-}
-
-// A lookup appends to v the entries of dict that checked codes name.
-type lookup func(v, dict *column.Vector, codes []uint32)
-
-func lookUp[T column.Value](v, dict *column.Vector, codes []uint32) {
-	encoding.Gather(column.Extend[T](v, len(codes)), column.Values[T](*dict), codes)
-}
-
-var lookups = [vec.Bytes]lookup{
-	vec.Bool: lookUp[bool], vec.Int8: lookUp[int8], vec.Int16: lookUp[int16], vec.Int32: lookUp[int32], vec.Int64: lookUp[int64],
-	vec.Uint8: lookUp[uint8], vec.Uint16: lookUp[uint16], vec.Uint32: lookUp[uint32], vec.Uint64: lookUp[uint64],
-	vec.Float32: lookUp[float32], vec.Float64: lookUp[float64],
-}
-
-// appendEntries is a lookup for bytes, into a vector that is not coded.
-func appendEntries(v, dict *column.Vector, codes []uint32, budget *memory.Budget) error {
-	var size int64
-	for _, code := range codes {
-		size += int64(dict.Offsets[code+1] - dict.Offsets[code])
-	}
-	if err := encoding.Reserve(v, size, budget); err != nil {
-		return err
-	}
-	for _, code := range codes {
-		v.AppendBytes(dict.Bytes(int(code)))
-	}
-	return nil
+	c.dictionaries = nil
 }

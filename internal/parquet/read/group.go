@@ -14,6 +14,9 @@ type group struct {
 	chunks  map[int]*chunk // by leaf
 	readers []*leafReader
 	weights format.Weights
+
+	adjacent []*adjacentChunks
+	planned  bool // the engine has asked for extents, and joins the reads itself
 }
 
 // Open implements [format.File].
@@ -37,10 +40,16 @@ func (g *group) newLeafReader(p *format.Projection, rows format.Ranges) (*leafRe
 	if err != nil {
 		return nil, err
 	}
+	if err := g.env.Take(c.readerSize()); err != nil {
+		return nil, c.wrap(err)
+	}
 	l := newLeafReader(c, g.env, p.Type, rows)
 	g.weights.Add(c.end - c.start)
 	if rows.Count() == c.rows {
 		l.lookahead.weights = &g.weights
+	}
+	if !g.planned && c.rows > 0 && c.end-c.start <= smallChunk && rows.Count() == c.rows {
+		l.adjacent = g.joinAdjacent(c)
 	}
 	g.readers = append(g.readers, l)
 	return l, nil
@@ -75,6 +84,7 @@ func (g *group) Headers(dst []format.Extent, _ *format.Projection, _ format.Rang
 }
 
 func (g *group) Extents(dst []format.Extent, p *format.Projection, rows format.Ranges) (_ []format.Extent, err error) {
+	g.planned = true
 	for i := 0; i < len(p.Children) && err == nil; i++ {
 		dst, err = g.Extents(dst, &p.Children[i], rows)
 	}
@@ -105,11 +115,16 @@ func (g *group) Extents(dst []format.Extent, p *format.Projection, rows format.R
 
 func (g *group) Close() {
 	for _, l := range g.readers {
+		g.env.Release(l.chunk.readerSize())
 		l.close()
 	}
 	for _, c := range g.chunks {
-		c.close(g.env.Budget)
+		c.freeDictionaries(g.env.Budget)
 	}
+	for _, a := range g.adjacent {
+		g.env.Free(&a.buf)
+	}
+	g.adjacent = nil
 	g.readers = nil
 	clear(g.chunks)
 }

@@ -27,7 +27,7 @@ func (f *File) wholeDictionary(group, leaf int, env *format.Env) *column.Vector 
 	if err != nil || !c.allCoded {
 		return nil
 	}
-	defer c.close(env.Budget)
+	defer c.freeDictionaries(env.Budget)
 	d, err := c.loadDictionary(env, c.end, allEntries)
 	if err != nil || d == nil {
 		return nil

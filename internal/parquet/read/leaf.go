@@ -1,6 +1,7 @@
 package read
 
 import (
+	"math/bits"
 	"sync"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -16,12 +17,13 @@ const levelsAtOnce = 4096
 // top-level leaf.
 type leafReader struct {
 	dataPage
-	typ    *column.Type
-	wanted format.Ranges // the rows that will be asked for
-	index  *offsetIndex  // if only some are, and the chunk has one
-	begun  bool
-	row    int64 // rows begun so far
-	levels int64 // in the pages so far, unless there is an index
+	typ      *column.Type
+	wanted   format.Ranges   // the rows that will be asked for
+	index    *offsetIndex    // if only some are, and the chunk has one
+	adjacent *adjacentChunks // nil unless the chunk is small
+	begun    bool
+	row      int64 // rows begun so far
+	levels   int64 // in the pages so far, unless there is an index
 
 	// The levels of the rows that fill read last. rep is empty if the leaf is not repeated.
 	def, rep encoding.Levels
@@ -33,12 +35,19 @@ type leafReader struct {
 
 var leafReaders = sync.Pool{New: func() any { return new(leafReader) }}
 
+// readerSize returns about the memory that c and a leafReader hold, besides pages and decoders.
+func (c *chunk) readerSize() int64 {
+	const structs, plane = 1536, levelsAtOnce/8 + 64
+	return structs + plane*int64(bits.Len8(c.maxDef)+2*bits.Len8(c.maxRep))
+}
+
 func newLeafReader(c *chunk, env *format.Env, t *column.Type, wanted format.Ranges) *leafReader {
 	l := leafReaders.Get().(*leafReader)
 	l.open(c, env)
 	l.typ = t
 	l.wanted = wanted
 	l.index = nil
+	l.adjacent = nil
 	l.begun = false
 	l.row = 0
 	l.levels = 0
@@ -95,6 +104,9 @@ func (l *leafReader) fill(v *column.Vector, n, maxBytes int) (rows int, err erro
 		rows, err = l.fillFlat(v, n, maxBytes)
 	default:
 		rows, err = l.fillRepeated(v, n, maxBytes)
+	}
+	if l.row == l.chunk.rows && l.left == 0 {
+		l.release() // the other columns may take long yet
 	}
 	return rows, l.locate(err)
 }

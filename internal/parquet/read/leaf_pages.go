@@ -7,20 +7,28 @@ import (
 
 // This file moves a leafReader from page to page, in order or by the offset index.
 
+// begin chooses how pages are found, before the first is read.
 func (l *leafReader) begin() (err error) {
 	if l.begun {
 		return nil
 	}
 	c := l.chunk
 	l.begun = true
-	if l.wanted.Count() < c.rows {
+	switch {
+	case l.adjacent != nil:
+		err = l.adjacent.fill(&l.window, c)
+	case l.wanted.Count() < c.rows:
 		l.index, err = c.usableOffsetIndex(l.env)
 	}
-	if l.index != nil {
+	switch {
+	case err != nil:
+	case l.index != nil:
 		l.dictionaryEnd = l.index.offsets[0]
 		if c.wantsFew(l.wanted) {
 			l.expected = int(min(l.wanted.Count(), allEntries))
 		}
+	case c.end-c.start <= smallAhead:
+		_, err = l.window.read(c.start, c.end-c.start, 0)
 	}
 	return err
 }
@@ -45,6 +53,7 @@ func (l *leafReader) nextHeader() (err error) {
 		case l.at != l.chunk.start:
 			return fault.Corrupt("a dictionary page is not the chunk's first")
 		default:
+			l.useDictionary()
 			l.dict, err = l.chunk.readDictionary(&l.pages, allEntries)
 			if err != nil {
 				return err

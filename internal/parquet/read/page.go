@@ -13,9 +13,6 @@ import (
 	"github.com/colophon/colophon/internal/vec"
 )
 
-// codesAtOnce keeps dictionary codes in the first-level cache.
-const codesAtOnce = 1024
-
 // A dataPage decodes the levels and values of a chunk's current data page.
 //
 // Levels and values advance apart. The page has a level for each slot, and a value only
@@ -28,6 +25,7 @@ type dataPage struct {
 	storage       vec.Storage
 	dict          *dictionary
 	dictionaryEnd int64 // in the file, if an index leads past it
+	dictionaryUse dictionaryUse
 
 	// expected is about how many rows of the chunk will be read, if they are few
 	// and an index finds them; else 0. Pages and dictionaries are then decoded in part.
@@ -45,10 +43,10 @@ type dataPage struct {
 	skipped  int // values to pass over before the next are read
 	ready    int // values that the decoder can reach, or -1 before it starts
 	codes    encoding.Hybrid
-	decoders [parquet.EncodingALP + 1]encoding.Decoder
 
-	scratch   column.Vector
-	someCodes [codesAtOnce]uint32
+	decoder     encoding.Decoder // of the last page that was not coded
+	decoderFor  parquet.Encoding
+	decoderSize int64 // that is taken from the budget
 }
 
 func (d *dataPage) open(c *chunk, env *format.Env) {
@@ -57,14 +55,26 @@ func (d *dataPage) open(c *chunk, env *format.Env) {
 	d.storage = vec.StorageOf(c.typ)
 	d.left = 0
 	d.expected = 0
+	d.dictionaryUse = unused
 	d.dictionaryEnd = c.end
 }
 
-func (d *dataPage) close() {
+// release gives back what the pages so far have needed.
+func (d *dataPage) release() {
 	d.lookahead.stop()
 	d.pages.close()
 	d.body.close(d.env.Budget)
-	clear(d.decoders[:])
+	d.env.Release(d.decoderSize)
+	d.decoderSize = 0
+	d.decoder = nil
+	d.defs = encoding.Hybrid{}
+	d.reps = encoding.Hybrid{}
+	d.codes = encoding.Hybrid{}
+	d.leaveDictionary()
+}
+
+func (d *dataPage) close() {
+	d.release()
 	d.env = nil
 	d.chunk = nil
 	d.dict = nil
@@ -73,8 +83,8 @@ func (d *dataPage) close() {
 // load begins the data page whose header has just been read. Values wait until
 // they are needed.
 func (d *dataPage) load() error {
-	data, err := d.loadBody()
-	if err != nil {
+	d.keepHeader()
+	if err := d.loadBody(); err != nil {
 		return err
 	}
 	c := d.chunk
@@ -83,44 +93,21 @@ func (d *dataPage) load() error {
 	d.taken = 0
 	d.skipped = 0
 	d.ready = -1
+	d.encoding = d.valueEncoding()
+	if !isCoded(d.encoding) {
+		d.leaveDictionary()
+	}
 	if d.header.Type == parquet.PageTypeDataPage {
 		h := d.header.DataPageHeader
-		d.encoding = h.Encoding
 		if err := d.startLevels(&d.reps, c.maxRep, h.RepetitionLevelEncoding); err != nil {
 			return err
 		}
 		return d.startLevels(&d.defs, c.maxDef, h.DefinitionLevelEncoding)
 	}
-	h := d.header.DataPageHeaderV2
-	reps, defs := h.RepetitionLevelsByteLength, h.DefinitionLevelsByteLength
-	d.reps.Start(data[:reps], bits.Len8(c.maxRep))
-	d.defs.Start(data[reps:reps+defs], bits.Len8(c.maxDef))
-	d.encoding = h.Encoding
+	reps := d.header.DataPageHeaderV2.RepetitionLevelsByteLength
+	d.reps.Start(d.body.levels[:reps], bits.Len8(c.maxRep))
+	d.defs.Start(d.body.levels[reps:], bits.Len8(c.maxDef))
 	return nil
-}
-
-// startBody reads the current data page, which it returns, and starts b on the compressed part.
-func (p *pages) startBody(b *body) ([]byte, error) {
-	data, err := p.stored()
-	if err != nil {
-		return nil, err
-	}
-	c, size := p.chunk, int(p.header.UncompressedPageSize)
-	if p.header.Type == parquet.PageTypeDataPage {
-		// The levels are compressed with the values (parquet.thrift, DataPageHeader).
-		return data, b.start(c.codec, data, size)
-	}
-	// The levels are never compressed, and have no prefix of length (parquet.thrift, DataPageHeaderV2).
-	h := p.header.DataPageHeaderV2
-	reps, defs := int(h.RepetitionLevelsByteLength), int(h.DefinitionLevelsByteLength)
-	if reps < 0 || defs < 0 || size < 0 || reps > min(len(data), size)-defs {
-		return nil, fault.Corrupt("levels of %d and %d bytes do not fit their page", reps, defs)
-	}
-	codec := c.codec
-	if h.IsCompressed == some(false) && (len(data) == size || !c.file.has(v2Uncompressed, c.leaf)) {
-		codec = parquet.CompressionCodecUncompressed
-	}
-	return data, b.start(codec, data[reps+defs:], size-reps-defs)
 }
 
 // startLevels begins the levels at d.offset in a version 1 page, and moves past them.
@@ -135,7 +122,7 @@ func (d *dataPage) startLevels(h *encoding.Hybrid, top uint8, e parquet.Encoding
 	if d.expected > 0 && e == parquet.EncodingRLE {
 		reach = d.offset + usualLevels
 	}
-	if err := b.reach(reach, d.env.Budget); err != nil {
+	if err := d.decompress(b, reach); err != nil {
 		return err
 	}
 	data := b.plain[d.offset:]
@@ -143,7 +130,7 @@ func (d *dataPage) startLevels(h *encoding.Hybrid, top uint8, e parquet.Encoding
 	case parquet.EncodingRLE:
 		levels, _, err := encoding.CutPrefixed(data)
 		if err != nil && !b.isWhole() {
-			err = b.reach(b.size, d.env.Budget)
+			err = d.decompress(b, b.size)
 			if err == nil {
 				levels, _, err = encoding.CutPrefixed(b.plain[d.offset:])
 			}
@@ -205,14 +192,24 @@ func (d *dataPage) cursor() (_ cursor, err error) {
 	if isCoded(e) {
 		return codeCursor{&d.codes}, nil
 	}
-	if e < 0 || int(e) >= len(d.decoders) || d.decoders[e] == nil {
-		values, err := encoding.New(e, d.shape, d.env.Budget)
-		if err != nil {
-			return nil, err
-		}
-		d.decoders[e] = values
+	if d.decoder == nil || d.decoderFor != e {
+		d.decoderFor = e
+		d.decoder, err = encoding.New(e, d.shape, d.env.Budget)
 	}
-	return d.decoders[e], nil
+	return d.decoder, err
+}
+
+// chargeDecoder counts the most memory that a started decoder has needed against the budget.
+func (d *dataPage) chargeDecoder() error {
+	more := encoding.StateSize(d.decoder) - d.decoderSize
+	if more <= 0 {
+		return nil
+	}
+	if err := d.env.Take(more); err != nil {
+		return err
+	}
+	d.decoderSize += more
+	return nil
 }
 
 // prepare brings the page's decoder to the next value, with n more in its reach.
@@ -228,13 +225,16 @@ func (d *dataPage) prepare(n int) error {
 	if end := d.taken + d.skipped + n; end > d.ready {
 		skip = end - n
 		if !d.startPart(c, end, n) {
-			if err := d.body.reach(d.body.size, d.env.Budget); err != nil {
+			if err := d.decompress(&d.body, d.body.size); err != nil {
 				return err
 			}
 			if err := c.Start(d.body.plain[d.offset:]); err != nil {
 				return err
 			}
 			d.ready = math.MaxInt
+		}
+		if err := d.chargeDecoder(); err != nil {
+			return err
 		}
 	}
 	d.taken, d.skipped = d.taken+d.skipped, 0
@@ -249,7 +249,7 @@ func (d *dataPage) startPart(c cursor, end, n int) bool {
 		d.expected = 0
 	}
 	inOrder := isCoded(d.encoding) || d.encoding == parquet.EncodingPlain || d.encoding == parquet.EncodingDeltaBinaryPacked
-	if d.expected == 0 || !inOrder || n > d.values()/8 || b.isWhole() || b.reach(b.guess(d.offset, end, d.values()), d.env.Budget) != nil {
+	if d.expected == 0 || !inOrder || n > d.values()/8 || b.isWhole() || d.decompress(b, b.guess(d.offset, end, d.values())) != nil {
 		return false
 	}
 	data := b.plain[d.offset:]
@@ -272,7 +272,7 @@ func (d *dataPage) fit(n, room int) (int, error) {
 	}
 	switch err := d.prepare(n); {
 	case err == nil:
-		return d.decoders[d.encoding].Fit(n, room), nil
+		return d.decoder.Fit(n, room), nil
 	case d.ready >= 0:
 		return 0, err
 	}
@@ -298,58 +298,5 @@ func (d *dataPage) read(v *column.Vector, n int) error {
 			return err
 		}
 	}
-	return d.conversion.read(v, d.decoders[d.encoding], n, &d.scratch)
-}
-
-func (d *dataPage) readCoded(v *column.Vector, n int) error {
-	if d.storage == vec.Bytes && !d.mixes(v) {
-		v.Offsets, v.Codes = v.Offsets[:0], slices.Grow(v.Codes, n)[:v.Len+n]
-		if err := d.readCodes(v.Codes[v.Len:]); err != nil {
-			return err
-		}
-		v.Dict, v.Len = &d.dict.Vector, v.Len+n
-		return nil
-	}
-	for n > 0 {
-		codes := d.someCodes[:min(n, codesAtOnce)]
-		if err := d.readCodes(codes); err != nil {
-			return err
-		}
-		n -= len(codes)
-		if d.storage == vec.Bytes {
-			if err := appendEntries(v, &d.dict.Vector, codes, d.env.Budget); err != nil {
-				return err
-			}
-		} else {
-			lookups[d.storage](v, &d.dict.Vector, codes)
-		}
-	}
-	return nil
-}
-
-// readCodes fills codes, and makes sure that d.dict has their entries.
-func (d *dataPage) readCodes(codes []uint32) error {
-	largest, err := d.codes.Codes(codes)
-	if err != nil || d.dict != nil && int64(largest) < int64(d.dict.Len) {
-		return err
-	}
-	want := int64(allEntries)
-	if d.expected > 0 {
-		// Entries are mostly in order of first use, so each later row adds at most one.
-		want = int64(largest) + 1
-		if len(codes) > codesAtOnce/4 {
-			want += int64(d.expected)
-		}
-	}
-	d.dict, err = d.chunk.loadDictionary(d.env, d.dictionaryEnd, int(min(want, allEntries)))
-	if err != nil {
-		return err
-	}
-	if d.dict == nil {
-		return fault.Corrupt("the page needs a dictionary, and the chunk has none")
-	}
-	if int64(largest) >= int64(d.dict.Len) {
-		return fault.Corrupt("the index %d is outside a dictionary of %d entries", largest, d.dict.entries)
-	}
-	return nil
+	return d.conversion.read(v, d.decoder, n)
 }

@@ -1,16 +1,14 @@
 package read
 
 import (
-	"errors"
 	"hash/crc32"
-	"io"
+	"sync"
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/parquet/crypt"
 	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/sys/memory"
 )
 
 const (
@@ -19,90 +17,6 @@ const (
 	smallAhead  = 64 << 10 // this much is read at once
 	copyAhead   = 8 << 20  // and this much when all of a chunk is wanted
 )
-
-// A window holds the bytes of a file that were read last.
-type window struct {
-	env   *format.Env
-	buf   memory.Buffer
-	start int64
-}
-
-// held returns what the window has from off on.
-func (w *window) held(off int64) []byte {
-	if off < w.start || off-w.start > int64(len(w.buf.B)) {
-		return nil
-	}
-	return w.buf.B[off-w.start:]
-}
-
-// read returns the n bytes at off, with [memory.Slack], until the next call. If
-// it has to read, it goes on to the offset upTo.
-func (w *window) read(off, n, upTo int64) ([]byte, error) {
-	kept := w.held(off)
-	if kept != nil && n >= 0 && n <= int64(len(kept)) {
-		return kept[:n], nil
-	}
-	if err := format.CheckExtent(off, n, w.env.Size()); err != nil {
-		return nil, err
-	}
-	size, next := max(n, upTo-off), w.buf
-	if size > int64(cap(next.B)-memory.Slack) {
-		next = memory.Buffer{}
-		if len(kept) == 0 {
-			w.close()
-		}
-	}
-	if err := w.env.Alloc(&next, size); err != nil {
-		return nil, err
-	}
-	copy(next.B, kept)
-	if cap(next.B) != cap(w.buf.B) {
-		w.close()
-	}
-	w.buf, w.start = next, off
-	if err := w.env.ReadAt(next.B[len(kept):], off+int64(len(kept))); err != nil {
-		w.close()
-		return nil, err
-	}
-	return next.B[:n], nil
-}
-
-func (w *window) close() { w.env.Free(&w.buf) }
-
-// decode reads the struct at off, which ends by limit, and returns its stored
-// size. v borrows from the window.
-func (w *window) decode(d *compact.Decoder, v compact.Struct, off, limit int64, c *crypt.Cipher, m crypt.Module, page int) (int64, error) {
-	for size := max(headerGuess, int64(len(w.held(off)))); ; size *= 4 {
-		size = min(size, limit-off)
-		b, err := w.read(off, size, 0)
-		if err != nil {
-			return 0, err
-		}
-		if c != nil {
-			return w.decodeSealed(d, v, b, off, limit, c, m, page)
-		}
-		n, err := d.Decode(b, v)
-		if size == limit-off || !errors.Is(err, io.ErrUnexpectedEOF) {
-			return int64(n), thriftError(err)
-		}
-	}
-}
-
-func (w *window) decodeSealed(d *compact.Decoder, v compact.Struct, b []byte, off, limit int64, c *crypt.Cipher, m crypt.Module, page int) (int64, error) {
-	if len(b) < 4 || crypt.StoredSize(b) > limit-off {
-		return 0, fault.Corrupt("an encrypted module runs past its place: the file was changed")
-	}
-	size := crypt.StoredSize(b)
-	b, err := w.read(off, size, 0)
-	if err == nil {
-		b, err = c.Open(b, m, page)
-	}
-	if err != nil {
-		return 0, err
-	}
-	_, err = d.Decode(b, v)
-	return size, thriftError(err)
-}
 
 // pages walks the pages of a chunk: each is a PageHeader and then the body that it sizes
 // (README.md, "Data Pages" and "Column chunks").
@@ -121,7 +35,39 @@ type pages struct {
 	// The current page. Its header's statistics last until the body is read.
 	at, body int64
 	header   parquet.PageHeader
-	decoder  compact.Decoder
+	decoder  *compact.Decoder // which header borrows from, until keepHeader
+	v1       parquet.DataPageHeader
+	v2       parquet.DataPageHeaderV2
+}
+
+// headerDecoders are shared, since each holds several times the memory of a reader.
+var headerDecoders = sync.Pool{New: func() any { return new(compact.Decoder) }}
+
+// keepHeader copies the header of a data page, but for its statistics, and gives back its decoder.
+func (p *pages) keepHeader() {
+	h := &p.header
+	if h.Type == parquet.PageTypeDataPage {
+		p.v1 = *h.DataPageHeader
+		p.v1.Statistics = nil
+	} else {
+		p.v2 = *h.DataPageHeaderV2
+		p.v2.Statistics = nil
+	}
+	h.DataPageHeader, h.DataPageHeaderV2 = &p.v1, &p.v2
+	h.DictionaryPageHeader, h.IndexPageHeader = nil, nil
+	p.releaseDecoder()
+}
+
+func (p *pages) releaseDecoder() {
+	if p.decoder != nil {
+		headerDecoders.Put(p.decoder)
+		p.decoder = nil
+	}
+}
+
+func (p *pages) close() {
+	p.releaseDecoder()
+	p.window.close()
 }
 
 func (p *pages) open(c *chunk, env *format.Env) {
@@ -147,6 +93,14 @@ func (p *pages) values() int {
 	return int(p.header.DataPageHeaderV2.NumValues)
 }
 
+// valueEncoding returns the encoding of the current data page's values.
+func (p *pages) valueEncoding() parquet.Encoding {
+	if p.header.Type == parquet.PageTypeDataPage {
+		return p.header.DataPageHeader.Encoding
+	}
+	return p.header.DataPageHeaderV2.Encoding
+}
+
 // advance reads the next page's header.
 func (p *pages) advance() error {
 	p.at = p.next
@@ -157,8 +111,11 @@ func (p *pages) advance() error {
 	if p.at == p.chunk.start && p.chunk.hasDictionary {
 		module = crypt.DictionaryPageHeader
 	}
+	if p.decoder == nil {
+		p.decoder = headerDecoders.Get().(*compact.Decoder)
+	}
 	h := &p.header
-	size, err := p.decode(&p.decoder, h, p.at, p.limit, p.cipher, module, page)
+	size, err := p.decode(p.decoder, h, p.at, p.limit, p.cipher, module, page)
 	if err != nil {
 		return err
 	}

@@ -145,10 +145,10 @@ func (v *verifier) page() error {
 	if x := v.offsets; x != nil && (page >= len(x.ends) || x.offsets[page] != v.at || x.firstRow(page) != v.row || v.at+int64(x.sizes[page]) < v.next) {
 		return errIndexLies
 	}
+	v.auditor.startPage(v)
 	if err := v.load(); err != nil {
 		return err
 	}
-	v.auditor.startPage(v)
 	if v.chunk.allCoded && !isCoded(v.encoding) && v.left > 0 {
 		return fault.Corrupt("the metadata says that every page uses the dictionary, and this one is %v", v.encoding)
 	}
