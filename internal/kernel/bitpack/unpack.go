@@ -7,13 +7,19 @@ import (
 )
 
 // Unpack32 fills dst with the values of up to 32 bits that src starts with, and
-// returns the largest. It is faster when src has 32 bytes of spare capacity,
+// returns the largest. It is faster when src has 40 bytes of spare capacity,
 // which it may read.
 func Unpack32(dst []uint32, src []byte, width int) (largest uint32) {
 	_ = src[: (len(dst)*width+7)/8 : len(src)]
-	n, largest := unpackGroups(dst, src, width)
-	if n < len(dst) {
-		largest = max(largest, unpack(dst[n:], src[n/8*width:], uint(width)))
+	groups := len(dst) / 8
+	for groups > 0 && (groups-1)*width+groupReach > cap(src) {
+		groups--
+	}
+	if groups > 0 {
+		largest = unpackGroups(dst[:8*groups], src, width)
+	}
+	if 8*groups < len(dst) {
+		largest = max(largest, unpack(dst[8*groups:], src[groups*width:], uint(width)))
 	}
 	return largest
 }

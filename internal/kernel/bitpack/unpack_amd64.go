@@ -31,17 +31,23 @@ var layouts = func() (all [maxVectorWidth + 1]layout) {
 	return all
 }()
 
-// unpackGroups unpacks as many whole groups as it can, and counts their values.
-func unpackGroups(dst []uint32, src []byte, width int) (n int, largest uint32) {
-	groups := len(dst) / 8
-	for groups > 0 && (groups-1)*width+width/2+16 > cap(src) {
-		groups--
+// unpackGroups fills dst, which has room for one or more whole groups, as groupsOf does.
+func unpackGroups(dst []uint32, src []byte, width int) (largest uint32) {
+	if !cpu.AVX2 || width > maxVectorWidth {
+		return groupUnpackers[width](dst, src)
 	}
-	if !cpu.AVX2 || width > maxVectorWidth || groups == 0 {
-		return 0, 0
-	}
-	return groups * 8, unpackAVX2(&dst[0], unsafe.SliceData(src), groups, width, &layouts[width])
+	return unpackAVX2(&dst[0], unsafe.SliceData(src), len(dst)/8, width, &layouts[width])
 }
+
+func unpackRuns(dst []uint32, src []byte, width int) (n, read int, largest uint32) {
+	if !cpu.AVX2 || width > maxVectorWidth {
+		return unpackRunsGeneric(dst, src, width)
+	}
+	return unpackRunsAVX2(dst, src, width, &layouts[width])
+}
+
+//go:noescape
+func unpackRunsAVX2(dst []uint32, src []byte, width int, l *layout) (n, read int, largest uint32)
 
 //go:noescape
 func unpackAVX2(dst *uint32, src *byte, groups, width int, l *layout) (largest uint32)

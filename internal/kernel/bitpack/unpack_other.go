@@ -2,4 +2,10 @@
 
 package bitpack
 
-func unpackGroups([]uint32, []byte, int) (n int, largest uint32) { return 0, 0 }
+func unpackGroups(dst []uint32, src []byte, width int) (largest uint32) {
+	return groupUnpackers[width](dst, src)
+}
+
+func unpackRuns(dst []uint32, src []byte, width int) (n, read int, largest uint32) {
+	return unpackRunsGeneric(dst, src, width)
+}

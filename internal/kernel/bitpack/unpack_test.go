@@ -5,7 +5,9 @@ import (
 	"testing"
 )
 
-func TestUnpackEqualsABitByBitReading(t *testing.T) {
+func TestUnpackEqualsABitByBitReading(t *testing.T) { withEachTwin(func() { testUnpack(t) }) }
+
+func testUnpack(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	for width := range 65 {
 		for _, n := range []int{0, 1, 7, 8, 9, 64, 203} {

@@ -28,6 +28,7 @@ type deltas[T integer] struct {
 
 	at, n int // ready[at:n] are unpacked and not yet read
 	ready [deltaStep]T
+	raw   [deltaStep]uint32 // scratch space, which on the stack would be cleared for each step
 }
 
 func (d *deltas[T]) Start(data []byte) error {
@@ -98,9 +99,8 @@ func (d deltas[T]) end() ([]byte, error) {
 // unpack decodes len(dst) values: a step, or the rest of the miniblock.
 func (d *deltas[T]) unpack(dst []T) {
 	if d.width <= 32 {
-		var raw [deltaStep]uint32
-		bitpack.Unpack32(raw[:len(dst)], d.packed, d.width)
-		d.last = accumulate(dst, raw[:len(dst)], d.last, d.least)
+		bitpack.Unpack32(d.raw[:len(dst)], d.packed, d.width)
+		d.last = accumulate(dst, d.raw[:len(dst)], d.last, d.least)
 	} else {
 		var raw [deltaStep]uint64
 		bitpack.Unpack64(raw[:len(dst)], d.packed, d.width)
@@ -169,6 +169,6 @@ func (d *deltaNumbers[T]) Read(v *column.Vector, n int) error {
 	return d.read(column.Extend[T](v, n), n)
 }
 
-func (*deltaNumbers[T]) stateSize() int64 { return 8*deltaStep + 128 }
+func (*deltaNumbers[T]) stateSize() int64 { return 12*deltaStep + 128 }
 
 func (d *deltaNumbers[T]) Skip(n int) error { return d.read(nil, n) }

@@ -23,6 +23,7 @@ type deltaBytes struct {
 	at, n          int // the lengths from at up to n are checked and not yet used
 	prefix, suffix [lengthsAhead]int32
 	err            error // which follows them
+	size           int64 // of all the values up to n
 }
 
 func (d *deltaBytes) Start(data []byte) (err error) {
@@ -45,7 +46,7 @@ func (d *deltaBytes) Start(data []byte) (err error) {
 	return err
 }
 
-func (*deltaBytes) stateSize() int64 { return 2*4*(lengthsAhead+deltaStep) + 512 }
+func (*deltaBytes) stateSize() int64 { return 2*4*(lengthsAhead+2*deltaStep) + 512 }
 
 // ahead returns the lengths of up to n values, and at least one.
 func (d *deltaBytes) ahead(n int) (prefix, suffix []int32, err error) {
@@ -70,6 +71,17 @@ func (d *deltaBytes) refill() error {
 		}
 	}
 	d.at, d.n = 0, n
+	d.size = 0
+	if !d.prefixed && d.length == 0 {
+		var size int64
+		for _, length := range d.suffix[:n] {
+			size += int64(uint32(length)) // a negative one is then too long
+		}
+		if size <= int64(len(d.data)) {
+			d.size = size
+			return nil
+		}
+	}
 	left, previous := len(d.data), len(d.previous)
 	for i, length := range d.suffix[:n] {
 		if uint(length) > uint(left) {
@@ -81,6 +93,7 @@ func (d *deltaBytes) refill() error {
 			return fault.Corrupt("a prefix of %d bytes follows a value of %d", d.prefix[i], previous)
 		}
 		left, previous = left-int(length), int(d.prefix[i]+length)
+		d.size += int64(previous)
 		if d.length > 0 && previous != d.length {
 			d.n = i
 			return fault.Corrupt("a value has %d bytes, not %d", previous, d.length)
@@ -93,6 +106,9 @@ func (d *deltaBytes) Fit(n, room int) int {
 	prefix, suffix, err := d.ahead(n)
 	if err != nil {
 		return n // the rest are nulls, or Read will fail
+	}
+	if d.size <= int64(room) {
+		return len(suffix)
 	}
 	for i := range suffix {
 		room -= int(prefix[i] + suffix[i])
@@ -129,6 +145,8 @@ func (d *deltaBytes) Read(v *column.Vector, n int) error {
 		ends := extendOffsets(v, len(suffix))
 		start := len(v.Data)
 		size := int64(0)
+		prefix = prefix[:len(suffix)]
+		ends = ends[:len(suffix)]
 		for i, length := range suffix {
 			size += int64(prefix[i] + length)
 			ends[i] = int32(int64(start) + size)

@@ -103,6 +103,15 @@ func (h *Hybrid) Skip(n int) error {
 // Codes fills dst, and returns the largest code.
 func (h *Hybrid) Codes(dst []uint32) (largest uint32, err error) {
 	for len(dst) > 0 {
+		if h.left == 0 {
+			n, read, most := bitpack.UnpackRuns(dst, h.data, h.width)
+			largest = max(largest, most)
+			h.data = h.data[read:]
+			dst = dst[n:]
+			if len(dst) == 0 {
+				break
+			}
+		}
 		n, err := h.step(len(dst))
 		switch {
 		case err != nil:
@@ -114,7 +123,8 @@ func (h *Hybrid) Codes(dst []uint32) (largest uint32, err error) {
 			largest = max(largest, bitpack.Unpack32(dst[:n], h.packed, h.width))
 		default:
 			for i := range dst[:n] {
-				dst[i] = uint32(bitpack.At(h.packed, h.at+i, h.width))
+				bit := (h.at + i) * h.width
+				dst[i] = uint32(le.Load64(h.packed, bit>>3) >> (bit & 7) & lowBits(h.width))
 				largest = max(largest, dst[i])
 			}
 		}

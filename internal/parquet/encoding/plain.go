@@ -197,9 +197,9 @@ func (d *plainBytes) Read(v *column.Vector, n int) error {
 	return ErrShort
 }
 
-// copyValues copies values from src to dst[end:] and stores where each ends,
+// copyValuesGeneric copies values from src to dst[end:] and stores where each ends,
 // until one does not fit either. Both have [memory.Slack].
-func copyValues(ends []int32, dst []byte, end int, src []byte) (count, read, newEnd int) {
+func copyValuesGeneric(ends []int32, dst []byte, end int, src []byte) (count, read, newEnd int) {
 	for i := range ends {
 		n := int(le.Load32(src, read))
 		if uint(n) > uint(len(dst)-end) || n > len(src)-read-4 {

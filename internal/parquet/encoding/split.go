@@ -15,6 +15,12 @@ func (d *fixed) startSplit(data []byte) error {
 
 // join fills dst with plain values from the streams, starting with value first.
 func (d *fixed) join(dst []byte, first int) {
+	blocks := joinBlocks(dst, d.width, d.data[first:], d.count)
+	dst = dst[blocks*d.width:]
+	first += blocks
+	if len(dst) == 0 {
+		return
+	}
 	n, done := len(dst)/d.width, 0
 	if d.width%4 == 0 {
 		done = n &^ 7
