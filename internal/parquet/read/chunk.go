@@ -36,7 +36,7 @@ type chunk struct {
 // A metaDecoder decodes the metadata of chunks without allocating.
 type metaDecoder struct {
 	compact.Decoder
-	stored []byte
+	footer footerCache
 	chunk  parquet.ColumnChunk
 }
 
@@ -57,7 +57,7 @@ func (f *File) withMeta(group, leaf int, use func(*parquet.ColumnChunk, *crypt.K
 	defer metaDecoders.Put(d)
 	l := &f.leaves[leaf]
 	start, end := int64(f.chunks[group][l.column]), int64(f.chunks[group][l.column+1])
-	stored, err := f.footerBytes(&d.stored, start, end)
+	stored, err := d.footer.read(f, start, end)
 	if err == nil {
 		_, err = d.Decode(stored, &d.chunk)
 		err = thriftError(err)

@@ -43,14 +43,13 @@ type elementReader struct {
 	left    int     // elements not yet taken
 	ahead   element // the first of them
 
-	decoder compact.Decoder
 	decoded parquet.SchemaElement
 	names   strings.Builder
 	lastKey formKey
 	forms   map[formKey]*form
 }
 
-func (r *elementReader) decode(b []byte) (int, error) { return r.decoder.Decode(b, &r.decoded) }
+func (r *elementReader) decode(b []byte) (int, error) { return r.scanner.decoder.Decode(b, &r.decoded) }
 
 func (r *elementReader) readAhead() error {
 	const namesAtOnce = 32 << 10

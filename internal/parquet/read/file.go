@@ -151,7 +151,7 @@ func (f *File) FooterOffset() int64 { return f.dataEnd }
 // at hand have their own metadata decrypted.
 func (f *File) Footer() (*parquet.FileMetaData, error) {
 	meta := new(parquet.FileMetaData)
-	footer, err := f.footerBytes(new([]byte), 0, f.footerSize)
+	footer, err := new(footerCache).read(f, 0, f.footerSize)
 	if err == nil {
 		err = thriftError(compact.Unmarshal(footer, meta))
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"sync"
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/wire"
@@ -38,14 +39,23 @@ type footerScanner struct {
 	rest []byte // what is in memory from the position on
 	at   int64  // in the footer
 	thin []byte
-
-	skipper wire.Skipper
+	*footerTools
 }
+
+// footerTools cost more to make than a small footer does to parse, so files share them.
+type footerTools struct {
+	skipper wire.Skipper
+	decoder compact.Decoder
+}
+
+var spareFooterTools = sync.Pool{New: func() any { return new(footerTools) }}
 
 // parse returns where the FileMetaData ends in the footer.
 func (f *File) parse(env *format.Env) (end int64, err error) {
 	s := &footerScanner{File: f, window: window{env: env}, rest: f.footer}
 	defer s.close()
+	s.footerTools = spareFooterTools.Get().(*footerTools)
+	defer spareFooterTools.Put(s.footerTools)
 	err = s.fields(func(id int16) func(int) error {
 		switch id {
 		case schemaField:
@@ -58,14 +68,29 @@ func (f *File) parse(env *format.Env) (end int64, err error) {
 	if err != nil {
 		return 0, fault.AtOffset(err, f.dataEnd+s.at)
 	}
-	d := compact.Decoder{MaxMemory: max(1, min(env.Limit()-env.Used(), 1<<20+64*s.at))}
-	if _, err := d.Decode(s.thin, &f.meta); err != nil {
+	if err := s.decodeThin(); err != nil {
 		return 0, thriftError(err)
 	}
 	if len(f.chunks) != len(f.meta.RowGroups) {
 		return 0, fault.Corrupt("%d row groups have %d lists of chunks", len(f.meta.RowGroups), len(f.chunks))
 	}
 	return s.at, nil
+}
+
+// decodeThin sets the file's metadata from s.thin.
+func (s *footerScanner) decodeThin() error {
+	const small = 16 << 10 // and so cheaper to copy than a decoder is to keep
+	d := &s.decoder
+	if len(s.thin) > small {
+		d = new(compact.Decoder)
+	}
+	d.MaxMemory = max(1, min(s.env.Limit()-s.env.Used(), 1<<20+64*s.at))
+	_, err := d.Decode(s.thin, &s.meta)
+	d.MaxMemory = 0
+	if d == &s.decoder {
+		s.meta = *s.meta.Clone()
+	}
+	return err
 }
 
 // step moves past what read takes, and returns that. It reads on and tries again
@@ -188,11 +213,34 @@ func (s *footerScanner) columns(n int) error {
 	return nil
 }
 
-// footerBytes returns part of the footer, in buf's memory if it has to be read again.
-func (f *File) footerBytes(buf *[]byte, from, to int64) ([]byte, error) {
+// A footerCache holds the part of a footer that was last read again.
+type footerCache struct {
+	file  *File
+	start int64
+	bytes []byte
+}
+
+// read returns part of f's footer, until the next call. Chunks are mostly asked for in order, so a
+// read that follows the last goes further.
+func (c *footerCache) read(f *File, from, to int64) ([]byte, error) {
+	const ahead = 16 << 10
 	if f.footer != nil {
 		return f.footer[from:to], nil
 	}
-	*buf = vec.Resize(*buf, int(to-from))
-	return *buf, f.reread(*buf, f.dataEnd+from)
+	end := c.start + int64(len(c.bytes))
+	follows := c.file == f && c.start <= from && from <= end
+	if follows && to <= end {
+		return c.bytes[from-c.start : to-c.start], nil
+	}
+	upTo := to
+	if follows {
+		upTo = min(to+ahead, f.footerSize)
+	}
+	c.file = nil
+	c.bytes = vec.Resize(c.bytes, int(upTo-from))
+	if err := f.reread(c.bytes, f.dataEnd+from); err != nil {
+		return nil, err
+	}
+	c.file, c.start = f, from
+	return c.bytes[:to-from], nil
 }

@@ -151,7 +151,9 @@ func parseVersion(text string) (v version) {
 	text = strings.TrimPrefix(text, "v")
 	for i := range v {
 		rest := strings.TrimLeft(text, "0123456789")
-		v[i], _ = strconv.Atoi(text[:len(text)-len(rest)])
+		if rest != text { // an error would be allocated
+			v[i], _ = strconv.Atoi(text[:len(text)-len(rest)])
+		}
 		text = strings.TrimPrefix(rest, ".")
 	}
 	return v
