@@ -30,7 +30,9 @@ func Spread[T Scalar](s []T, valid []uint64) {
 			copy(slots, values)
 			continue
 		}
-		values = dense[:copy(dense[:], values)]
+		if n+count > len(s) { // they lie among their own slots
+			values = dense[:copy(dense[:], values)]
+		}
 		clear(slots)
 		for _, x := range values {
 			slots[bits.TrailingZeros64(word)] = x
