@@ -103,9 +103,15 @@ func (p *pages) valueEncoding() parquet.Encoding {
 
 // advance reads the next page's header.
 func (p *pages) advance() error {
+	afterSmall := p.at < p.next && p.next-p.at < smallPage
 	p.at = p.next
 	if p.at >= p.limit {
 		return fault.Corrupt("the chunk ends before its last row")
+	}
+	if afterSmall { // or else pages smaller than headerGuess would take a read each
+		if _, err := p.read(p.at, min(headerGuess, p.limit-p.at), min(p.at+smallAhead, p.limit)); err != nil {
+			return err
+		}
 	}
 	module, page := crypt.DataPageHeader, p.seen
 	if p.at == p.chunk.start && p.chunk.hasDictionary {
