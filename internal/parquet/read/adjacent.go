@@ -45,8 +45,11 @@ func (a *adjacentChunks) fill(w *window, c *chunk) error {
 	a.waiting--
 	if a.buf.B == nil {
 		size := a.end - a.start
-		if a.waiting == 0 || size > (w.env.Limit()-w.env.Used())/8 || w.env.Alloc(&a.buf, size) != nil {
+		if a.waiting == 0 || size > (w.env.Limit()-w.env.Used())/8 {
 			return nil
+		}
+		if err := w.env.Alloc(&a.buf, size); err != nil {
+			return nil // another reader has just taken the memory
 		}
 		if err := w.env.ReadAt(a.buf.B, a.start); err != nil {
 			w.env.Free(&a.buf)

@@ -18,7 +18,11 @@ func (p *loadedPage) Load() {
 	if p.advance() != nil {
 		return
 	}
-	p.loaded = p.startBody(&p.body) == nil && p.decompress(&p.body, p.body.size) == nil
+	err := p.startBody(&p.body)
+	if err == nil {
+		err = p.decompress(&p.body, p.body.size)
+	}
+	p.loaded = err == nil
 }
 
 func (p *loadedPage) close() {

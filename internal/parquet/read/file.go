@@ -4,6 +4,9 @@
 // scan asks for it. A value then passes through pages (I/O, checksums,
 // decryption), a leafReader (levels, decompression, package encoding, conversion
 // to the logical type) and, if it is nested, a nestedReader.
+//
+// A column holds one copy of its current page, and its dictionary while pages use it. It
+// gives both back with its chunk's last value, but for a dictionary that vectors point to.
 package read
 
 import (

@@ -71,7 +71,7 @@ func (p page) holding(body []byte) page {
 	return p
 }
 
-// snappyFile compresses the pages, of which the last may be of version 2.
+// snappyFile returns a file of those pages, compressed.
 func snappyFile(e parquet.SchemaElement, rows int64, pages ...page) []byte {
 	for i := range pages {
 		p := &pages[i]

@@ -65,8 +65,10 @@ func (w *window) dropBefore(off int64) {
 		return
 	}
 	var next memory.Buffer
-	if len(kept) > 0 && w.env.Alloc(&next, int64(len(kept))) == nil { // or else they are read again
-		copy(next.B, kept)
+	if len(kept) > 0 {
+		if err := w.env.Alloc(&next, int64(len(kept))); err == nil { // or else they are read again
+			copy(next.B, kept)
+		}
 	}
 	w.close()
 	w.buf, w.start = next, off
