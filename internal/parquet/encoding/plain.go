@@ -159,7 +159,9 @@ func (d *plainBytes) walk(n, room int) (count, size int) {
 }
 
 func (d *plainBytes) Fit(n, room int) int {
-	if len(d.data)/4 <= room { // near enough, and it saves a pass
+	// Where memory is plentiful, a few times the room is near enough, and it saves a pass.
+	const plentiful = 768 << 10
+	if len(d.data) <= room || room >= plentiful && len(d.data)/4 <= room {
 		return n
 	}
 	if count, size := d.walk(n, room); size > room {

@@ -133,7 +133,7 @@ func (l *leafReader) fillFlat(v *column.Vector, n, maxBytes int) (rows int, err 
 	return rows, nil
 }
 
-// charge counts the most memory that levels have needed against the budget.
+// charge counts the most memory that levels and staged values have needed against the budget.
 func (l *leafReader) charge(size int64) (err error) {
 	if size > l.charged {
 		err = l.env.Fits(size)

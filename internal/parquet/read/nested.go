@@ -100,6 +100,9 @@ func (r *nestedReader) Read(v *column.Vector, n, maxBytes int) (err error) {
 		if s.rows == 0 {
 			s.level, s.value = 0, 0
 			s.rows, err = s.fill(&s.dense, n, max(1, maxBytes/len(r.leaves)))
+			if err == nil { // dense and the caller's vector change places, so there are two
+				err = s.locate(s.charge(vec.Size(&s.dense)))
+			}
 			if err != nil {
 				return err
 			}
