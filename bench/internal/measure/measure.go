@@ -97,7 +97,7 @@ func Compare(job string, all ...Case) []Result {
 
 func (c Case) sample(cold bool) Result {
 	if c.Self != nil {
-		return Result{Peer: c.Peer, Time: c.Self()}
+		return Result{Peer: c.Peer, Time: c.selfTimed()}
 	}
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(max(c.Threads, 1)))
 	clock := CPU
@@ -129,6 +129,21 @@ func (c Case) sample(cold bool) Result {
 		Allocs: float64(after.Mallocs-before.Mallocs) / float64(n),
 		Bytes:  float64(after.TotalAlloc-before.TotalAlloc) / float64(n),
 	}
+}
+
+// selfTimed returns the mean time of a peer in another process. Its first run after a
+// pause finds its memory given back to the system, and counts only if it is long.
+func (c Case) selfTimed() time.Duration {
+	begin := time.Now()
+	first := c.Self()
+	if time.Since(begin) >= *atLeast {
+		return first
+	}
+	var spent, n time.Duration
+	for begin = time.Now(); n == 0 || time.Since(begin) < *atLeast; n++ {
+		spent += c.Self()
+	}
+	return spent / n
 }
 
 // short prints d with four significant digits.
