@@ -87,7 +87,7 @@ func TestKnownStreams(t *testing.T) {
 func TestRoundTripAndSameBytesEverywhere(t *testing.T) {
 	inputs := append(sampledata.Set(), sampledata.Data(1, 2<<20+17), skewed(200000))
 	bothWays(t, func(t *testing.T) {
-		for c, want := range map[Codec]uint32{Snappy: 0x1c9bdfc3, LZ4: 0xb736d84e, Gzip: 0x57f4cadd, Zstd: 0xea236d89} {
+		for c, want := range map[Codec]uint32{Snappy: 0x890e5204, LZ4: 0xdd1a6b0f, Gzip: 0x3198e3ce, Zstd: 0x096b3130} {
 			sum := crc32.NewIEEE()
 			for _, data := range inputs {
 				src, ok := bytes.CutPrefix(Encode(c, Fast, []byte("kept"), data), []byte("kept"))

@@ -1,6 +1,7 @@
 package lz77
 
 import (
+	"math"
 	"math/bits"
 	"sync"
 
@@ -67,7 +68,8 @@ type finder struct {
 	maxOffset   uint32
 
 	// By position in the chunk. Any offset leads at least behind bytes into
-	// the input, and likely is 255 if its bytes had the same hash.
+	// the input, and likely is 255 if its bytes had the same hash. The portable code
+	// keeps gaps in offsets instead.
 	offsets [chunkSize + group]uint32
 	likely  [chunkSize + group]uint8
 
@@ -163,11 +165,6 @@ func isText(src []byte) bool {
 // search fills the lanes with the matches of the chunk src[start:end].
 func (f *finder) search(src []byte, start, end int) {
 	n := (end - start + group - 1) &^ (group - 1)
-	f.index(src, start, n)
-	clear(f.likely[n:][:group])
-	for i := range group {
-		f.offsets[n+i] = 1
-	}
 	for i := range f.lanes {
 		l := &f.lanes[i]
 		l.pos = min(start+i*n/lanes, end)
@@ -175,23 +172,33 @@ func (f *finder) search(src []byte, start, end int) {
 		l.count = 0
 		l.first = Match{Start: 1<<32 - spare}
 	}
-	f.parse(src, start)
+	f.fillLanes(src, start, n)
 }
 
-// indexGeneric finds the candidates of the n positions from start.
-func (f *finder) indexGeneric(src []byte, start, n int) {
-	mask := f.mask
-	shift := f.shift & 31
-	maxOffset := f.maxOffset
-	offsets, likely := f.offsets[:n], f.likely[:n]
-	for i := range offsets {
-		pos := uint32(start + i)
-		h := (le.Load32(src, start+i)*multiplier1 + le.Load32(src, start+i+4)&mask) * multiplier2
-		slot, entry := &f.table[h>>shift%(1<<maxTableBits)], h<<tagShift+pos
-		gap, most := entry-*slot-1, min(pos-behind, maxOffset)
+// farthest returns the greatest offset at pos.
+func (f *finder) farthest(pos int) uint32 { return min(uint32(pos-behind), f.maxOffset) }
+
+// fillLanesGeneric searches the n positions from start.
+func (f *finder) fillLanesGeneric(src []byte, start, n int) {
+	f.indexGeneric(src[start:], uint32(start), f.offsets[:n])
+	for i := range group {
+		f.offsets[n+i] = math.MaxUint32
+	}
+	f.parseGeneric(src, start)
+}
+
+// indexGeneric enters the positions of a chunk in the table. It leaves each one's gap, which
+// is its offset less 1 if that is below farthest. Most are inside matches, and never judged.
+func (f *finder) indexGeneric(chunk []byte, pos uint32, gaps []uint32) {
+	mask, shift, table := f.mask, f.shift&31, &f.table
+	chunk = chunk[:len(gaps)+8]
+	for i := range gaps {
+		v := le.Load64(chunk, i)
+		h := (uint32(v)*multiplier1 + uint32(v>>32)&mask) * multiplier2
+		slot, entry := &table[uint16(h>>shift)], h<<tagShift+pos
+		gaps[i] = entry - *slot - 1
 		*slot = entry
-		offsets[i] = min(gap, most-1) + 1
-		likely[i] = uint8((uint64(gap) - uint64(most)) >> 32)
+		pos++
 	}
 }
 
@@ -201,14 +208,13 @@ func (f *finder) parseGeneric(src []byte, start int) {
 		l := &f.lanes[i]
 		pos := l.pos
 		for pos < l.limit {
-			for far := pos + group; pos < far; {
-				n := bits.TrailingZeros64(le.Load64(f.likely[:], pos-start)) >> 3
-				pos += n
-				if n < 8 {
+			for _, gap := range f.offsets[pos-start:][:group] {
+				if gap < f.maxOffset && gap < uint32(pos-behind) {
 					break
 				}
+				pos++
 			}
-			offset := f.offsets[pos-start]
+			offset := min(f.offsets[pos-start], f.farthest(pos)-1) + 1
 			end := matchEnd(src, pos, int(offset))
 			if end-pos < minMatch {
 				pos++

@@ -4,20 +4,17 @@ package lz77
 
 import "github.com/colophon/colophon/internal/kernel/cpu"
 
-func (f *finder) index(src []byte, start, n int) {
-	if cpu.AVX2 {
-		indexAVX2(f, src, start, n)
-	} else {
-		f.indexGeneric(src, start, n)
+func (f *finder) fillLanes(src []byte, start, n int) {
+	if !cpu.AVX2 || !cpu.BMI2 {
+		f.fillLanesGeneric(src, start, n)
+		return
 	}
-}
-
-func (f *finder) parse(src []byte, start int) {
-	if cpu.AVX2 && cpu.BMI2 {
-		parseAVX2(f, src, start)
-	} else {
-		f.parseGeneric(src, start)
+	indexAVX2(f, src, start, n)
+	clear(f.likely[n:][:group])
+	for i := n; i < n+group; i++ {
+		f.offsets[i] = f.farthest(start + i)
 	}
+	parseAVX2(f, src, start)
 }
 
 //go:noescape

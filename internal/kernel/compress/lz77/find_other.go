@@ -2,6 +2,4 @@
 
 package lz77
 
-func (f *finder) index(src []byte, start, n int) { f.indexGeneric(src, start, n) }
-
-func (f *finder) parse(src []byte, start int) { f.parseGeneric(src, start) }
+func (f *finder) fillLanes(src []byte, start, n int) { f.fillLanesGeneric(src, start, n) }
