@@ -1,6 +1,6 @@
 // Chart draws the README's figure from the tables that the suites print:
 //
-//	for suite in thrift rpc scan rows write lookup carbon; do go run ./$suite; done | go run ./chart > ../docs/speed.svg
+//	for suite in shapes thrift rpc rows write lookup carbon; do go run ./$suite; done | go run ./chart > ../docs/speed.svg
 package main
 
 import (
@@ -14,21 +14,32 @@ import (
 	"github.com/colophon/colophon/bench/internal/measure"
 )
 
-// Each bar has a pattern for the start of its row.
+const (
+	speedUp = ` \| \S+ \| ([\d.]+)x`
+	// These are columns of the summary of the shapes.
+	scans  = ` \| ([\d.]+)`
+	writes = `(?: \| \S+){3}` + scans
+
+	engines = "the fastest of Polars, DuckDB and pyarrow"
+)
+
+// Each bar has a pattern for its row, up to its figure.
 var bars = []struct{ label, peer, row string }{
-	{"decode a Parquet footer", "apache/thrift", `decode footer-typical \| colophon Decode`},
-	{"encode it", "apache/thrift", `encode footer-typical \| colophon Append`},
-	{"a call with 1,000 structs", "apache/thrift", `1,000 structs each way, framed compact \| colophon`},
-	{"scan Parquet into columns", "parquet-go", `lineitem, snappy \| colophon`},
-	{"scan it into structs", "parquet-go", `read lineitem, snappy \| colophon`},
-	{"write it from structs", "parquet-go", `lineitem structs, snappy \| colophon`},
-	{"read 3 of 10,000 columns", "parquet-go", `3 of 10,000 columns, 5 row groups \| colophon`},
-	{"scan CarbonData into columns", "the Java SDK", `scan into vectors \| Colophon, Java's file`},
-	{"scan it into rows", "the Java SDK", `scan into rows \| Colophon, Java's file`},
+	{"scan Parquet, mean of all shapes", engines, `geometric mean` + scans},
+	{"the worst shape", engines, `worst` + scans},
+	{"write Parquet, mean of all shapes", engines, `geometric mean` + writes},
+	{"the worst shape", engines, `worst` + writes},
+	{"scan it into structs", "parquet-go", `read lineitem, snappy \| colophon` + speedUp},
+	{"write it from structs", "parquet-go", `lineitem structs, snappy \| colophon` + speedUp},
+	{"read 3 of 10,000 columns", "parquet-go", `3 of 10,000 columns, 5 row groups \| colophon` + speedUp},
+	{"scan CarbonData into columns", "the Java SDK", `scan into vectors \| Colophon, Java's file` + speedUp},
+	{"decode a Parquet footer", "apache/thrift", `decode footer-typical \| colophon Decode` + speedUp},
+	{"encode it", "apache/thrift", `encode footer-typical \| colophon Append` + speedUp},
+	{"a call with 1,000 structs", "apache/thrift", `1,000 structs each way, framed compact \| colophon` + speedUp},
 }
 
 func main() {
-	const width, left, top, pitch, perTime = 780, 210, 40, 26, 18
+	const width, left, top, pitch, perTime = 800, 230, 40, 26, 18
 	tables := measure.Must(io.ReadAll(os.Stdin))
 	height := top + pitch*len(bars) + 10
 	fmt.Printf(`<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" font-family="sans-serif" font-size="13">
@@ -36,7 +47,7 @@ func main() {
 <text x="%d" y="22" font-weight="bold">Times as fast as the peer, on one thread</text>
 `, width, height, left)
 	for i, bar := range bars {
-		m := regexp.MustCompile(`(?m)^\| ` + bar.row + ` \| \S+ \| ([\d.]+)x`).FindSubmatch(tables)
+		m := regexp.MustCompile(`(?m)^\| ` + bar.row).FindSubmatch(tables)
 		if m == nil {
 			log.Fatalf("the input has no row for %q", bar.label)
 		}
