@@ -34,6 +34,9 @@ func TestMain(m *testing.M) {
 func process(t *testing.T, args ...string) *exec.Cmd {
 	self, err := os.Executable()
 	must.Succeed(t, err)
+	if errors.Is(exec.Command(self, "-test.list=^$").Run(), syscall.ENOEXEC) {
+		t.Skip("an emulated process cannot start itself")
+	}
 	cmd := exec.CommandContext(t.Context(), self, args...)
 	cmd.Env = append(os.Environ(), asProgram+"=1")
 	return cmd
