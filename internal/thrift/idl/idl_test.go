@@ -178,7 +178,16 @@ func TestLimits(t *testing.T) {
 	for i := range 100 {
 		copies += fmt.Sprintf("const string S%d = S\n", i)
 	}
+	// A constant takes the defaults of the fields that it leaves out.
+	implied := "struct S0 { 1: i32 a = 1 }\n"
+	for i := range 12 {
+		implied += fmt.Sprintf("struct S%d { 1: S%d a = {}, 2: S%[2]d b = {} }\n", i+1, i)
+	}
+	for i := range 30 {
+		implied += fmt.Sprintf("const S12 C%d = {}\n", i)
+	}
 	for src, want := range map[string]string{
+		implied:        "more than 300000 parts in all",
 		copies:         "more than 300000 parts in all",
 		lists(100_000): "nested more than 64 deep",
 		"const list<i32> L = " + strings.Repeat("[", 100_000): "nested more than 64 deep",

@@ -15,8 +15,8 @@ const (
 	MaxTypeSize = 256
 	// MaxValueSize bounds the parts of one constant once its references are expanded.
 	MaxValueSize = 100_000
-	// MaxExpansion bounds the parts that references add to all the constants and defaults
-	// of a file. Each 16 bytes of a string count as a part too.
+	// MaxExpansion bounds the parts that references, and the defaults of fields that are left
+	// out, add to all the constants and defaults of a file. Each 16 bytes of a string count as a part too.
 	MaxExpansion = 300_000
 )
 

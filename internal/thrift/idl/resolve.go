@@ -18,7 +18,7 @@ type resolver struct {
 	err   error
 	parts int // of the current constant
 
-	references int // that are being expanded
+	references int // and defaults, that are being expanded
 	expansion  int // see MaxExpansion
 }
 

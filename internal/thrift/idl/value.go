@@ -48,7 +48,7 @@ func (r *resolver) value(v *Value, t *Type, depth int) *Value {
 		r.expansion += 1 + len(v.Text)/16
 	}
 	if r.expansion > MaxExpansion {
-		r.failf(v.pos, "references between constants expand to more than %d parts in all", MaxExpansion)
+		r.failf(v.pos, "references and defaults expand to more than %d parts in all", MaxExpansion)
 	}
 	switch bits := intBits[t.Kind]; {
 	case r.err != nil:
@@ -92,6 +92,7 @@ func (v *Value) UUID() ([]byte, bool) {
 }
 
 func (r *resolver) structValue(v, out *Value, s *Struct, depth int) {
+	given := map[*Field]bool{}
 	for i, key := range v.Keys {
 		at := slices.IndexFunc(s.Fields, func(f *Field) bool { return f.Name == key.Text })
 		if at < 0 {
@@ -99,9 +100,10 @@ func (r *resolver) structValue(v, out *Value, s *Struct, depth int) {
 			return
 		}
 		f := s.Fields[at]
-		if slices.Contains(out.Fields, f) {
+		if given[f] {
 			r.failf(key.pos, "field %s is given twice", f.Name)
 		}
+		given[f] = true
 		out.Keys, out.Fields = append(out.Keys, key), append(out.Fields, f)
 		out.Elems = append(out.Elems, r.value(v.Elems[i], f.Type, depth+1))
 	}
@@ -114,12 +116,20 @@ func (r *resolver) structValue(v, out *Value, s *Struct, depth int) {
 	// A field that is always written takes its default. That may be resolved
 	// already or not; either serves.
 	for _, f := range s.Fields {
-		if f.Default != nil && !f.Optional && !slices.Contains(out.Fields, f) {
+		if f.Default != nil && !f.Optional && !given[f] {
 			key := &Value{form: stringForm, pos: v.pos, Text: f.Name}
 			out.Keys, out.Fields = append(out.Keys, key), append(out.Fields, f)
-			out.Elems = append(out.Elems, r.value(f.Default, f.Type, depth+1))
+			out.Elems = append(out.Elems, r.expand(*f.Default, v.pos, f.Type, depth+1))
 		}
 	}
+}
+
+// expand is value for a copy, to stand at pos, of something that is written elsewhere.
+func (r *resolver) expand(v Value, pos Pos, t *Type, depth int) *Value {
+	v.pos = pos
+	r.references++
+	defer func() { r.references-- }()
+	return r.value(&v, t, depth)
 }
 
 // reference resolves the name of a constant or of an enum's value.
@@ -129,11 +139,7 @@ func (r *resolver) reference(v *Value, t *Type, depth int) *Value {
 		if r.err != nil {
 			return v
 		}
-		here := *c.Value
-		here.pos = v.pos
-		r.references++
-		defer func() { r.references-- }()
-		return r.value(&here, t, depth)
+		return r.expand(*c.Value, v.pos, t, depth)
 	}
 	enum, name := t.Enum, v.Text
 	if dot := strings.LastIndexByte(name, '.'); dot >= 0 {
