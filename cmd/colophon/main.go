@@ -16,6 +16,7 @@ import (
 	"time"
 	_ "time/tzdata"
 
+	"github.com/colophon/colophon/internal/sys/publish"
 	"github.com/colophon/colophon/internal/sys/version"
 	"github.com/colophon/colophon/internal/text"
 )
@@ -51,16 +52,23 @@ const (
 	exitInterrupted = 130
 )
 
-// gracePeriod is how long a command has to clean up after a signal. A write to a pipe
-// that nobody reads cannot be cancelled.
-const gracePeriod = 800 * time.Millisecond
+const (
+	// gracePeriod is how long a command has to clean up after a signal. A write to a pipe
+	// that nobody reads cannot be cancelled, nor can the compressing of a page.
+	gracePeriod = 600 * time.Millisecond
+	// discardPeriod is how long the removal of its temporary files may take after that.
+	discardPeriod = 200 * time.Millisecond
+)
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, func() {
 		stop() // a second Ctrl-C ends the process at once
 		time.Sleep(gracePeriod)
-		os.Exit(exitInterrupted)
+		exit := func() { os.Exit(exitInterrupted) }
+		time.AfterFunc(discardPeriod, exit)
+		publish.DiscardAll()
+		exit()
 	})
 	signal.Ignore(syscall.SIGPIPE)
 	os.Exit(run(ctx, os.Args[1:], os.Stdin, os.Stdout, os.Stderr))

@@ -60,6 +60,7 @@ func NewFile(path string, exclusive bool) (*File, error) {
 	if err != nil {
 		return nil, cause(err)
 	}
+	t.track(removeFile)
 	return &File{t, durable{f: f}}, nil
 }
 
@@ -74,14 +75,16 @@ func (f *File) Commit() error {
 	if f.old != nil {
 		inherit(f.temp, f.old, f.old.Mode())
 	}
-	if f.exclusive {
-		err = f.claim()
-	} else {
-		err = os.Rename(f.temp, f.path)
-	}
+	err = f.whilePending(func() error {
+		if f.exclusive {
+			return f.claim()
+		}
+		return os.Rename(f.temp, f.path)
+	})
 	if err != nil {
 		return cause(err)
 	}
+	f.untrack()
 	syncFolder(filepath.Dir(f.path))
 	return nil
 }
@@ -90,6 +93,9 @@ func (f *File) Commit() error {
 func (f *File) Discard() {
 	f.out.f.Close()
 	if !f.out.stream {
-		os.Remove(f.temp)
+		removeFile(f.temp)
+		f.untrack()
 	}
 }
+
+func removeFile(path string) { os.Remove(path) }

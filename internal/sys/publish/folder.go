@@ -38,6 +38,7 @@ func NewFolder(path string, exclusive bool, replaceable func(name string) bool) 
 	if err := os.Mkdir(t.temp, mode); err != nil {
 		return nil, cause(err)
 	}
+	t.track(removeFolder)
 	return d, nil
 }
 
@@ -54,7 +55,11 @@ func (d *Folder) oldFiles() ([]fs.DirEntry, error) {
 
 // Create adds a file, which the caller closes before Commit.
 func (d *Folder) Create(name string) (io.WriteCloser, error) {
-	f, err := os.OpenFile(filepath.Join(d.temp, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	var f *os.File
+	err := d.whilePending(func() (err error) {
+		f, err = os.OpenFile(filepath.Join(d.temp, name), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		return err
+	})
 	if err != nil {
 		return nil, cause(err)
 	}
@@ -65,15 +70,16 @@ func (d *Folder) Create(name string) (io.WriteCloser, error) {
 // Commit puts the folder in its place. After a failure, call Discard.
 func (d *Folder) Commit() error {
 	syncFolder(d.temp)
-	var err error
-	if d.exclusive {
-		err = d.claim()
-	} else {
-		err = d.supersede()
-	}
+	err := d.whilePending(func() error {
+		if d.exclusive {
+			return d.claim()
+		}
+		return d.supersede()
+	})
 	if err != nil {
 		return cause(err)
 	}
+	d.untrack()
 	syncFolder(filepath.Dir(d.path))
 	return nil
 }
@@ -149,4 +155,5 @@ func (d *Folder) Discard() {
 		f.Close()
 	}
 	removeFolder(d.temp)
+	d.untrack()
 }

@@ -186,3 +186,24 @@ func TestExclusiveReplacesNothingThatCameMeanwhile(t *testing.T) {
 	wantNames(t, "*/*", "table/theirs")
 	wantNames(t, "*", "file", "table")
 }
+
+func TestDiscardAllLeavesWhatWasThere(t *testing.T) {
+	t.Chdir(t.TempDir())
+	anyName := func(string) bool { return true }
+	must.Succeed(t, os.Mkdir("folder", 0o777), os.WriteFile("folder/part", []byte("old"), 0o666))
+	must.Succeed(t, must.Get(NewFile("done", false)).Commit())
+	file := must.Get(NewFile("file", false))
+	folder := must.Get(NewFolder("folder", false, anyName))
+	must.Succeed(t, must.Get(folder.Create("part")).Close())
+
+	DiscardAll()
+	wantNames(t, "*", "done", "folder")
+	_, created := folder.Create("more")
+	for _, err := range []error{created, file.Commit(), folder.Commit()} {
+		if !errors.Is(err, fs.ErrClosed) {
+			t.Errorf("after DiscardAll: %v", err)
+		}
+	}
+	wantNames(t, "*", "done", "folder")
+	wantContent(t, "folder/part", "old")
+}
