@@ -8,10 +8,10 @@ import (
 	"github.com/colophon/colophon/internal/sys/memory"
 )
 
-// The memory limit is divided so. The open row group may take half, and its dictionaries a
-// quarter; either ends the group when it is reached. The rest is for what stays until the
-// file ends, and only that can fail. It is counted from the rows alone, so success does not
-// depend on the workers. Their number follows the limit, which keeps their scratch small beside it.
+// The memory limit is divided so. The open row group may take half, and its dictionaries and
+// Bloom filters a quarter; either ends the group when it is reached. The rest is for what stays
+// until the file ends, and only that can fail. It is counted from the rows alone, so success does
+// not depend on the workers. Their number follows the limit, which keeps their scratch small beside it.
 const (
 	// columnBytes is the state of a leaf and its chunk, and their part of the last groupRecord.
 	columnBytes = 2 << 10
@@ -19,6 +19,8 @@ const (
 	recordBytes = 160
 	// entryBytes is what a table takes at most for an entry of a dictionary, besides its value.
 	entryBytes = 48
+	// hashBytes is a key for a Bloom filter, in a slice with room to spare, and its part of the filter.
+	hashBytes = 12
 	// leastShare lets a small limit mean small row groups, and no more than that.
 	leastShare = 2 << 20
 
@@ -50,13 +52,15 @@ func (w *Writer) keep(n int64) error {
 	return nil
 }
 
-// dictionariesAreFull reports whether the row group should end, because of one dictionary or of all.
+// dictionariesAreFull reports whether the row group should end, because of one dictionary, or
+// of all together with the keys that wait for Bloom filters.
 func (w *Writer) dictionariesAreFull() bool {
 	var size int64
 	for _, c := range w.chunks {
 		if c.outgrown() {
 			return true
 		}
+		size += int64(len(c.hashes)) * hashBytes
 		if n := c.entries.len(); n > 0 && !w.KeptCategories(c.leaf.number) { // a new group would start with those again
 			size += int64(n)*entryBytes + int64(c.dictionaryBytes())
 		}

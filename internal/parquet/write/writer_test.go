@@ -385,6 +385,17 @@ func TestDictionariesCountAgainstTheLimit(t *testing.T) {
 	}
 }
 
+func TestBloomFiltersCountAgainstTheLimit(t *testing.T) {
+	s := schemaOf(t, "n: int32")
+	b := batchOf(s, 250_000, func(c []column.Vector, row int) { column.Append(&c[0], int32(row)) })
+	for limit, want := range map[int64]int{0: 1, 8 << 20: 2} {
+		o := format.WriteOptions{MemoryLimit: limit, Bloom: []string{"n"}, Encodings: map[string]format.Encoding{"n": format.Plain}}
+		if got := len(footerOf(t, writeFile(t, s, o, b, b)).RowGroups); got != want {
+			t.Errorf("%d row groups under a limit of %d", got, limit)
+		}
+	}
+}
+
 func TestMemoryFollowsTheRowGroup(t *testing.T) {
 	if testing.Short() {
 		t.Skip("it writes many row groups")
