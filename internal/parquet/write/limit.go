@@ -46,7 +46,7 @@ func (w *Writer) keep(n int64) error {
 	o := &w.options
 	w.kept += n
 	if w.kept > max(o.MemoryLimit-o.MemoryLimit/4-o.RowGroupBytes, leastShare) {
-		return fault.Limit("%d columns in %d row groups need %d bytes for the footer, too much of the memory limit of %d; raise MemoryLimit (--memory-limit)",
+		return fault.Limit("%d columns in %d row groups need %d bytes for their state and the footer, too much of the memory limit of %d; raise MemoryLimit (--memory-limit)",
 			len(w.layout.leaves), max(len(w.groups), 1), w.kept, o.MemoryLimit)
 	}
 	return nil

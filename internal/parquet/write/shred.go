@@ -230,7 +230,7 @@ func (l *leaf) extent(b *column.Batch, from, to int) (size int64) {
 	v := &b.Columns[l.steps[0].index]
 	for i, st := range l.steps[1:] {
 		if l.steps[i].repeated && from < to {
-			size += int64(to - from)
+			size += 2 * int64(to-from) // the two levels of a list that is empty
 			from, to = int(v.Offsets[from]), int(v.Offsets[to])
 		}
 		v = &v.Children[st.index]
