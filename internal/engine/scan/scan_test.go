@@ -129,7 +129,9 @@ func TestStoppingEndsAllWork(t *testing.T) {
 			m := counting(400_000, 8)
 			ctx, cancel := context.WithCancel(t.Context())
 			rows := 0
-			err := m.table(4).Run(ctx, Query{BatchRows: 500}, new(Stats), func(b *Batch) bool {
+			table := m.table(4)
+			table.MemoryLimit = 2 << 20 // or the window would hold the whole table
+			err := table.Run(ctx, Query{BatchRows: 500}, new(Stats), func(b *Batch) bool {
 				rows += b.Len
 				if rows > 60_000 && byCancel {
 					cancel()
