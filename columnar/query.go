@@ -94,7 +94,8 @@ func (t *Table) Batches(ctx context.Context, q Query) iter.Seq2[*column.Batch, e
 // calls that have the same one do not overlap, so it can index state that needs no lock.
 //
 // A batch is lent until f returns. The first error, from f or from the scan, stops the
-// work and is returned. No call is running when Each returns.
+// work and is returned. No call is running when Each returns. If f panics or calls
+// runtime.Goexit, so does Each; a panic from another goroutine is an error with its stack.
 func (t *Table) Each(ctx context.Context, q Query, f func(worker int, b *column.Batch) error) error {
 	return t.run(ctx, q, func(table *scan.Table, q scan.Query, stats *scan.Stats) error {
 		return table.Each(ctx, q, stats, func(worker int, b *scan.Batch) error { return f(worker, &b.Batch) })

@@ -31,9 +31,9 @@ func (j *Job) Claimed() bool { return j.claimed.Load() }
 // Run does the job, unless it has been claimed.
 func (j *Job) Run() {
 	if !j.claimed.Swap(true) {
+		defer j.running.Done() // a source may panic
 		j.page.Load()
 		j.ended.Store(true)
-		j.running.Done()
 	}
 }
 

@@ -3,6 +3,7 @@ package scan
 import (
 	"cmp"
 	"context"
+	"errors"
 	"sync/atomic"
 
 	"github.com/colophon/colophon/internal/sys/parallel"
@@ -121,6 +122,9 @@ func (j Job[S]) attempt(ctx context.Context, tasks []Task, n, workersEach int) (
 	return done, err
 }
 
+// errAborted stops the other workers while a panic makes its way to the caller.
+var errAborted = errors.New("a call did not return")
+
 // Each calls f for the query's batches, in no order, until it fails. Calls that have the
 // same worker, which is below the table's Concurrency, do not overlap.
 func (t *Table) Each(ctx context.Context, q Query, stats *Stats, f func(worker int, b *Batch) error) error {
@@ -151,9 +155,13 @@ func (t *Table) Each(ctx context.Context, q Query, stats *Stats, f func(worker i
 			if failure.Load() != nil {
 				return
 			}
-			if err := f(first+worker, b); err != nil {
-				failure.CompareAndSwap(nil, new(err))
-			}
+			err := errAborted // unless f returns
+			defer func() {
+				if err != nil {
+					failure.CompareAndSwap(nil, new(err))
+				}
+			}()
+			err = f(first+worker, b)
 		}
 		// This advances the task, so that after a shortage no row is given twice. Nor may one
 		// be lost, so another task's shortage must not cancel it.

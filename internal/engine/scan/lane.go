@@ -128,6 +128,27 @@ func (s *scan) fill(l *lane, st *step) *piece {
 	return p
 }
 
+// fillSteps makes up to so many pieces and bytes of the steps from st to last, and returns
+// how many steps it has completed.
+func (s *scan) fillSteps(l *lane, st, last *step, pieces int, bytes int64) (steps int) {
+	for ; pieces > 0 && bytes > 0; pieces-- {
+		p := s.fill(l, st)
+		bytes -= p.size
+		if p.err != nil {
+			break
+		}
+		if l.done == st.n {
+			l.done = 0
+			steps++
+			if st == last {
+				break
+			}
+			st = st.next
+		}
+	}
+	return steps
+}
+
 // gather decodes up to span rows from first on, and gives v those of them that are among slots.
 func (s *scan) gather(l *lane, v *column.Vector, slots []int32, first int64, span int) error {
 	if err := l.read(&l.scratch, first, span, s.batchBytes); err != nil {
@@ -189,25 +210,8 @@ func (s *scan) runColumn(l *lane) {
 	st, last := l.step, u.lastStep
 	pieces, bytes := s.turn()
 	s.lend(l, pieces)
-	s.unlock()
 	steps := 0
-	for ; pieces > 0 && bytes > 0; pieces-- {
-		p := s.fill(l, st)
-		bytes -= p.size
-		if p.err != nil {
-			break
-		}
-		if l.done == st.n {
-			l.done = 0
-			steps++
-			if st == last {
-				break
-			}
-			st = st.next
-		}
-	}
-	s.mu.Lock()
-
+	s.unlocked(func() { steps = s.fillSteps(l, st, last, pieces, bytes) })
 	for range steps {
 		l.step.pending--
 		if l.step.pending == 0 {

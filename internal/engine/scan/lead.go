@@ -15,20 +15,20 @@ func (s *scan) runLead(u *unit) {
 			s.lend(&lanes[c], turns)
 		}
 	}
-	s.unlock()
 	var err error
-	if isFirst {
-		lanes, err = s.openOnce(u)
-	}
 	scanned, made := u.scanned, 0
-	for ; turns > 0 && err == nil && u.hasRows(); turns-- {
-		st := u.spareSteps[made]
-		err = s.choose(u, lanes, st)
-		if err == nil && st.n > 0 {
-			made++
+	s.unlocked(func() {
+		if isFirst {
+			lanes, err = s.openOnce(u)
 		}
-	}
-	s.mu.Lock()
+		for ; turns > 0 && err == nil && u.hasRows(); turns-- {
+			st := u.spareSteps[made]
+			err = s.choose(u, lanes, st)
+			if err == nil && st.n > 0 {
+				made++
+			}
+		}
+	})
 
 	if isFirst {
 		u.lanes, u.missing = lanes, len(lanes)

@@ -33,12 +33,16 @@ func (s *scan) prefetch(u *unit) {
 		s.prefetched = append(s.prefetched, next)
 		if next.err == nil {
 			next.opening = &opening{done: make(chan struct{})}
-			s.running.Go(func() {
-				defer close(next.opening.done)
-				next.opening.lanes, next.opening.err = s.open(next)
-			})
+			s.running.Go(func() { s.openEarly(next) }, s.abort)
 		}
 	}
+}
+
+// openEarly opens a prefetched unit, without s.mu.
+func (s *scan) openEarly(u *unit) {
+	defer close(u.opening.done)
+	u.opening.err = errAborted // unless open returns
+	u.opening.lanes, u.opening.err = s.open(u)
 }
 
 // nextUnit returns the unit whose turn has come, or nil at the end. It is called

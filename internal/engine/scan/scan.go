@@ -82,9 +82,8 @@ func windowOf(workers int, budget *memory.Budget) int64 {
 }
 
 func (s *scan) run(ctx context.Context, yield func(*Batch) bool) error {
-	ctx, cancel := context.WithCancel(ctx)
-	s.ctx = ctx
-	defer s.stop(cancel)
+	s.ctx, s.cancel = context.WithCancel(ctx)
+	defer s.stop()
 	var b *Batch
 	for {
 		var err error
@@ -108,13 +107,17 @@ func (s *scan) run(ctx context.Context, yield func(*Batch) bool) error {
 }
 
 // stop ends the workers, and gives back all that the scan holds.
-func (s *scan) stop(cancel context.CancelFunc) {
-	cancel()
+func (s *scan) stop() {
+	s.cancel()
 	s.mu.Lock()
 	s.stopped = true
 	s.wakeWorker.Broadcast()
 	s.mu.Unlock()
+	defer s.release() // even if Wait passes on a worker's panic
 	s.running.Wait()
+}
+
+func (s *scan) release() {
 	for s.out.len() > 0 {
 		if b := s.out.first(); b.step == nil && b.unit != nil {
 			s.close(b.unit)

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/sys/parallel"
 )
 
 const (
@@ -32,6 +33,7 @@ const (
 type scan struct {
 	*plan
 	ctx     context.Context
+	cancel  context.CancelFunc
 	prepare func(worker int, b *Batch)
 	workers int
 	shared  atomic.Bool // other workers may start
@@ -70,7 +72,7 @@ type scan struct {
 	callerWaits            bool
 	started, idle          int // of the other workers
 	stopped                bool
-	running                sync.WaitGroup
+	running                parallel.Group
 }
 
 func newScan(at *position, workers int, prepare func(int, *Batch)) *scan {
@@ -119,6 +121,15 @@ func (s *scan) serve(worker int) {
 			s.wakeWorker.Wait()
 		}
 	}
+}
+
+// abort ends the caller's wait for a worker that has panicked.
+func (s *scan) abort() {
+	s.cancel()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.stopped = true
+	s.wakeCaller.Signal()
 }
 
 // A unit's helpers are the scan's workers.
@@ -224,7 +235,7 @@ func (s *scan) recruit() {
 	case s.started < s.workers-1:
 		s.started++
 		worker := s.started
-		s.running.Go(func() { s.serve(worker) })
+		s.running.Go(func() { s.serve(worker) }, s.abort)
 	default:
 		needsCaller = true
 	}
@@ -234,10 +245,13 @@ func (s *scan) recruit() {
 	}
 }
 
-// unlock lets others go on while this goroutine does the task that it has taken.
-func (s *scan) unlock() {
+// unlocked lets others go on while this goroutine does the task that it has taken. The task
+// may panic, in Prepare or in a source.
+func (s *scan) unlocked(task func()) {
 	s.recruit()
 	s.mu.Unlock()
+	defer s.mu.Lock()
+	task()
 }
 
 // work does the next task, and reports whether there was one.
@@ -249,10 +263,7 @@ func (s *scan) work(worker int) bool {
 	case runLane:
 		s.runLane(heap.Pop(&s.lanes).(*lane))
 	case loadPage:
-		job := u.pages.pop()
-		s.unlock()
-		job.Run()
-		s.mu.Lock()
+		s.unlocked(u.pages.pop().Run)
 	case openUnit:
 		s.addUnit()
 	}
@@ -273,13 +284,11 @@ func (s *scan) share() {
 
 func (s *scan) prepareBatch(worker int, b *Batch) {
 	b.IsDue = worker == 0 && b == s.out.first()
-	s.unlock()
-	defer func() { // Prepare may panic
-		s.mu.Lock()
-		b.isReady = true
-	}()
-	b.build()
-	s.prepare(worker, b)
+	s.unlocked(func() {
+		b.build()
+		s.prepare(worker, b)
+	})
+	b.isReady = true
 }
 
 // addUnit adds the next unit, if there is one. Its lead opens it.

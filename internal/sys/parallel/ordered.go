@@ -1,14 +1,13 @@
 package parallel
 
-import "sync"
-
 // Ordered takes a sequence of jobs through three stages. start fills in the next
 // job, or reports that there is none. work runs on any of the workers. finish gets
 // the jobs in the order that they started, until it returns false.
 //
 // start and finish run on the caller's goroutine. The jobs live in slots, whose
 // number bounds those in flight, and a slot keeps its contents for the job that
-// uses it next. No call of work is running when Ordered returns.
+// uses it next. No call of work is running when Ordered returns. A panic in work
+// reaches the caller.
 func Ordered[J any](slots []J, workers int, start func(*J) bool, work func(*J), finish func(*J) bool) {
 	queue := make(chan int, len(slots)) // the slots that wait for a worker
 	done := make([]chan struct{}, len(slots))
@@ -19,7 +18,16 @@ func Ordered[J any](slots []J, workers int, start func(*J) bool, work func(*J), 
 		work(&slots[slot])
 		done[slot] <- struct{}{}
 	}
-	var helpers sync.WaitGroup
+	var helpers Group
+	newHelper := func() (serve, wake func()) {
+		var slot int
+		serve = func() {
+			for slot = range queue {
+				run(slot)
+			}
+		}
+		return serve, func() { done[slot] <- struct{}{} }
+	}
 	defer func() {
 		close(queue)
 		for range queue { // nobody wants these any more
@@ -38,11 +46,7 @@ func Ordered[J any](slots []J, workers int, start func(*J) bool, work func(*J), 
 			queue <- slot
 			started++
 			if started < workers {
-				helpers.Go(func() {
-					for slot := range queue {
-						run(slot)
-					}
-				})
+				helpers.Go(newHelper())
 			}
 		}
 		if finished == started {
@@ -50,7 +54,7 @@ func Ordered[J any](slots []J, workers int, start func(*J) bool, work func(*J), 
 		}
 		oldest := finished % len(slots)
 		helpUntil(done[oldest], queue, run)
-		if !finish(&slots[oldest]) {
+		if helpers.Aborted() || !finish(&slots[oldest]) {
 			return
 		}
 	}
