@@ -1,8 +1,10 @@
 package columnar_test
 
 import (
+	"cmp"
 	"errors"
 	"runtime"
+	"strconv"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -57,6 +59,37 @@ func TestPanicsAndExitsReachTheCallerOfEach(t *testing.T) {
 					}
 				})
 			}
+		}
+	}
+}
+
+// A brittleID cannot parse one number.
+type brittleID struct{}
+
+func (*brittleID) UnmarshalText(text []byte) error {
+	if string(text) == "150000" {
+		panic(errThrown)
+	}
+	return nil
+}
+
+func TestAPanicInUnmarshalTextComesInItsTurn(t *testing.T) {
+	rows := make([]struct{ ID string }, 200_000)
+	for i := range rows {
+		rows[i].ID = strconv.Itoa(i)
+	}
+	table := tableOf(t, rows)
+	var want int
+	for _, workers := range []int{1, 2, 8} {
+		n := 0
+		_, got := outcome(func() {
+			for range columnar.Rows[struct{ ID brittleID }](t.Context(), table, columnar.Query{Concurrency: workers}) {
+				n++
+			}
+		})
+		want = cmp.Or(want, n)
+		if got != errThrown || n != want {
+			t.Errorf("%d workers: %v after %d rows, want %d", workers, got, n, want)
 		}
 	}
 }

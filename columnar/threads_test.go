@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -84,5 +85,39 @@ func TestErrorsDoNotDependOnTheWorkers(t *testing.T) {
 	got, err := readLog(t, path, columnar.Options{Concurrency: 8}, columnar.Query{})
 	if !errors.Is(err, columnar.ErrCorrupt) || err.Error() != wantErr.Error() || len(got) != len(want) {
 		t.Errorf("%d rows and %v; one worker gives %d and %v", len(got), err, len(want), wantErr)
+	}
+}
+
+func tableOf[T any](t *testing.T, rows []T) *columnar.Table {
+	path := filepath.Join(t.TempDir(), "t")
+	w := must.Get(columnar.Create(path, must.Get(columnar.SchemaOf[T]()), nil))
+	must.Succeed(t, columnar.Write(w, rows...), w.Close())
+	return tabletest.Open(t, path, &columnar.Options{MemoryLimit: 16 << 20})
+}
+
+func TestRowsExpandFewDictionaryCodesAtOnce(t *testing.T) {
+	type row struct {
+		Image  []byte
+		Images [][]byte
+	}
+	const small, large = 40_000, 600
+	image := make([]byte, 100_000)
+	rows := slices.Repeat([]row{{image[:1], [][]byte{image[:1]}}}, small) // which start the workers
+	rows = append(rows, slices.Repeat([]row{{image, [][]byte{image}}}, large)...)
+	table := tableOf(t, rows)
+	for _, workers := range []int{1, 8} {
+		var before, after runtime.MemStats
+		runtime.ReadMemStats(&before)
+		for r, err := range columnar.Rows[row](t.Context(), table, columnar.Query{Concurrency: workers}) {
+			must.Succeed(t, err)
+			if len(r.Image) > 1 {
+				break
+			}
+			runtime.Gosched()
+		}
+		runtime.ReadMemStats(&after)
+		if n := after.TotalAlloc - before.TotalAlloc; n > 24<<20 {
+			t.Errorf("%d workers allocated %d bytes", workers, n)
+		}
 	}
 }

@@ -71,7 +71,8 @@ type filledRows[T any] struct {
 	rows   []T
 }
 
-// fillAhead leaves a batch that is due, and a row that fails, to yieldRows.
+// fillAhead leaves a batch that is due, and a row that fails, to yieldRows. If UnmarshalText
+// panics it leaves the whole batch, so that the caller meets the panic in its turn.
 func fillAhead[T any](b *scan.Batch, s column.Schema, explicit bool) {
 	if b.Prepared == nil {
 		b.Prepared = new(filledRows[T])
@@ -81,10 +82,15 @@ func fillAhead[T any](b *scan.Batch, s column.Schema, explicit bool) {
 	if b.IsDue {
 		return
 	}
+	defer func() {
+		if recover() != nil {
+			f.reader = nil
+		}
+	}()
 	if f.reader == nil {
-		f.reader, _ = bind.NewReader[T](s, explicit) // the caller's has compiled
+		f.reader, _ = bind.NewAheadReader[T](s, explicit) // the caller's has compiled
 	}
-	f.rows = f.reader.ReadAhead(&b.Batch)
+	f.rows = f.reader.ReadAhead(&b.Batch, b.Room)
 }
 
 func yieldRows[T any](r *bind.Reader[T], b *scan.Batch, yield func(T, error) bool) (more bool, err error) {

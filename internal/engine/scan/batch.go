@@ -12,6 +12,8 @@ type Batch struct {
 	Prepared any
 	// IsDue tells Prepare that the caller is about to take this batch on the same goroutine.
 	IsDue bool
+	// Room is the batch's share of the window, for what Prepare makes of its dictionary codes.
+	Room int64
 
 	unit     *unit
 	step     *step // nil if the batch only marks the unit's end

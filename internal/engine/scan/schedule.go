@@ -284,6 +284,7 @@ func (s *scan) share() {
 
 func (s *scan) prepareBatch(worker int, b *Batch) {
 	b.IsDue = worker == 0 && b == s.out.first()
+	b.Room = s.window / 2 / int64(s.maxOut)
 	s.unlocked(func() {
 		b.build()
 		s.prepare(worker, b)

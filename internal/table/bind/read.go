@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -20,8 +21,17 @@ type Reader[T any] struct {
 // NewReader binds T to the schema of the batches to come. If partial, the fields
 // that the schema lacks stay zero.
 func NewReader[T any](s column.Schema, partial bool) (*Reader[T], error) {
+	return newReader[T](s, decoder{partial: partial, maxDictionary: math.MaxInt64})
+}
+
+// NewAheadReader is NewReader for one of the many that a scan has for [Reader.ReadAhead].
+func NewAheadReader[T any](s column.Schema, partial bool) (*Reader[T], error) {
+	return newReader[T](s, decoder{partial: partial, maxDictionary: smallDictionary})
+}
+
+func newReader[T any](s column.Schema, d decoder) (*Reader[T], error) {
 	t, root := reflect.TypeFor[T](), rootSite(s)
-	fill, err := decoder{partial}.compile(t, root)
+	fill, err := d.compile(t, root)
 	return &Reader[T]{fill: fill, root: column.Vector{Type: &root.Type}}, err
 }
 
@@ -30,19 +40,28 @@ func NewReader[T any](s column.Schema, partial bool) (*Reader[T], error) {
 // there may then be none.
 func (r *Reader[T]) Read(b *column.Batch, from int) (rows []T, err error) {
 	n := min(b.Len-from, runLength(reflect.TypeFor[T]()))
+	for n > 1 && expansion(b.Columns, from, from+n) > maxRunExpansion {
+		n /= 2
+	}
 	r.reserve(n)
 	n, err = r.read(r.refs[:n], b, from)
 	return r.rows[:n], err
 }
 
-// ReadAhead is Read for as many of b's first rows as come before an error, and are worth holding.
-func (r *Reader[T]) ReadAhead(b *column.Batch) []T {
+// ReadAhead is Read for as many of b's first rows as come before an error, and are worth
+// holding. Their dictionary codes stand for at most room bytes.
+func (r *Reader[T]) ReadAhead(b *column.Batch, room int64) []T {
 	const mostRuns = 64
 	run := runLength(reflect.TypeFor[T]())
 	all := min(b.Len, mostRuns*run)
 	r.reserve(all)
 	for done := 0; done < all; done += run {
-		if n, err := r.read(r.refs[done:min(done+run, all)], b, done); err != nil {
+		end := min(done+run, all)
+		room -= expansion(b.Columns, done, end)
+		if room < 0 {
+			return r.rows[:done]
+		}
+		if n, err := r.read(r.refs[done:end], b, done); err != nil {
 			return r.rows[:done+n]
 		}
 	}
@@ -124,7 +143,10 @@ func appendPaths(paths []string, t reflect.Type, s site, path string) []string {
 type filler func(dst cells, v *column.Vector, from int, parent *column.Vector) *mismatch
 
 // A decoder compiles fillers.
-type decoder struct{ partial bool }
+type decoder struct {
+	partial       bool
+	maxDictionary int64 // the bytes of the largest that is copied whole
+}
 
 func (d decoder) compile(t reflect.Type, s site) (fill filler, err error) {
 	k, kind := t.Kind(), s.Type.Kind
@@ -149,7 +171,7 @@ func (d decoder) compile(t reflect.Type, s site) (fill filler, err error) {
 	case kind == column.Map && k == reflect.Slice:
 		fill, err = d.entries(t, s)
 	default:
-		fill = leafFiller(t, s)
+		fill = d.leaf(t, s)
 	}
 	switch {
 	case err != nil:

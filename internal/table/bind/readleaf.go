@@ -13,8 +13,8 @@ import (
 	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
-// leafFiller returns nil if the column does not go with t.
-func leafFiller(t reflect.Type, s site) filler {
+// leaf returns nil if the column does not go with t.
+func (d decoder) leaf(t reflect.Type, s site) filler {
 	c, mine := &s.Type, storageOf(t)
 	switch k := t.Kind(); {
 	case isTime(t):
@@ -42,7 +42,7 @@ func leafFiller(t reflect.Type, s site) filler {
 		return wideIntegerFiller(t, s)
 	case !holdsBytes(c):
 	case k == reflect.String:
-		return new(stringFiller).fill
+		return (&stringFiller{maxDictionary: d.maxDictionary}).fill
 	case isBytes(t) && k == reflect.Slice:
 		return fillBytes
 	case isBytes(t) && (vec.FixedLength(c) < 0 || vec.FixedLength(c) == t.Len()):
@@ -189,6 +189,8 @@ func wideIntegerFiller(t reflect.Type, s site) filler {
 // A stringFiller makes one allocation for the strings of a run, or for a whole
 // dictionary once that has been used enough to pay for it.
 type stringFiller struct {
+	maxDictionary int64
+
 	dict    *column.Vector
 	uses    int
 	entries []string // of dict; empty until then
@@ -204,7 +206,7 @@ func (f *stringFiller) fill(dst cells, v *column.Vector, from int, _ *column.Vec
 			f.uses = 0
 			f.entries = f.entries[:0]
 		}
-		if len(f.entries) == 0 {
+		if len(f.entries) == 0 && dictionarySize(d) <= f.maxDictionary {
 			f.uses += n
 			if f.uses >= d.Len/4 {
 				all := string(d.Data)

@@ -1,0 +1,38 @@
+package bind
+
+import "github.com/colophon/colophon/columnar/column"
+
+// A batch is small however often its rows repeat a dictionary's entry, but Go values may
+// have a copy for each. So rows are counted by what their codes stand for.
+
+const (
+	// maxRunExpansion is the most that the codes of a run of several rows stand for.
+	maxRunExpansion = 4 << 20
+	// smallDictionary is the largest of which every reader that fills rows ahead keeps a copy.
+	smallDictionary = 64 << 10
+)
+
+// expansion returns the bytes that the codes in some slots of the vectors stand for.
+func expansion(vectors []column.Vector, from, to int) (size int64) {
+	for i := range vectors {
+		switch v := &vectors[i]; {
+		case v.Dict != nil && v.Dict.Len > 0:
+			offsets := v.Dict.Offsets
+			for _, code := range v.Codes[from:to] {
+				size += int64(offsets[code+1] - offsets[code])
+			}
+		case len(v.Children) == 0:
+		case len(v.Offsets) > 0:
+			size += expansion(v.Children, int(v.Offsets[from]), int(v.Offsets[to]))
+		default:
+			size += expansion(v.Children, from, to)
+		}
+	}
+	return size
+}
+
+// dictionarySize returns the bytes that d takes as Go strings.
+func dictionarySize(d *column.Vector) int64 {
+	const header = 16
+	return int64(len(d.Data)) + header*int64(d.Len)
+}
