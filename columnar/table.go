@@ -36,7 +36,9 @@ type Source interface {
 // the default.
 type Options struct {
 	// MemoryLimit bounds the bytes of pages, dictionaries and batches that each
-	// scan holds, and the size of each file's metadata. The default is 1 GiB.
+	// scan holds, and the size of each file's metadata. The default is 1 GiB, and
+	// for a scan 32 times the largest file's size more, up to 16 GiB. No default is
+	// above three quarters of GOMEMLIMIT.
 	MemoryLimit int64
 	// Concurrency is the most goroutines that decode for one scan, the caller's
 	// included. The default is GOMAXPROCS.

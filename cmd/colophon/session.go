@@ -42,7 +42,7 @@ type session struct {
 // openFlags declares the flags of every command that opens a table.
 func (s *session) openFlags(flags *flag.FlagSet) {
 	s.options.Stats = &s.stats
-	sizeFlag(flags, &s.options.MemoryLimit, "memory-limit", "the most memory to hold, as a `size` such as 512M (default 1G)")
+	sizeFlag(flags, &s.options.MemoryLimit, "memory-limit", "the most memory to hold, as a `size` such as 512M (default: 1G, and more to read large files)")
 	countFlag(flags, &s.options.Concurrency, "threads", 1, "work on at most `n` threads (default: one for each CPU)")
 	fileFlag(flags, &s.keysPath, "keys", "open encrypted Parquet with the keys in `file`, which has lines of kind, column and hex digits, separated by tabs. The kinds are footer_key, column_key and aad_prefix")
 	flags.BoolVar(&s.options.AllowPlain, "allow-plain", false, "with --keys, also read files that are not encrypted")
