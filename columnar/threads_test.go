@@ -3,6 +3,8 @@ package columnar_test
 import (
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -10,7 +12,12 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
+	"syscall"
 	"testing"
+	"testing/fstest"
+	"testing/synctest"
+	"time"
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/internal/testkit/must"
@@ -120,4 +127,62 @@ func TestRowsExpandFewDictionaryCodesAtOnce(t *testing.T) {
 			t.Errorf("%d workers allocated %d bytes", workers, n)
 		}
 	}
+}
+
+func TestExtremesOfASharedValueStopAtTheLimit(t *testing.T) {
+	type row struct {
+		ID   int
+		Text string
+	}
+	rows, text := make([]row, 1000), strings.Repeat("x", 200_000)
+	for i := range rows {
+		rows[i] = row{i, text}
+	}
+	table := tableOf(t, rows)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	_, err := table.Aggregate(t.Context(), columnar.Query{}, []string{"ID"}, "min(Text)", "max(Text)")
+	runtime.ReadMemStats(&after)
+	if n := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, columnar.ErrLimit) || n > 48<<20 {
+		t.Errorf("allocated %d bytes: %v", n, err)
+	}
+}
+
+// A scarceFS has one descriptor.
+type scarceFS struct {
+	fstest.MapFS
+	taken atomic.Bool
+}
+
+type scarceFile struct {
+	fs.File
+	io.ReaderAt
+	taken *atomic.Bool
+}
+
+func (s *scarceFS) Open(name string) (fs.File, error) {
+	if s.taken.Swap(true) {
+		return nil, syscall.EMFILE
+	}
+	time.Sleep(time.Second) // so that another worker comes meanwhile
+	f := must.Get(s.MapFS.Open(name))
+	return scarceFile{f, f.(io.ReaderAt), &s.taken}, nil
+}
+
+func (f scarceFile) Close() error {
+	f.taken.Store(false)
+	return nil
+}
+
+func TestOpeningNeedsOnlyOneDescriptor(t *testing.T) {
+	file := &fstest.MapFile{Data: must.Get(os.ReadFile("../testdata/trips.parquet"))}
+	scarce := &scarceFS{MapFS: fstest.MapFS{}}
+	for i := range 20 {
+		scarce.MapFS[fmt.Sprint(i, ".parquet")] = file
+	}
+	synctest.Test(t, func(t *testing.T) {
+		table, err := columnar.OpenFS(t.Context(), scarce, "*.parquet", &columnar.Options{Concurrency: 8})
+		must.Succeed(t, err)
+		must.Succeed(t, table.Close())
+	})
 }

@@ -109,9 +109,13 @@ func (d *Dataset) declare(s column.Schema) error {
 func (d *Dataset) load(ctx context.Context, files []*File, counters *fetch.Counters) ([]*File, error) {
 	o := d.options
 	o.Counters = counters
-	err := parallel.Each(len(files), min(o.Concurrency, maxKeptOpen), func(i int) error {
-		return fault.InFile(d.loadFile(ctx, files[i], &o), files[i].name)
-	})
+	load := func(i int) error { return fault.InFile(d.loadFile(ctx, files[i], &o), files[i].name) }
+	workers := min(o.Concurrency, maxKeptOpen)
+	err := parallel.Each(len(files), workers, load)
+	for workers > 1 && fault.IsOutOfFiles(err) {
+		workers /= 2
+		err = parallel.Each(len(files), workers, load)
+	}
 	if err != nil {
 		return nil, err
 	}

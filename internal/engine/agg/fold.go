@@ -78,12 +78,15 @@ func maxAt(best, words []uint64, slots []uint32, flip uint64) {
 
 func (e *wordExtreme) appendTo(v *column.Vector, slot int32) { e.kernel.append(v, e.best[slot]^e.flip) }
 
+// A bytesExtreme copies a value for each slot, even if all are one entry of a dictionary.
+// So it stops once it is over the limit, and then [state.fit] fails.
 type bytesExtreme struct {
 	typ     *column.Type
 	compare func(a, b []byte) int
 	sign    int      // of a comparison that finds a better value
 	best    [][]byte // nil where there is none
 	bytes   int64
+	limit   int64
 }
 
 func (e *bytesExtreme) size() int64             { return 24*int64(len(e.best)) + e.bytes }
@@ -97,6 +100,9 @@ func (e *bytesExtreme) resize(slots int) {
 }
 
 func (e *bytesExtreme) offer(slot uint32, value []byte) {
+	if e.bytes > e.limit {
+		return
+	}
 	old := e.best[slot]
 	if old == nil {
 		old = []byte{}

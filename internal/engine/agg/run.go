@@ -43,6 +43,9 @@ func Run(ctx context.Context, t *scan.Table, q scan.Query, stats *scan.Stats, by
 		return nil, err
 	}
 	total.addExtremes(extremes)
+	if err := total.fit(); err != nil {
+		return nil, err
+	}
 	return total.result(), nil
 }
 

@@ -43,7 +43,11 @@ func newState(p *plan, budget *memory.Budget, laned bool) *state {
 	s.inputs = make([]inputState, len(p.inputs))
 	for i := range p.inputs {
 		for _, name := range p.inputs[i].folds {
-			s.inputs[i].folds = append(s.inputs[i].folds, newFold(name, &p.inputs[i].field.Type))
+			f := newFold(name, &p.inputs[i].field.Type)
+			if e, ok := f.(*bytesExtreme); ok {
+				e.limit = min(budget.Limit(), maxStateBytes)
+			}
+			s.inputs[i].folds = append(s.inputs[i].folds, f)
 		}
 	}
 	return s
@@ -127,7 +131,14 @@ func (s *state) add(b *column.Batch) error {
 			forNulls(v, func(row int) { in.nulls[slots[row]]++ })
 		}
 		for _, f := range in.folds {
+			before := f.size()
 			f.add(v, slots)
+			if f.size() == before {
+				continue
+			}
+			if err := s.fit(); err != nil {
+				return err
+			}
 		}
 	}
 	return nil

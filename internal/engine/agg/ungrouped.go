@@ -120,6 +120,16 @@ func (e *wordExtreme) addAll(v *column.Vector, _ uint32) bool {
 	return true
 }
 
+// addAll keeps one copy of the extreme, where the lanes would keep one each.
+func (e *bytesExtreme) addAll(v *column.Vector, _ uint32) bool {
+	for i := range v.Len {
+		if !v.IsNull(i) {
+			e.offer(0, v.Bytes(i))
+		}
+	}
+	return true
+}
+
 var firstSlots [3]uint32
 
 func appendExtremes[T int32 | int64](dst *column.Vector, values []T) {

@@ -19,7 +19,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"syscall"
 
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -73,7 +72,7 @@ func (at *position) run(ctx context.Context, workers int, prepare func(int, *Bat
 
 // isShortage reports whether fewer workers might not have met err.
 func isShortage(err error) bool {
-	return errors.Is(err, fault.ErrLimit) || errors.Is(err, syscall.EMFILE) || errors.Is(err, syscall.ENFILE)
+	return errors.Is(err, fault.ErrLimit) || fault.IsOutOfFiles(err)
 }
 
 // windowOf returns the memory within which that many workers run ahead.
