@@ -73,15 +73,22 @@ func (p *plan) maxTasks() int {
 }
 
 // run works on up to most tasks at once, which share the workers. After a shortage it goes
-// on with half as many.
+// on with half as many, and at last with one worker: what the others read ahead may be
+// just what the job's own state lacks.
 func (j Job[S]) run(ctx context.Context, tasks []Task, workers, most int) error {
 	workers = min(workers, maxWorkers)
-	for n := min(workers, most, len(tasks)); n > 0; n /= 2 {
+	n := min(workers, most, len(tasks))
+	for n > 0 {
 		done, err := j.attempt(ctx, tasks, n, workers/n)
-		if n == 1 || !isShortage(err) {
+		if workers == 1 || !isShortage(err) {
 			return err
 		}
 		tasks = tasks[done:]
+		if n > 1 {
+			n /= 2
+		} else {
+			workers = 1
+		}
 	}
 	return nil
 }

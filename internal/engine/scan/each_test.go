@@ -62,6 +62,16 @@ func TestSuccessDoesNotDependOnTheWorkers(t *testing.T) {
 	}
 }
 
+func TestAJobThatIsShortOfMemoryGetsItAll(t *testing.T) {
+	job := Job[struct{}]{Work: func(_ *struct{}, k Task) error {
+		if k.workers > 1 {
+			return fault.Limit("the others have read ahead")
+		}
+		return nil
+	}}
+	must.Succeed(t, EachTask(t.Context(), counting(1000, 1).table(8), Query{}, new(Stats), job))
+}
+
 func TestEachEndsAtTheFirstError(t *testing.T) {
 	defer func(was int64) { TaskRows = was }(TaskRows)
 	TaskRows = 1
