@@ -78,7 +78,7 @@ type scan struct {
 func newScan(at *position, workers int, prepare func(int, *Batch)) *scan {
 	s := &scan{plan: at.picker.plan, prepare: prepare, workers: min(workers, maxWorkers), at: at, picker: at.picker, maxOut: 1}
 	s.window = windowOf(s.Concurrency, s.budget)
-	s.far = s.window / 4 * 3
+	s.far = s.window / 8 * 7
 	s.free = make([]pieces, len(s.columns))
 	s.wakeCaller.L, s.wakeWorker.L = &s.mu, &s.mu
 	s.ended = at.take == 0
@@ -211,13 +211,18 @@ func (s *scan) mayOpen(room int64) bool {
 	return float64(n-1)*float64(last.part.Rows(last.index))*s.rowBytes < float64(s.far)
 }
 
-// isUrgent reports whether the next batch lacks l, or its rows are soon due.
+// isUrgent reports whether l goes before the loading of pages. It does if the next batch lacks
+// it, or its rows are soon due. It does too where many units are open: they were opened because
+// one unit's decoding, which cannot be shared, held the scan back.
 func (s *scan) isUrgent(l *lane) bool {
-	u := l.unit
-	if u != s.units.first() {
-		return s.buffered < s.near
+	const manyUnits = 2
+	switch u := l.unit; {
+	case u == s.units.first():
+		return u.buffered < s.near || l.filled == u.assembled
+	case s.units.len() > manyUnits:
+		return s.buffered < s.far/2
 	}
-	return u.buffered < s.near || l.filled == u.assembled
+	return s.buffered < s.near
 }
 
 // recruit finds a goroutine for a batch that is ready, and one for the next task. Each
