@@ -59,10 +59,11 @@ func another[T element](s []T) []T {
 	return fresh[:0]
 }
 
-// release gives s's memory to other buffers, and returns nil.
+// release gives s's memory to other buffers, and returns nil. One that append has grown
+// is dropped: the next of its size would not find it, so such buffers would pile up.
 func release[T element](s []T) []T {
 	const fewest, most = 64, 1 << 24
-	if cap(s) >= fewest && cap(s) <= most {
+	if cap(s) >= fewest && cap(s) <= most && bits.OnesCount(uint(cap(s))) == 1 {
 		poolOf[T](bits.Len(uint(cap(s))) - 1).Put(new(s[:0]))
 	}
 	return nil

@@ -40,6 +40,9 @@ func (a *byteArrays) another() values {
 }
 
 func (a *byteArrays) push(b []byte) {
+	if len(b) > cap(a.data)-len(a.data) {
+		a.data = enlarge(a.data, len(a.data)+len(b))
+	}
 	a.data = append(a.data, b...)
 	a.offsets = append(a.offsets, int32(len(a.data)))
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"math"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 	"testing"
 
+	"github.com/colophon/colophon/internal/testkit/testmode"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -90,5 +92,22 @@ func TestFixedExtremes(t *testing.T) {
 		if !bytes.Equal(all[least], slices.MinFunc(all, vec.CompareSigned)) || !bytes.Equal(all[greatest], slices.MaxFunc(all, vec.CompareSigned)) {
 			t.Fatalf("%x: got %d and %d", all, least, greatest)
 		}
+	}
+}
+
+// A buffer in a pool that is not asked for its size would be held, and never used.
+func TestLargeValuesReuseTheirBuffers(t *testing.T) {
+	testmode.NeedExactAllocations(t)
+	value := make([]byte, 3<<20)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	for range 20 {
+		a := newByteArrays(nil)
+		a.push(value)
+		a.release()
+	}
+	runtime.ReadMemStats(&after)
+	if n := after.TotalAlloc - before.TotalAlloc; n > 30<<20 {
+		t.Errorf("20 pages of 3 MiB, one after another, took %d bytes", n)
 	}
 }
