@@ -270,3 +270,10 @@ func TestOtherWritersFaultsAreNotInherited(t *testing.T) {
 		}
 	}
 }
+
+// With a dictionary and tiny pages, pyarrow lists a page of no values in the offset index.
+func TestAnEmptyPageOfAListIsNoFault(t *testing.T) {
+	sh := newPeerShell(t)
+	sh.prints("ok: 3 rows\n", "verify pyarrow-empty-page.parquet")
+	sh.prints(`{"l":[7]}`+"\n", "cat pyarrow-empty-page.parquet --offset 2")
+}

@@ -73,6 +73,9 @@ type offsetIndex struct {
 	offsets []int64
 	sizes   []int32
 	ends    []int64 // the row after each page
+	// mayContinue says that some page of a list starts no row. Only that page can tell
+	// whether it is empty, as pyarrow's may be, or continues a row, which is not allowed.
+	mayContinue bool
 }
 
 func (x *offsetIndex) firstRow(page int) int64 {
@@ -96,7 +99,7 @@ func (c *chunk) optional(err error) error {
 	return err
 }
 
-// usableOffsetIndex returns nil if the chunk has none, or one that is known to be wrong.
+// usableOffsetIndex returns nil if the chunk has none, or one that is or may be wrong.
 func (c *chunk) usableOffsetIndex(env *format.Env) (*offsetIndex, error) {
 	cache := &c.file.indexes
 	cache.mu.Lock()
@@ -106,6 +109,9 @@ func (c *chunk) usableOffsetIndex(env *format.Env) (*offsetIndex, error) {
 		return nil, nil
 	}
 	x, err := c.readOffsetIndex(env)
+	if x != nil && x.mayContinue {
+		return nil, nil
+	}
 	return x, c.optional(err)
 }
 
@@ -156,9 +162,7 @@ func (c *chunk) checkOffsetIndex(pages []parquet.PageLocation) (*offsetIndex, er
 			p.Offset < c.start || p.CompressedPageSize <= 0 || p.Offset > free-int64(p.CompressedPageSize) {
 			return nil, fault.Corrupt("page %d of the offset index is out of order, or outside its chunk", i)
 		}
-		if p.FirstRowIndex == row && c.maxRep > 0 {
-			return nil, errMidRow
-		}
+		x.mayContinue = x.mayContinue || p.FirstRowIndex == row && c.maxRep > 0
 		x.offsets[i] = p.Offset
 		x.sizes[i] = p.CompressedPageSize
 		x.ends[i] = row
