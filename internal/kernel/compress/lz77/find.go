@@ -71,7 +71,8 @@ type finder struct {
 	// the input, and likely is 255 if its bytes had the same hash. The portable code
 	// keeps gaps in offsets instead.
 	offsets [chunkSize + group]uint32
-	likely  [chunkSize + group]uint8
+	//lint:ignore U1000 only the assembly has a use for it
+	likely [chunkSize + group]uint8
 
 	lanes [lanes]lane
 	// An entry is a position plus its hash<<tagShift. So two entries of one hash
