@@ -119,3 +119,24 @@ func RangeSize(v *column.Vector, from, to int, mode Mode) int64 {
 	}
 	return size
 }
+
+// ExpandedSize returns the bytes that the dictionary codes in some slots of v stand for.
+func ExpandedSize(v *column.Vector, from, to int) (size int64) {
+	switch {
+	case v.Dict != nil && len(v.Valid) == 0:
+		offsets := v.Dict.Offsets
+		for _, code := range v.Codes[from:to] {
+			size += int64(offsets[code+1] - offsets[code])
+		}
+	case v.Dict != nil:
+		for i := from; i < to; i++ {
+			size += int64(len(v.Bytes(i)))
+		}
+	case len(v.Children) > 0 && len(v.Offsets) > 0:
+		from, to = int(v.Offsets[from]), int(v.Offsets[to])
+	}
+	for i := range v.Children {
+		size += ExpandedSize(&v.Children[i], from, to)
+	}
+	return size
+}

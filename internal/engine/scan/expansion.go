@@ -17,7 +17,7 @@ func (e *expansion) checkRows(v *column.Vector, budget *memory.Budget) error {
 		return nil
 	}
 	for i := range v.Len {
-		if err := budget.Fits(vec.RangeSize(v, i, i+1, vec.Own) - vec.RangeSize(v, i, i+1, vec.Share)); err != nil {
+		if err := budget.Fits(vec.ExpandedSize(v, i, i+1)); err != nil {
 			return err
 		}
 	}

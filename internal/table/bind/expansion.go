@@ -1,6 +1,9 @@
 package bind
 
-import "github.com/colophon/colophon/columnar/column"
+import (
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/vec"
+)
 
 // A batch is small however often its rows repeat a dictionary's entry, but Go values may
 // have a copy for each. So rows are counted by what their codes stand for.
@@ -15,18 +18,7 @@ const (
 // expansion returns the bytes that the codes in some slots of the vectors stand for.
 func expansion(vectors []column.Vector, from, to int) (size int64) {
 	for i := range vectors {
-		switch v := &vectors[i]; {
-		case v.Dict != nil && v.Dict.Len > 0:
-			offsets := v.Dict.Offsets
-			for _, code := range v.Codes[from:to] {
-				size += int64(offsets[code+1] - offsets[code])
-			}
-		case len(v.Children) == 0:
-		case len(v.Offsets) > 0:
-			size += expansion(v.Children, int(v.Offsets[from]), int(v.Offsets[to]))
-		default:
-			size += expansion(v.Children, from, to)
-		}
+		size += vec.ExpandedSize(&vectors[i], from, to)
 	}
 	return size
 }
