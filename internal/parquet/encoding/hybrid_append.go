@@ -59,9 +59,8 @@ func appendPacked[T uint8 | uint32](dst []byte, values []T, width int) []byte {
 	}
 	dst = binary.AppendUvarint(dst, uint64(len(values)+7)/8<<1|1)
 	if levels, ok := any(&values).(*[]uint8); ok && width == 1 {
-		// The product has the lowest bit of each byte in its top byte.
 		for b := *levels; len(b) >= 8; b = b[8:] {
-			dst = append(dst, byte(binary.LittleEndian.Uint64(b)*0x0102040810204080>>56))
+			dst = append(dst, byte(bitpack.LowBitOfBytes(binary.LittleEndian.Uint64(b))))
 		}
 		values = values[len(values)&^7:]
 	}

@@ -156,3 +156,6 @@ func suits(t *column.Type, e *parquet.SchemaElement) bool {
 	}
 	return t.Kind != 0 && isBytes
 }
+
+// JulianEpoch is the Julian day of 1970-01-01. An INT96 counts its days so.
+const JulianEpoch = 2440588

@@ -181,8 +181,6 @@ func toBigEndian[T int32 | int64](dst, src *column.Vector) error {
 	return nil
 }
 
-const julianEpoch = 2440588 // the Julian day of 1970-01-01
-
 // fromInt96 reads nanoseconds since midnight, and then a Julian day.
 func fromInt96(dst, src *column.Vector) error {
 	out := encoding.ExtendFixed(dst, src.Len, 12)
@@ -190,7 +188,7 @@ func fromInt96(dst, src *column.Vector) error {
 	for i := 0; i+12 <= len(in); i += 12 {
 		from, to := (*[12]byte)(in[i:i+12]), (*[12]byte)(out[i:i+12])
 		nanos := binary.LittleEndian.Uint64(from[:])
-		days := int64(int32(binary.LittleEndian.Uint32(from[8:]))) - julianEpoch
+		days := int64(int32(binary.LittleEndian.Uint32(from[8:]))) - encoding.JulianEpoch
 		if int64(nanos) < 0 {
 			vec.AppendWideTimestamp(to[:0], beforeMidnight(days, int64(nanos)))
 			continue

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/parquet/encoding"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 )
@@ -30,7 +31,7 @@ func storeFloat16(dst []byte, _ int, v *column.Vector, sel selection) error {
 
 // storeInt96 stores the nanoseconds since midnight, and then the Julian day.
 func storeInt96(dst []byte, _ int, v *column.Vector, sel selection) error {
-	const day, julianEpoch = 86400, 2440588
+	const day, julianEpoch = 86400, encoding.JulianEpoch
 	const first, end = (math.MinInt32 - julianEpoch) * day, (math.MaxInt32 + 1 - julianEpoch) * day
 	if err := storeChecked(dst, 12, v, sel); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/colophon/colophon/compact"
+	"github.com/colophon/colophon/compact/wire"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/version"
@@ -139,7 +140,9 @@ func (w *Writer) encodeFooter(bounds, offsets int64) ([]byte, error) {
 	for _, r := range w.groups {
 		size += len(r.encoded) + 2*binary.MaxVarintLen32*len(w.layout.leaves)
 	}
-	footer := appendListHeader(append(make([]byte, 0, size), rest[:list]...), rest[list], len(w.groups))
+	var header [16]byte
+	footer := append(make([]byte, 0, size), rest[:list]...)
+	footer = append(footer, header[:wire.PutList(header[:], 0, len(w.groups), wire.Struct)]...)
 
 	decoder := compact.Decoder{MaxMemory: math.MaxInt64}
 	var decoded parquet.RowGroup
@@ -162,15 +165,6 @@ func (w *Writer) encodeFooter(bounds, offsets int64) ([]byte, error) {
 		}
 	}
 	return append(footer, rest[list+1:]...), nil
-}
-
-// appendListHeader appends the header of a list of n elements, given that of an empty
-// one (thrift-compact-protocol.md, "List and Set").
-func appendListHeader(dst []byte, empty byte, n int) []byte {
-	if n < 15 {
-		return append(dst, byte(n)<<4|empty)
-	}
-	return binary.AppendUvarint(append(dst, 0xf0|empty), uint64(n))
 }
 
 // place returns the offset of the next index, if there is one, and moves past it.
