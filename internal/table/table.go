@@ -192,10 +192,10 @@ func (d *Dataset) with(files []*File) (*Dataset, error) {
 			part.Rows += f.Rows(group)
 		}
 		part.Parts[i] = f
-		if d.options.MemoryLimit <= 0 && f.size > largest {
-			largest = f.size
-			part.MemoryLimit = memory.DefaultLimit(largest)
-		}
+		largest = max(largest, f.size)
+	}
+	if d.options.MemoryLimit <= 0 && largest > 0 {
+		part.MemoryLimit = memory.DefaultLimit(largest)
 	}
 	return part, nil
 }
