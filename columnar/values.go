@@ -142,13 +142,20 @@ type collector interface{ Flush(next int64) error }
 // exactly is an error that matches [ErrSchema], unless [WriterOptions].Lossy allows
 // it. Rows are collected into batches, so the error may come from a later call.
 func Write[T any](w *Writer, rows ...T) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	c, ok := w.values.(*bind.Writer[T])
 	if !ok {
 		if w.drain() != nil {
 			return w.err
 		}
 		var err error
-		if c, err = bind.NewWriter[T](w.schema, w.lossy, func(b *column.Batch) error { return w.write(b, w.lossy) }); err != nil {
+		if c, err = bind.NewWriter[T](w.schema, w.lossy, func(b *column.Batch) error {
+			if err := w.check(b, w.lossy); err != nil {
+				return err
+			}
+			return w.write(b)
+		}); err != nil {
 			return w.fail(err)
 		}
 		w.values = c

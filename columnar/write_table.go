@@ -24,6 +24,8 @@ import (
 // If something that t has encrypted would be readable, it matches fs.ErrPermission.
 // The options Lossy and Decrypt allow those.
 func (w *Writer) WriteTable(ctx context.Context, t *Table) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.drain() != nil {
 		return w.err
 	}
@@ -212,7 +214,10 @@ func (s *splitWriter) flush() error {
 	}
 	for b, err := range s.table.Batches(s.ctx, Query{Splits: s.splits}) {
 		if err == nil {
-			err = s.w.take(b, true)
+			err = s.w.check(b, true)
+		}
+		if err == nil {
+			err = s.w.take(b)
 		}
 		if err != nil {
 			return err

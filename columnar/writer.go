@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"sync"
 	"sync/atomic"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -18,11 +19,17 @@ import (
 	"github.com/colophon/colophon/internal/vec/arrow"
 )
 
-// A Writer writes one table, in one pass. It is not safe for concurrent use.
+// A Writer writes one table, in one pass. It is safe for concurrent use: its calls take turns.
 //
-// Its first error is final: the writer aborts itself, and every later call
-// returns that error. So it is enough to check the result of [Writer.Close].
+// A call that is refused for its rows adds none of them, and the writer goes on. An error in
+// storing rows is final: the writer aborts itself, and every later call returns that error.
 type Writer struct {
+	mu       sync.Mutex
+	timeUnit column.Unit // the finest that the format stores of a timestamp
+	// vet, unless it is nil, finds the first row from a given one on that fits the schema
+	// but not the output. The error has no row number.
+	vet func(b *column.Batch, from int) (row int, err error)
+
 	schema   column.Schema
 	lossy    bool
 	decrypt  bool
@@ -74,7 +81,10 @@ func newWriter(out sink, s column.Schema, o *WriterOptions) (*Writer, error) {
 		return nil, err
 	}
 	s = metadata.MarkDurations(column.Schema{Fields: vec.CloneFields(s.Fields)}, o.Metadata[arrow.Key])
-	w := &Writer{schema: s, lossy: o.Lossy, decrypt: o.Decrypt, checker: vec.NewChecker(s), sink: out}
+	w := &Writer{schema: s, lossy: o.Lossy, decrypt: o.Decrypt, checker: vec.NewChecker(s), sink: out, timeUnit: column.Nanos}
+	if o.Format == CarbonData {
+		w.timeUnit = column.Millis
+	}
 	if err := w.start(o); err != nil {
 		return nil, w.fail(err)
 	}
@@ -124,30 +134,66 @@ func (w *Writer) end(final error) {
 	w.metadata = nil
 }
 
-// NumRows returns the number of rows that the writer has taken. Unlike its other
-// methods, it may be called from any goroutine, to show progress.
+// NumRows returns the number of rows that the writer has taken. It does not wait
+// for other calls, so it can show progress.
 func (w *Writer) NumRows() int64 { return w.taken.Load() }
+
+// Schema returns a copy of the writer's columns.
+func (w *Writer) Schema() column.Schema {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return column.Schema{Fields: vec.CloneFields(w.schema.Fields)}
+}
+
+// SetMetadata adds a pair to [WriterOptions].Metadata, or replaces one, for all the
+// footers that are yet to be written.
+func (w *Writer) SetMetadata(key, value string) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.err == nil {
+		w.metadata.Set(key, value)
+	}
+	return w.err
+}
 
 // WriteBatch appends the rows of b, whose columns have the types of the schema,
 // in order. It keeps no reference to b. A batch that does not fit is an error
 // that matches [ErrSchema], and names the column and the row of the output.
 func (w *Writer) WriteBatch(b *column.Batch) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.drain() != nil {
 		return w.err
 	}
-	return w.fail(w.take(b, w.lossy))
+	if err := w.check(b, w.lossy); err != nil {
+		return w.refuse(err)
+	}
+	return w.fail(w.take(b))
 }
 
-func (w *Writer) take(b *column.Batch, lenient bool) error {
-	err := w.write(b, lenient)
+// refuse returns an error that leaves the writer usable.
+func (w *Writer) refuse(err error) error { return fault.InFile(err, w.sink.name) }
+
+// check reports what keeps b from being the next rows.
+func (w *Writer) check(b *column.Batch, lenient bool) error {
+	w.checker.Lenient = lenient
+	if err := w.checker.Check(b, w.written); err != nil || w.vet == nil {
+		return err
+	}
+	row, err := w.vet(b, 0)
+	return fault.AtRow(err, w.written+int64(row))
+}
+
+func (w *Writer) take(b *column.Batch) error {
+	err := w.write(b)
 	w.taken.Store(w.written)
 	return err
 }
 
-func (w *Writer) write(b *column.Batch, lenient bool) error {
-	w.checker.Lenient = lenient
-	if err := w.checker.Check(b, w.written); err != nil || b.Len == 0 {
-		return err
+// write passes on rows that have been checked.
+func (w *Writer) write(b *column.Batch) error {
+	if b.Len == 0 {
+		return nil
 	}
 	w.written += int64(b.Len)
 	if w.sorter != nil {
@@ -159,6 +205,8 @@ func (w *Writer) write(b *column.Batch, lenient bool) error {
 // Flush ends the current row group or blocklet, and writes it. Under SortBy it does nothing,
 // since no row can be placed before the last has come.
 func (w *Writer) Flush() error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.drain() != nil || w.sorter != nil {
 		return w.err
 	}
@@ -172,6 +220,8 @@ func (w *Writer) Close() error { return w.CloseContext(context.Background()) }
 // CloseContext is [Writer.Close], but aborts if ctx ends first. Under SortBy,
 // closing is most of the work.
 func (w *Writer) CloseContext(ctx context.Context) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	if w.err == errClosed {
 		return nil
 	}
@@ -200,4 +250,8 @@ func (w *Writer) finish(ctx context.Context) error {
 
 // Abort stops writing, and removes all temporary files. After Close it does
 // nothing, so it can be deferred.
-func (w *Writer) Abort() { _ = w.fail(errAborted) }
+func (w *Writer) Abort() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	_ = w.fail(errAborted)
+}

@@ -44,8 +44,16 @@ type Merger struct {
 
 // NewMerger returns a merger that has no inputs yet.
 func NewMerger(out Output) *Merger {
-	out.Given = maps.Clone(out.Given)
+	given := map[string]string{}
+	maps.Copy(given, out.Given)
+	out.Given = given
 	return &Merger{out: &out, claims: claims{Output: &out}, inherited: map[string]bool{}}
+}
+
+// Set adds a pair to those that were given.
+func (m *Merger) Set(key, value string) {
+	m.out.Given[key] = value
+	delete(m.inherited, key)
 }
 
 // claims are what some inputs have in common.
