@@ -124,7 +124,7 @@ func (w *Writer) fail(err error) error {
 // end lets go of all that the writer holds.
 func (w *Writer) end(final error) {
 	if w.sorter != nil {
-		w.sorter.Close()
+		w.sorter.Reset()
 	}
 	w.err = final
 	w.out = nil

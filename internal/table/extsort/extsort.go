@@ -2,7 +2,8 @@
 //
 // Rows are held as they came, in chunks, and only references to them are sorted,
 // by radix. At the limit they are written in order to a temporary file as a run,
-// and the runs are merged at the end.
+// and the runs are merged at the end. Rows that come in a few sorted runs can be merged
+// from where they are.
 package extsort
 
 import (
@@ -10,17 +11,20 @@ import (
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/table/spill"
 	"github.com/colophon/colophon/internal/vec"
 )
 
 // Options say how to sort.
 type Options struct {
-	// By has the paths of the columns to ascend by, most significant first. The
-	// order is that of vec.Comparer, with nulls last unless NullsFirst is set.
+	// By has the paths of the columns to sort by, most significant first. The order is that
+	// of vec.Comparer, or for the paths in Descending its reverse, with nulls last.
 	By         []string
+	Descending map[string]bool
+	// In a column that ascends, NullsFirst puts nulls first. NullText, if not empty, is what
+	// a null compares as in such a column of text.
 	NullsFirst bool
-	// NullText, if not empty, is what a null compares as in a column of text.
-	NullText string
+	NullText   string
 
 	MemoryLimit int64
 	Concurrency int    // at least 1
@@ -36,7 +40,7 @@ const (
 )
 
 // A Sorter takes all of a table's rows, and then gives them in order. After an
-// error, only Close may be called.
+// error, only Reset may be called.
 type Sorter struct {
 	Options
 	schema     column.Schema
@@ -47,12 +51,13 @@ type Sorter struct {
 	spare  []*chunk
 	held   int64 // bytes of chunks, and of the means to sort them
 	sizes  []int64
+	added  int64 // bytes of all the rows
 
 	radix radix
 	out   *column.Batch
 	picks []pick
 
-	file *spillFile
+	file *spill.File
 	runs []run
 }
 
@@ -85,18 +90,19 @@ func (s *Sorter) Add(b *column.Batch) error {
 	overhead := int64(8 + 8 + 2*16 + 9*len(s.keys))
 	// Chunks grow by appending, so they hold more memory than they use.
 	limit, chunkBytes := s.MemoryLimit/4*3, 4*s.blockBytes
-	s.sizes = rowSizes(s.sizes, b)
+	s.sizes = spill.RowSizes(s.sizes, b)
 	for from, to := 0, 0; from < b.Len; from = to {
 		if s.held > 0 && s.held+s.sizes[from]+overhead > limit {
-			if err := s.spill(); err != nil {
+			if err := s.writeRun(); err != nil {
 				return err
 			}
 		}
 		c := s.chunkFor(s.sizes[from], chunkBytes)
 		for ; to < b.Len && c.Len < chunkRows && (to == from || s.held < limit && c.bytes+s.sizes[to] <= chunkBytes); to++ {
 			c.Len++
-			c.bytes = c.bytes + s.sizes[to]
-			s.held = s.held + s.sizes[to] + overhead
+			c.bytes += s.sizes[to]
+			s.added += s.sizes[to]
+			s.held += s.sizes[to] + overhead
 		}
 		c.sizes = append(c.sizes, s.sizes[from:to]...)
 		for i := range c.Columns {
@@ -105,6 +111,9 @@ func (s *Sorter) Add(b *column.Batch) error {
 	}
 	return nil
 }
+
+// Size returns the bytes of the rows that have been added.
+func (s *Sorter) Size() int64 { return s.added }
 
 // chunkFor returns the last chunk, or a new one if that has no room for a row.
 func (s *Sorter) chunkFor(rowBytes, chunkBytes int64) *chunk {
@@ -123,7 +132,7 @@ func (s *Sorter) chunkFor(rowBytes, chunkBytes int64) *chunk {
 	} else if c.Batch = column.NewBatch(s.schema); last != nil && last.bytes <= chunkBytes {
 		c.sizes = make([]int64, 0, last.Len+last.Len/64)
 		for i := range c.Columns {
-			reserve(&c.Columns[i], &last.Columns[i])
+			spill.Reserve(&c.Columns[i], &last.Columns[i])
 		}
 	}
 	s.chunks = append(s.chunks, c)
@@ -167,7 +176,7 @@ func (s *Sorter) arrange(entries []entry) {
 		}
 		arranged.Reset()
 		for k := range c.Columns {
-			reserve(&arranged.Columns[k], &c.Columns[k])
+			spill.Reserve(&arranged.Columns[k], &c.Columns[k])
 		}
 		s.gather(arranged, s.chunks[i:i+1], c.order)
 		sizes = vec.Resize(sizes, c.Len)
@@ -183,21 +192,21 @@ func (s *Sorter) arrange(entries []entry) {
 // them to that size.
 func (s *Sorter) full(size int64) bool { return len(s.picks) == blockRows || size > s.blockBytes }
 
-// spill writes the chunks as a run.
-func (s *Sorter) spill() (err error) {
+// writeRun writes the chunks as a run.
+func (s *Sorter) writeRun() (err error) {
 	if s.file == nil {
-		s.file, err = newSpillFile(s.Dir, s.Encrypt)
+		s.file, err = spill.Create(s.Dir, s.Encrypt)
 		if err != nil {
 			return err
 		}
 	}
-	start := s.file.size
-	err = s.drain(s.file.write)
-	s.runs = append(s.runs, run{start, s.file.size})
+	start := s.file.Size()
+	err = s.drain(s.file.Write)
+	s.runs = append(s.runs, run{start, s.file.Size()})
 	s.spare = s.spare[:0]
 	for _, c := range s.chunks {
 		// Memory is kept only where it was well used, so that it cannot pile up.
-		if capacity(c.Columns) <= c.bytes+c.bytes/4 && c.bytes <= 4*s.blockBytes {
+		if spill.Capacity(c.Columns) <= c.bytes+c.bytes/4 && c.bytes <= 4*s.blockBytes {
 			s.spare = append(s.spare, c)
 		}
 	}
@@ -212,35 +221,35 @@ func (s *Sorter) Finish(ctx context.Context, emit func(*column.Batch) error) err
 	if s.file == nil {
 		return s.drain(emit)
 	}
-	if err := s.spill(); err != nil {
+	if err := s.writeRun(); err != nil {
 		return err
 	}
 	s.chunks = nil
 	s.spare = nil
 	s.radix = radix{}
 	// Each run that is being merged holds a block, its keys and its sizes.
-	fanIn := int(min(max(s.MemoryLimit/(3*int64(s.file.largest)), 2), mostFanIn))
+	fanIn := int(min(max(s.MemoryLimit/(3*s.file.Largest()), 2), mostFanIn))
 	for len(s.runs) > fanIn {
 		if err := s.mergePass(ctx, fanIn); err != nil {
 			return err
 		}
 	}
-	return s.merge(s.runs, emit)
+	return s.mergeRuns(s.runs, emit)
 }
 
 // mergePass merges each fanIn runs into one, in a new file.
 func (s *Sorter) mergePass(ctx context.Context, fanIn int) error {
-	next, err := newSpillFile(s.Dir, s.Encrypt)
+	next, err := spill.Create(s.Dir, s.Encrypt)
 	if err != nil {
 		return err
 	}
 	var merged []run
 	for rest := s.runs; len(rest) > 0 && err == nil; rest = rest[min(fanIn, len(rest)):] {
-		start := next.size
-		err = s.merge(rest[:min(fanIn, len(rest))], cancellable(ctx, next.write))
-		merged = append(merged, run{start, next.size})
+		start := next.Size()
+		err = s.mergeRuns(rest[:min(fanIn, len(rest))], cancellable(ctx, next.Write))
+		merged = append(merged, run{start, next.Size()})
 	}
-	s.file.remove()
+	s.file.Remove()
 	s.file, s.runs = next, merged
 	return err
 }
@@ -254,10 +263,8 @@ func cancellable(ctx context.Context, emit func(*column.Batch) error) func(*colu
 	}
 }
 
-// Close removes the temporary file, and lets go of the rows.
-func (s *Sorter) Close() {
-	if s.file != nil {
-		s.file.remove()
-	}
-	*s = Sorter{}
+// Reset removes the temporary file, and lets go of the rows.
+func (s *Sorter) Reset() {
+	s.file.Remove()
+	*s = Sorter{Options: s.Options, schema: s.schema, keys: s.keys, blockBytes: s.blockBytes, out: column.NewBatch(s.schema)}
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -49,8 +48,8 @@ func sortable(prefix string, fields []column.Field, vectors []column.Vector) (pa
 }
 
 // reference orders two slots in the slow and plain way.
-func reference(o *Options, v *column.Vector, i, j int) int {
-	if vec.IsText(v.Type) && o.NullText != "" {
+func reference(o *Options, descends bool, v *column.Vector, i, j int) int {
+	if vec.IsText(v.Type) && o.NullText != "" && !descends {
 		text := func(i int) string {
 			if v.IsNull(i) {
 				return o.NullText
@@ -60,11 +59,13 @@ func reference(o *Options, v *column.Vector, i, j int) int {
 		return strings.Compare(text(i), text(j))
 	}
 	switch x, y := v.IsNull(i), v.IsNull(j); {
+	case !x && !y && descends:
+		return vec.Comparer(v.Type)(v, j, v, i)
 	case !x && !y:
 		return vec.Comparer(v.Type)(v, i, v, j)
 	case x == y:
 		return 0
-	case x == o.NullsFirst:
+	case x == (o.NullsFirst && !descends):
 		return -1
 	}
 	return 1
@@ -86,12 +87,13 @@ func TestAgreesWithAStableComparisonSort(t *testing.T) {
 			continue
 		}
 		o := Options{
-			NullsFirst: r.IntN(2) == 0, NullText: []string{"", "@NU#LL$!"}[r.IntN(2)], Dir: dir,
+			NullsFirst: r.IntN(2) == 0, NullText: []string{"", "@NU#LL$!"}[r.IntN(2)], Dir: dir, Descending: map[string]bool{},
 			MemoryLimit: []int64{1, 200 << 10, 1 << 30}[r.IntN(3)], Concurrency: 1 + r.IntN(3), Encrypt: r.IntN(2) == 0,
 		}
 		chosen := r.Perm(len(paths))[:1+r.IntN(min(3, len(paths)))]
 		for _, k := range chosen {
 			o.By = append(o.By, paths[k])
+			o.Descending[paths[k]] = r.IntN(2) == 0
 		}
 		order := make([]int32, b.Len)
 		for i := range order {
@@ -99,7 +101,7 @@ func TestAgreesWithAStableComparisonSort(t *testing.T) {
 		}
 		slices.SortStableFunc(order, func(i, j int32) (c int) {
 			for k := 0; k < len(chosen) && c == 0; k++ {
-				c = reference(&o, leaves[chosen[k]], int(i), int(j))
+				c = reference(&o, o.Descending[o.By[k]], leaves[chosen[k]], int(i), int(j))
 			}
 			return c
 		})
@@ -124,7 +126,7 @@ func TestAgreesWithAStableComparisonSort(t *testing.T) {
 		if len(s.runs) < runs {
 			passes++
 		}
-		s.Close()
+		s.Reset()
 		if !bytes.Equal(got, rowtest.Append(nil, schema, want)) {
 			t.Fatalf("seed %d, %+v: other rows than a stable sort gives, for\n%v", seed, o, schema)
 		}
@@ -161,7 +163,7 @@ func TestStringsThatDifferOnlyInLengthOrLate(t *testing.T) {
 		r.Shuffle(len(values), func(i, j int) { values[i], values[j] = values[j], values[i] })
 		s, err := New(words, Options{By: []string{"s"}, MemoryLimit: limit, Concurrency: 1})
 		must.Succeed(t, err)
-		defer s.Close()
+		defer s.Reset()
 		must.Succeed(t, s.Add(wordBatch(values...)))
 		var got []string
 		must.Succeed(t, s.Finish(t.Context(), func(b *column.Batch) error {
@@ -181,7 +183,7 @@ func spilledSorter(t *testing.T, o Options) *Sorter {
 	o.By, o.Concurrency = []string{"s"}, 1
 	s, err := New(words, o)
 	must.Succeed(t, err)
-	t.Cleanup(s.Close)
+	t.Cleanup(s.Reset)
 	for i := range 5000 {
 		must.Succeed(t, s.Add(wordBatch(fmt.Sprint("secret", i))))
 	}
@@ -189,22 +191,6 @@ func spilledSorter(t *testing.T, o Options) *Sorter {
 }
 
 func discard(*column.Batch) error { return nil }
-
-func TestSpillsAreEncryptedAndChecked(t *testing.T) {
-	for _, encrypt := range []bool{false, true} {
-		s := spilledSorter(t, Options{Encrypt: encrypt})
-		stored, err := io.ReadAll(io.NewSectionReader(s.file.f, 0, s.file.size))
-		must.Succeed(t, err)
-		if bytes.Contains(stored, []byte("secret")) == encrypt {
-			t.Errorf("Encrypt is %v, and so is the presence of plain text", encrypt)
-		}
-		_, err = s.file.f.WriteAt([]byte{^stored[100]}, 100)
-		must.Succeed(t, err)
-		if err := s.Finish(t.Context(), discard); !errors.Is(err, errDamaged) {
-			t.Errorf("a changed byte gives %v", err)
-		}
-	}
-}
 
 func TestFinishStopsWhenCancelled(t *testing.T) {
 	for _, limit := range []int64{1, 1 << 30} {
@@ -225,7 +211,7 @@ func TestFinishStopsWhenCancelled(t *testing.T) {
 func TestMissingFolderIsAnError(t *testing.T) {
 	s, err := New(words, Options{By: []string{"s"}, Concurrency: 1, Dir: filepath.Join(t.TempDir(), "absent")})
 	must.Succeed(t, err)
-	defer s.Close()
+	defer s.Reset()
 	if err := s.Add(wordBatch(slices.Repeat([]string{"word"}, 10000)...)); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("got %v", err)
 	}

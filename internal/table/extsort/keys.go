@@ -20,6 +20,7 @@ type key struct {
 	signed    bool   // the bytes are an integer in two's complement
 	nullWord  uint64 // that of a value is 1
 	nullBytes []byte // if not nil, nulls are this value
+	flip      uint64 // all ones if the key descends; the words of a value are XORed with it
 }
 
 // A keyColumn is a key's values in one chunk.
@@ -49,11 +50,13 @@ func resolveKeys(s column.Schema, o *Options) ([]key, error) {
 			return nil, fault.InColumn(fault.Schema("the sort names this column twice"), path)
 		}
 		k := key{route: route, storage: vec.StorageOf(t), signed: vec.SignedBytes(t), nullWord: 2}
-		if o.NullsFirst {
-			k.nullWord = 0
-		}
-		if vec.IsText(t) && o.NullText != "" {
+		switch {
+		case o.Descending[path]:
+			k.flip = math.MaxUint64
+		case vec.IsText(t) && o.NullText != "":
 			k.nullBytes = []byte(o.NullText)
+		case o.NullsFirst:
+			k.nullWord = 0
 		}
 		keys = append(keys, k)
 	}
@@ -101,14 +104,14 @@ func (k *key) word(c *keyColumn, slot int32, depth int) uint64 {
 	case depth == 0:
 		return 1
 	case k.storage != vec.Bytes:
-		return c.words[slot]
+		return c.words[slot] ^ k.flip
 	}
 	b := c.v.Data[c.v.Offsets[slot]:c.v.Offsets[slot+1]]
 	if k.signed {
 		var size uint64
 		size, b = magnitude(b)
 		if depth == 1 {
-			return size<<8 | moreBytes
+			return (size<<8 | moreBytes) ^ k.flip
 		}
 		depth--
 	} else if c.isNull(slot) {
@@ -116,13 +119,13 @@ func (k *key) word(c *keyColumn, slot int32, depth int) uint64 {
 	}
 	b = b[7*(depth-1):]
 	if len(b) > 7 {
-		return binary.BigEndian.Uint64(b)&^0xff | moreBytes
+		return (binary.BigEndian.Uint64(b)&^0xff | moreBytes) ^ k.flip
 	}
 	w := uint64(len(b))
 	for i, x := range b {
 		w |= uint64(x) << (56 - 8*i)
 	}
-	return w
+	return w ^ k.flip
 }
 
 // last reports whether w, a word at that depth, is the last of its value.
@@ -130,7 +133,7 @@ func (k *key) last(w uint64, depth int) bool {
 	if depth == 0 {
 		return w != 1
 	}
-	return k.storage != vec.Bytes || w&0xff != moreBytes
+	return k.storage != vec.Bytes || (w^k.flip)&0xff != moreBytes
 }
 
 // magnitude strips the sign bytes from an integer. Integers are ordered by size,
