@@ -4,8 +4,14 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"io/fs"
+	"path/filepath"
 
+	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/publish"
+	"github.com/colophon/colophon/internal/table"
+	"github.com/colophon/colophon/internal/table/folder"
 )
 
 // A sink is the format.Sink of a Writer: the caller's stream, or a path. It makes
@@ -13,7 +19,9 @@ import (
 type sink struct {
 	name      string
 	isPath    bool
+	appends   bool
 	exclusive bool
+	read      map[string]bool // the tags of the appended files whose rows WriteTable has taken
 
 	stream io.Writer // nil for a folder
 	place  place     // nil for the caller's stream
@@ -38,16 +46,58 @@ func (s *sink) File() (io.Writer, error) {
 	return s, nil
 }
 
-func (s *sink) Folder(replaceable func(string) bool) (create func(string) (io.WriteCloser, error), single bool, err error) {
+func (s *sink) Folder(replaceable func(string) bool) (create format.Creator, single bool, err error) {
 	if !s.isPath {
 		return func(string) (io.WriteCloser, error) { return s, nil }, true, nil
 	}
-	folder, err := publish.NewFolder(s.name, s.exclusive, replaceable)
-	if err != nil {
-		return nil, false, err
+	d, err := s.newFolder(func(e fs.DirEntry) bool { return !e.IsDir() && replaceable(e.Name()) })
+	return func(name string) (io.WriteCloser, error) { return d.Create(name) }, false, err
+}
+
+// startFolder gives out the place for its files.
+func (s *sink) startFolder(out *folder.Writer) error {
+	if !s.appends {
+		d, err := s.newFolder(out.Replaceable)
+		out.Start(d)
+		return err
 	}
-	s.place = folder
-	return folder.Create, false, nil
+	if err := table.CheckAppend(s.name, out.Keys); err != nil {
+		return err
+	}
+	feed, err := publish.NewFeed(s.name)
+	if err != nil {
+		return err
+	}
+	s.place = feed
+	out.Start(feed)
+	return nil
+}
+
+func (s *sink) newFolder(replaceable func(fs.DirEntry) bool) (*publish.Folder, error) {
+	d, err := publish.NewFolder(s.name, s.exclusive, replaceable)
+	if err != nil {
+		return nil, err
+	}
+	d.Guard = s.guard
+	s.place = d
+	return d, nil
+}
+
+// noteRead records that the output has the rows of a file.
+func (s *sink) noteRead(path string) {
+	if s.read == nil {
+		s.read = map[string]bool{}
+	}
+	s.read[folder.AppendedTag(filepath.Base(path))] = true
+}
+
+// guard keeps a compaction from deleting what a service has published since its table was opened.
+func (s *sink) guard(name string) error {
+	if tag := folder.AppendedTag(name); tag != "" && !s.read[tag] {
+		return fault.New(fs.ErrExist, "replacing the folder would delete %s, which Append published and whose rows the output lacks; "+
+			"to add to a folder use Append, and to drop its rows delete it", name)
+	}
+	return nil
 }
 
 // Write holds the stream to the contract of io.Writer.

@@ -131,7 +131,10 @@ func yieldRows[T any](r *bind.Reader[T], b *scan.Batch, yield func(T, error) boo
 func SchemaOf[T any]() (column.Schema, error) { return bind.Schema(reflect.TypeFor[T]()) }
 
 // A collector is a bind.Writer of any type.
-type collector interface{ Flush(next int64) error }
+type collector interface {
+	Flush(next int64) error
+	Size() int64
+}
 
 // Write appends rows, and is done with their memory when it returns. T is as for
 // [Rows], and need not be the type that the schema came from: fields go to
@@ -151,7 +154,7 @@ func Write[T any](w *Writer, rows ...T) error {
 		}
 		var err error
 		if c, err = bind.NewWriter[T](w.schema, w.lossy, func(b *column.Batch) error {
-			if err := w.check(b, w.lossy); err != nil {
+			if err := w.check(b, w.written, w.lossy); err != nil {
 				return err
 			}
 			return w.write(b)

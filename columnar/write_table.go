@@ -15,8 +15,12 @@ import (
 )
 
 // WriteTable appends all the rows of t, which has the writer's columns in any
-// order, of the same types or narrower ones. From Parquet to Parquet it copies row groups in place of encoding them, if
-// they are already what the options ask for.
+// order, of the same types or narrower ones. Its error is final, since it may have added some rows.
+//
+// From Parquet to Parquet it copies row groups in place of encoding them, if they are already
+// what the options ask for, and not those of small files that are better joined. Under SortBy,
+// files on disk that are sorted already are merged when the writer is closed. They must not
+// change until then, or until t is closed.
 //
 // What t's files say about their data for Arrow, pandas, GeoParquet and Spark goes
 // into the output, changed so that it is true there. If values would lose their
@@ -40,7 +44,9 @@ func (w *Writer) writeTable(ctx context.Context, t *Table) error {
 	if err := w.checkColumns(data); err != nil {
 		return err
 	}
-	w.adoptUnits(data.Timed())
+	if err := w.adoptUnits(data.Timed()); err != nil {
+		return err
+	}
 	data, err = data.As(w.schema)
 	if err != nil {
 		return err
@@ -52,7 +58,10 @@ func (w *Writer) writeTable(ctx context.Context, t *Table) error {
 			return fault.InFile(err, f.Name())
 		}
 	}
-	pending := &splitWriter{w: w, ctx: ctx, table: (*Table)(data.Handle())}
+	if kept, err := w.keepRuns(ctx, t, data); kept || err != nil {
+		return err
+	}
+	pending := &splitWriter{w: w, ctx: ctx, table: (*Table)(data.Handle()), isMerge: w.written > 0 || len(data.Files) > 1}
 	if w.sorter == nil {
 		pending.out, _ = w.out.(format.Rewriter)
 	}
@@ -81,14 +90,22 @@ func (w *Writer) checkColumns(t *table.Dataset) error {
 
 // adoptUnits gives each int64 that has no unit that of a table's duration, so that later
 // tables and Go values are scaled to it.
-func (w *Writer) adoptUnits(s column.Schema) {
+func (w *Writer) adoptUnits(s column.Schema) error {
 	theirs := colpath.Index(s)
-	for n := range colpath.Walk(w.schema) {
-		if twin, ok := theirs[n.Key]; ok && n.Type.Kind == column.Int64 && vec.DurationOf(&n.Type) == 0 && vec.DurationOf(&twin.Type) != 0 {
+	for _, ours := range []column.Schema{w.schema, w.layout.Stored} {
+		for n := range colpath.Walk(ours) {
+			twin, ok := theirs[n.Key]
+			if !ok || n.Type.Kind != column.Int64 || vec.DurationOf(&n.Type) != 0 || vec.DurationOf(&twin.Type) == 0 {
+				continue
+			}
+			if w.layout.IsKey(n.Path) && !w.lossy {
+				return fault.InColumn(fault.Schema("the values are durations, and a partition's folder has no unit; Lossy (--lossy) accepts the loss"), n.Path)
+			}
 			n.Type.Origin = twin.Type.Origin
 			w.values = nil // which was compiled for bare numbers
 		}
 	}
+	return nil
 }
 
 // admit takes in what a file says about its rows.
@@ -98,9 +115,12 @@ func (w *Writer) admit(ctx context.Context, data *table.Dataset, f *table.File) 
 			return err
 		}
 	}
+	if f.NumRows() > 0 { // or else it may only stand in for files that were left out
+		w.sink.noteRead(f.Name())
+	}
 	categoricals, err := w.metadata.Add(f.Stored)
-	out, rewrites := w.out.(format.Rewriter)
-	if err != nil || !rewrites || len(categoricals) == 0 {
+	out, keeps := w.model.(format.Categorizer)
+	if err != nil || !keeps || len(categoricals) == 0 {
 		return err
 	}
 	return data.WithEnv(ctx, f, func(env *format.Env) error {
@@ -116,18 +136,17 @@ func (w *Writer) checkStaysEncrypted(f format.Protected) error {
 	refusal := func(what string) error {
 		return fault.New(fs.ErrPermission, "%s encrypted, and would be plain in the output; Decrypt (--decrypt) allows that", what)
 	}
-	out, canEncrypt := w.out.(format.Encrypter)
+	out, canEncrypt := w.model.(format.Encrypter)
 	switch {
 	case !canEncrypt:
 		return refusal("the file is")
-	case out.EncryptsFooter():
-		return nil // and so is every column
-	case f.FooterEncrypted():
+	case f.FooterEncrypted() && !out.EncryptsFooter():
 		return refusal("the footer, with the schema and the key-value metadata, is")
 	}
-	ours := colpath.Index(w.schema)
+	ours := colpath.Index(w.layout.Stored)
 	for n := range colpath.Walk(f.Schema()) {
-		if n.Leaf < 0 || n.Type.Kind == column.Null || out.Encrypts(ours[n.Key].Leaf) {
+		// A partition key is in plain sight. An encrypted footer means that every stored column is hidden.
+		if n.Leaf < 0 || n.Type.Kind == column.Null || !w.layout.IsKey(n.Path) && (out.EncryptsFooter() || out.Encrypts(ours[n.Key].Leaf)) {
 			continue
 		}
 		if encrypted, err := f.LeafEncrypted(n.Leaf); encrypted {
@@ -139,16 +158,21 @@ func (w *Writer) checkStaysEncrypted(f format.Protected) error {
 
 // A splitWriter decodes and writes a table's splits, in as few scans as it can.
 type splitWriter struct {
-	w      *Writer
-	out    format.Rewriter // w.out, if it is one and no sort stands before it
-	ctx    context.Context
-	table  *Table
-	splits []Split // that are yet to be written
+	w       *Writer
+	out     format.Rewriter // w.out, if it is one and no sort stands before it
+	ctx     context.Context
+	table   *Table
+	isMerge bool    // the output has rows of more than one file
+	splits  []Split // that are yet to be written
 }
 
 func (s *splitWriter) addFile(f *table.File) error {
 	var orders [][]format.SortKey
-	if s.out != nil {
+	switch {
+	case s.out == nil:
+	case s.isMerge && isSmall(f):
+		s.out.Resemble(f.Faithful())
+	default:
 		if copied, err := s.copyFile(f); copied || err != nil {
 			return err
 		}
@@ -169,6 +193,12 @@ func (s *splitWriter) addFile(f *table.File) error {
 		}
 	}
 	return nil
+}
+
+// isSmall reports whether a file is better joined with others than kept as row groups of its own.
+func isSmall(f *table.File) bool {
+	const usefulBytes, usefulRows = 8 << 20, 1 << 20
+	return f.Size() < usefulBytes && f.NumRows() < usefulRows
 }
 
 // writeSorted writes a row group so that the output can record its order too.
@@ -202,8 +232,8 @@ func (s *splitWriter) copyFile(f *table.File) (copied bool, err error) {
 		// A failed write is not the fault of the file that was being copied.
 		return false, cmp.Or(s.w.sink.err, fault.InFile(err, f.Name()))
 	}
-	for group := 0; copied && group < f.Groups(); group++ {
-		s.w.written = s.w.taken.Add(f.Rows(group))
+	if copied {
+		s.w.written = s.w.taken.Add(f.NumRows())
 	}
 	return copied, nil
 }
@@ -212,10 +242,7 @@ func (s *splitWriter) flush() error {
 	if len(s.splits) == 0 {
 		return nil
 	}
-	for b, err := range s.table.Batches(s.ctx, Query{Splits: s.splits}) {
-		if err == nil {
-			err = s.w.check(b, true)
-		}
+	for b, err := range s.w.checked(s.ctx, s.table, Query{Splits: s.splits}, s.w.written) {
 		if err == nil {
 			err = s.w.take(b)
 		}

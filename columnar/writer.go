@@ -1,10 +1,8 @@
 package columnar
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"io/fs"
 	"sync"
 	"sync/atomic"
@@ -12,11 +10,10 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/table/extsort"
+	"github.com/colophon/colophon/internal/table/folder"
 	"github.com/colophon/colophon/internal/table/metadata"
 	"github.com/colophon/colophon/internal/vec"
-	"github.com/colophon/colophon/internal/vec/arrow"
 )
 
 // A Writer writes one table, in one pass. It is safe for concurrent use: its calls take turns.
@@ -34,9 +31,13 @@ type Writer struct {
 	lossy    bool
 	decrypt  bool
 	checker  *vec.Checker
-	out      format.Writer // nil once the writer has ended
+	out      format.Writer     // nil once the writer has ended
+	model    format.FileWriter // out, or what the writers of its files are like
+	folder   *folder.Writer    // out, if it is one
+	layout   *folder.Layout
 	metadata *metadata.Merger
 	sorter   *extsort.Sorter // holds the rows until Close; nil without SortBy
+	runs     []sortedTable   // whose rows are to be merged; if there are any, sorter has none
 	sink     sink
 	values   collector // of the last call of Write
 	taken    atomic.Int64
@@ -48,65 +49,6 @@ var (
 	errClosed  = fmt.Errorf("the writer is closed: %w", fs.ErrClosed)
 	errAborted = fmt.Errorf("the writer was aborted: %w", fs.ErrClosed)
 )
-
-// NewWriter returns a writer of one Parquet file, or one CarbonData data file
-// with no index file, to w. It does not close w. If w has a Name method, as an
-// *os.File does, errors give that name. Only the goroutine that calls the writer
-// uses w, and only during those calls.
-func NewWriter(w io.Writer, s column.Schema, o *WriterOptions) (*Writer, error) {
-	if o != nil && o.FileBytes > 0 {
-		return nil, fault.Unsupported("FileBytes needs Create, since NewWriter makes one file")
-	}
-	out := sink{stream: w}
-	if named, ok := w.(interface{ Name() string }); ok {
-		out.name = named.Name()
-	}
-	return newWriter(out, s, o)
-}
-
-// Create returns a writer of a Parquet file, or of a folder of CarbonData files.
-// Either appears whole when [Writer.Close] succeeds, or not at all: until then,
-// what was at path is untouched. An existing folder is replaced only if it
-// holds nothing but CarbonData files. What is replaced keeps its mode and owner.
-// Symbolic links are followed, and a pipe, a device or /dev/stdout is written through.
-func Create(path string, s column.Schema, o *WriterOptions) (*Writer, error) {
-	return newWriter(sink{name: path, isPath: true, exclusive: o != nil && o.Exclusive}, s, o)
-}
-
-func newWriter(out sink, s column.Schema, o *WriterOptions) (*Writer, error) {
-	if o == nil {
-		o = new(WriterOptions)
-	}
-	if err := cmp.Or(o.check(), vec.CheckSchema(s)); err != nil {
-		return nil, err
-	}
-	s = metadata.MarkDurations(column.Schema{Fields: vec.CloneFields(s.Fields)}, o.Metadata[arrow.Key])
-	w := &Writer{schema: s, lossy: o.Lossy, decrypt: o.Decrypt, checker: vec.NewChecker(s), sink: out, timeUnit: column.Nanos}
-	if o.Format == CarbonData {
-		w.timeUnit = column.Millis
-	}
-	if err := w.start(o); err != nil {
-		return nil, w.fail(err)
-	}
-	return w, nil
-}
-
-// start makes the format's writer, and what stands before it.
-func (w *Writer) start(o *WriterOptions) (err error) {
-	options := o.forDriver()
-	options.Metadata = func(stored format.Storage) ([]format.KeyValue, error) { return w.metadata.Pairs(w.written, stored) }
-	w.out, err = table.Drivers[o.Format].NewWriter(&w.sink, w.schema, options)
-	if err != nil {
-		return err
-	}
-	_, rewrites := w.out.(format.Rewriter)
-	sorted := len(o.SortBy) > 0
-	w.metadata = metadata.NewMerger(metadata.Output{Schema: w.schema, Given: o.Metadata, Sorted: sorted, Bare: !rewrites, Lossy: o.Lossy})
-	if sorted {
-		w.sorter, err = extsort.New(w.schema, o.forSort(w.out, w.sink.dir()))
-	}
-	return err
-}
 
 // fail ends the writer with err, unless that is nil, and returns the final error.
 func (w *Writer) fail(err error) error {
@@ -126,8 +68,11 @@ func (w *Writer) end(final error) {
 	if w.sorter != nil {
 		w.sorter.Reset()
 	}
+	w.releaseRuns()
 	w.err = final
 	w.out = nil
+	w.model = nil
+	w.folder = nil
 	w.sorter = nil
 	w.checker = nil
 	w.values = nil
@@ -165,7 +110,7 @@ func (w *Writer) WriteBatch(b *column.Batch) error {
 	if w.drain() != nil {
 		return w.err
 	}
-	if err := w.check(b, w.lossy); err != nil {
+	if err := w.check(b, w.written, w.lossy); err != nil {
 		return w.refuse(err)
 	}
 	return w.fail(w.take(b))
@@ -174,14 +119,14 @@ func (w *Writer) WriteBatch(b *column.Batch) error {
 // refuse returns an error that leaves the writer usable.
 func (w *Writer) refuse(err error) error { return fault.InFile(err, w.sink.name) }
 
-// check reports what keeps b from being the next rows.
-func (w *Writer) check(b *column.Batch, lenient bool) error {
+// check reports what keeps b from being written. It numbers b's rows from first.
+func (w *Writer) check(b *column.Batch, first int64, lenient bool) error {
 	w.checker.Lenient = lenient
-	if err := w.checker.Check(b, w.written); err != nil || w.vet == nil {
+	if err := w.checker.Check(b, first); err != nil || w.vet == nil {
 		return err
 	}
 	row, err := w.vet(b, 0)
-	return fault.AtRow(err, w.written+int64(row))
+	return fault.AtRow(err, first+int64(row))
 }
 
 func (w *Writer) take(b *column.Batch) error {
@@ -195,22 +140,52 @@ func (w *Writer) write(b *column.Batch) error {
 	if b.Len == 0 {
 		return nil
 	}
-	w.written += int64(b.Len)
 	if w.sorter != nil {
-		return w.sorter.Add(b)
+		return w.sort(b)
 	}
+	w.written += int64(b.Len)
 	return w.out.Write(b)
 }
 
-// Flush ends the current row group or blocklet, and writes it. Under SortBy it does nothing,
-// since no row can be placed before the last has come.
+// Size returns about the bytes that are not yet published: those that are stored, and those of
+// the rows that wait, before they are encoded. For [Append] it is what a crash would lose.
+func (w *Writer) Size() int64 {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.err != nil {
+		return 0
+	}
+	stored, open := w.out.Size()
+	if w.values != nil && w.taken.Load() > w.written {
+		open += w.values.Size()
+	}
+	if w.sorter != nil {
+		open += w.sorter.Size()
+	}
+	for _, t := range w.runs {
+		stored += t.bytes
+	}
+	return stored + open
+}
+
+// Flush ends the current row group or blocklet, of each partition, and writes it. Under SortBy
+// it does nothing, since no row can be placed before the last has come.
+//
+// For [Append] it publishes all the rows so far, sorted if SortBy says so, and makes them durable.
 func (w *Writer) Flush() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.drain() != nil || w.sorter != nil {
+	if w.drain() != nil || w.sorter != nil && !w.sink.appends {
 		return w.err
 	}
-	return w.fail(w.out.Flush())
+	return w.fail(w.flush())
+}
+
+func (w *Writer) flush() error {
+	if err := w.emitSorted(context.Background()); err != nil {
+		return err
+	}
+	return w.out.Flush()
 }
 
 // Close writes the remaining rows and the footer and, for [Create], puts the
@@ -236,10 +211,11 @@ func (w *Writer) finish(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if w.sorter != nil {
-		if err := w.sorter.Finish(ctx, w.out.Write); err != nil {
-			return err
-		}
+	if err := w.emitSorted(ctx); err != nil {
+		return err
+	}
+	if w.folder != nil {
+		w.folder.Stop = ctx.Err
 	}
 	if err := w.out.Close(); err != nil {
 		return err
@@ -248,8 +224,8 @@ func (w *Writer) finish(ctx context.Context) error {
 	return w.sink.commit(ctx)
 }
 
-// Abort stops writing, and removes all temporary files. After Close it does
-// nothing, so it can be deferred.
+// Abort stops writing, and removes all temporary files. What [Append] has published stays. After
+// Close it does nothing, so it can be deferred.
 func (w *Writer) Abort() {
 	w.mu.Lock()
 	defer w.mu.Unlock()

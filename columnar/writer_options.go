@@ -3,13 +3,16 @@ package columnar
 import (
 	"cmp"
 	"runtime"
+	"strings"
 
+	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/kernel/compress"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/table/extsort"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 // WriterOptions say how a table is written. Nil, or a zero field, means the
@@ -33,14 +36,21 @@ type WriterOptions struct {
 	// of replacing a file or a folder.
 	Exclusive bool
 
-	// SortBy sorts the whole output by these columns, ascending, and records the
-	// order in the file. Rows that tie keep their order.
+	// PartitionBy makes the output a folder, with a key=value folder for each value of these
+	// top-level columns, which the files then lack.
+	PartitionBy []string
+	// FileBytes makes the output a folder, and is about the size at which another file starts.
+	// The default is 1 GiB, and 128 MiB for [Append].
+	FileBytes int64
+
+	// SortBy sorts the whole output by these columns, and records the order in the file. A column
+	// ascends, unless ":desc" follows its name. Rows that tie keep their order.
 	SortBy []string
-	// MemoryLimit bounds the rows that are held for sorting and for the current
+	// MemoryLimit bounds the rows that are held for sorting, for partitions and for the current
 	// row group or blocklet. Parquet's columns and footer count too, and a file whose
 	// footer outgrows the limit is an error that matches [ErrLimit]. The default is 1 GiB.
 	MemoryLimit int64
-	// TempDir is where a sort puts the rows that do not fit in memory. The default
+	// TempDir is where a sort or a partitioned table puts the rows that do not fit in memory. The default
 	// is the output's folder for [Create], and the system's for [NewWriter].
 	TempDir string
 	// Concurrency is the most goroutines that encode. It never changes the bytes
@@ -82,8 +92,6 @@ type WriterOptions struct {
 	// LongStrings lists CarbonData columns that may have values of more than 32,000
 	// bytes. Any other column may only if one of its first values is that long.
 	LongStrings []string
-	// FileBytes is the size at which [Create] starts another CarbonData file.
-	FileBytes int64
 }
 
 // Encryption says how to encrypt a Parquet file. The columns that Keys.Columns or
@@ -133,17 +141,34 @@ func (o *WriterOptions) memory() (encoding, sorting int64) {
 	return limit - sorting, sorting
 }
 
+// order takes the directions off SortBy. A column whose name ends like one is just that column.
+func (o *WriterOptions) order(s column.Schema) (paths []string, descending map[string]bool) {
+	descending = map[string]bool{}
+	for _, path := range o.SortBy {
+		_, missing := colpath.Find(s, path)
+		colon := strings.LastIndexByte(path, ':')
+		direction := strings.ToLower(path[colon+1:])
+		if missing != nil && colon >= 0 && (direction == "asc" || direction == "desc") {
+			path = path[:colon]
+			descending[path] = direction == "desc"
+		}
+		paths = append(paths, path)
+	}
+	return paths, descending
+}
+
 // forDriver returns the options that are the format's concern.
-func (o *WriterOptions) forDriver() *format.WriteOptions {
+func (o *WriterOptions) forDriver(s column.Schema) *format.WriteOptions {
 	limit, _ := o.memory()
 	d := &format.WriteOptions{
 		Codec: codecs[o.Compression], AnyCodec: o.Compression == 0,
 		RowGroupBytes: o.RowGroupBytes, PageBytes: o.PageBytes, DictionaryBytes: o.DictionaryBytes, FileBytes: o.FileBytes,
 		MemoryLimit: limit, Concurrency: o.Concurrency,
-		SortBy: o.SortBy, Bloom: o.Bloom, Inverted: o.Inverted, Groups: o.Groups, LongStrings: o.LongStrings,
+		Bloom: o.Bloom, Inverted: o.Inverted, Groups: o.Groups, LongStrings: o.LongStrings,
 		Encodings: map[string]format.Encoding{}, Modern: o.Modern, PageV2: o.PageV2,
 		Lossy: o.Lossy, Notice: o.Notice,
 	}
+	d.SortBy, d.Descending = o.order(s)
 	if o.Tight {
 		d.Level = compress.Tight
 	}
@@ -159,13 +184,14 @@ func (o *WriterOptions) forDriver() *format.WriteOptions {
 	return d
 }
 
-// forSort returns how to sort rows for out. dir is where the output is, if anywhere.
-func (o *WriterOptions) forSort(out format.Writer, dir string) extsort.Options {
+// forSort returns how to sort rows of s for out. dir is where the output is, if anywhere.
+func (o *WriterOptions) forSort(s column.Schema, out format.Writer, dir string) extsort.Options {
 	_, limit := o.memory()
-	s := extsort.Options{
-		By: o.SortBy, MemoryLimit: limit, Concurrency: cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0)),
+	sort := extsort.Options{
+		MemoryLimit: limit, Concurrency: cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0)),
 		Dir: cmp.Or(o.TempDir, dir), Encrypt: o.Encryption != nil,
 	}
-	s.NullsFirst, s.NullText = out.NullOrder()
-	return s
+	sort.By, sort.Descending = o.order(s)
+	sort.NullsFirst, sort.NullText = out.NullOrder()
+	return sort
 }

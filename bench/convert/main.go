@@ -1,5 +1,5 @@
-// Command convert times the colophon command beside DuckDB: text to Parquet, and
-// Parquet to text. Both infer the types, use their default options and get the
+// Command convert times the colophon command beside DuckDB: text to Parquet, Parquet to
+// text, and Parquet into partitions. Both infer the types, use their default options and get the
 // same number of threads. It needs python3 with duckdb.
 //
 // Colophon's time is that of the whole process, which syncs its output. DuckDB's
@@ -115,6 +115,51 @@ func main() {
 			duck(2, fmt.Sprintf("copy (from '%s') to '%s' (use_tmp_file true)", lineitem.CSV(), in))
 		}
 		compare(dir, job.name, in, job.to)
+	}
+	for _, job := range []struct{ name, key string }{
+		{"100 partitions by scattered integers", "l_partkey % 100"},
+		{"100 partitions by scattered strings", "'tenant ' || l_suppkey % 100"},
+		{"100 partitions by dates in order", "date '2025-01-01' + (ntile(100) over (order by l_orderkey))::int"},
+	} {
+		if selected(job.name) {
+			partition(dir, job.name, job.key)
+		}
+	}
+}
+
+// partition times the writing of the whole table into 100 partitions. key is in SQL.
+func partition(dir, name, key string) {
+	in := filepath.Join(dir, "keyed.parquet")
+	ours, theirs := filepath.Join(dir, "colophon"), filepath.Join(dir, "duckdb")
+	duck(2, fmt.Sprintf("copy (select *, %s as part from '%s' order by l_orderkey) to '%s'", key, lineitem.Parquet("snappy"), in))
+	size := func(folder string) func() string {
+		return func() string {
+			files := measure.Must(filepath.Glob(folder + "/*/*"))
+			var bytes int64
+			for _, path := range files {
+				bytes += measure.Must(os.Stat(path)).Size()
+			}
+			return fmt.Sprintf("%.1f MB in %d files", float64(bytes)/1e6, len(files))
+		}
+	}
+	both := false
+	for threads, mode := range modes {
+		threads++
+		pick := func(cpu, wall time.Duration) time.Duration { return []time.Duration{cpu, wall}[threads-1] }
+		results := measure.Compare(name+mode,
+			measure.Case{Peer: "DuckDB", Note: size(theirs), Self: func() time.Duration {
+				os.RemoveAll(theirs)
+				cpu, wall, _ := duck(threads, fmt.Sprintf("copy (from '%s') to '%s' (format parquet, partition_by part)", in, theirs))
+				return pick(cpu, wall)
+			}},
+			measure.Case{Peer: "colophon", Note: size(ours), Self: func() time.Duration {
+				os.RemoveAll(ours)
+				return pick(colophon(threads, "", "convert", in, ours, "--partition-by", "part"))
+			}})
+		both = both || len(results) == 2
+	}
+	if both && fingerprint(ours+"/*/*.parquet") != fingerprint(theirs+"/*/*.parquet") {
+		log.Panicf("%s: the two outputs have different rows", name)
 	}
 }
 

@@ -16,12 +16,13 @@ var convertCommand = &command{
 	operands: "IN... OUT",
 	summary:  "write Parquet or CarbonData from text or from other tables",
 	details: `IN is CSV, JSON, Parquet or CarbonData, and - is standard input. The types
-		of text are inferred without rounding any value. OUT, which for CarbonData is a
-		folder, appears whole or not at all, and replaces nothing without --overwrite;
-		- is standard output.`,
+		of text are inferred without rounding any value. OUT is a folder for CarbonData,
+		--partition-by and --file-size. It appears whole or not at all, and replaces nothing
+		without --overwrite; - is standard output.`,
 	examples: []string{
 		"colophon convert trips.csv trips.parquet",
 		"colophon convert jan.parquet feb.parquet all.parquet",
+		"colophon convert trips.parquet by-city --partition-by city --sort-by km:desc",
 		"colophon convert trips.parquet trips.carbondata --sort-by city --inverted city",
 		"colophon convert - log.parquet --schema log.schema --compression zstd < log.jsonl",
 	},

@@ -34,8 +34,13 @@ func (f *convertFlags) settleOutput(flags *flag.FlagSet, out string) error {
 		return usagef("OUT ends in %s, but convert writes Parquet and CarbonData; to use that name anyway, give --to", extension)
 	case f.to == "" && extension == ".carbondata":
 		f.to = "carbondata"
-	case f.to != "carbondata" && isFolder:
-		return usagef("OUT is a folder: name a Parquet file, or give --to carbondata")
+	case f.to == "parquet" && extension == ".carbondata":
+		return usagef("OUT ends in .carbondata, and --to is parquet")
+	case f.to != "carbondata" && isFolder && !f.splitsOutput():
+		return usagef("OUT is a folder: name a Parquet file, or give --partition-by, --file-size or --to carbondata")
+	}
+	if f.splitsOutput() && (out == "-" || publish.IsStream(out)) {
+		return usagef("--partition-by and --file-size make a folder, and OUT is a stream")
 	}
 	f.writer.Compression = compressions[f.compression]
 	f.writer.Exclusive = !f.overwrite
@@ -55,6 +60,11 @@ func (f *convertFlags) settleOutput(flags *flag.FlagSet, out string) error {
 		return usagef("CarbonData's codecs are snappy, zstd and gzip")
 	}
 	return refuse(flags, parquetOnly, "is for Parquet, and OUT is CarbonData")
+}
+
+// splitsOutput reports whether the rows go into several files.
+func (f *convertFlags) splitsOutput() bool {
+	return len(f.writer.PartitionBy) > 0 || f.writer.FileBytes > 0
 }
 
 // streaming reports whether OUT is written through, so that nothing can be taken back.

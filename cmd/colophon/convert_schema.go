@@ -33,7 +33,7 @@ func (c *conversion) tables() (tables table.Union) {
 // unless OUT is going to have the very rows of one file.
 func (c *conversion) withIndexColumns(schema column.Schema) column.Schema {
 	tables := c.tables()
-	if len(tables) == 0 || len(c.inputs) == 1 && len(tables[0].Files) == 1 && len(c.writer.SortBy) == 0 && c.writer.Format == columnar.Parquet {
+	if len(tables) == 0 || len(c.inputs) == 1 && len(tables[0].Files) == 1 && len(c.writer.SortBy) == 0 && !c.splitsOutput() && c.writer.Format == columnar.Parquet {
 		return schema
 	}
 	return tables.WithIndexColumns(schema, c.notices.Add)

@@ -102,15 +102,33 @@ func TestConvertJoinsInputs(t *testing.T) {
 	sh.ends(exitFailed, "text.parquet: column a: the type is string here, but int64 in 1.parquet", "convert 1.parquet text.parquet bad.parquet")
 }
 
-func TestMergingCopiesChunks(t *testing.T) {
+func TestOneFileIsCopiedAndSmallOnesAreJoined(t *testing.T) {
 	sh := newShell(t)
-	sh.output("convert trips.csv z.parquet --compression gzip")
+	sh.output("convert trips.csv z.parquet --compression gzip --bloom rider")
+	sh.output("convert z.parquet copy.parquet")
+	if !strings.Contains(sh.load("copy.parquet"), sh.load("z.parquet")[4:200]) {
+		t.Error("the output lacks the input's pages")
+	}
 	sh.output("convert z.parquet z.parquet out.parquet")
 	sh.prints(strings.Repeat(sh.output("cat trips.parquet"), 2), "cat out.parquet")
 	sh.prints("ok: 24 rows\n", "verify out.parquet")
-	if n := strings.Count(sh.load("out.parquet"), sh.load("z.parquet")[4:200]); n != 2 {
-		t.Errorf("the output has %d copies of the input's pages", n)
+	if meta := sh.output("meta out.parquet"); !strings.Contains(meta, "24 in 1 row group") || !strings.Contains(meta, "GZIP") || !strings.Contains(meta, "bloom") {
+		t.Errorf("want one group, with the inputs' codec and filter:\n%s", meta)
 	}
+}
+
+func TestConvertIntoPartitions(t *testing.T) {
+	sh := newShell(t)
+	for _, out := range []string{"out", "out.carbondata"} {
+		sh.output("convert trips.csv --partition-by city --sort-by km:desc " + out)
+		sh.ends(exitUsage, "--overwrite", "convert trips.csv --partition-by city "+out)
+		sh.output("convert trips.parquet --partition-by city --sort-by id:desc --file-size 1M --overwrite " + out)
+		sh.prints("id,city\n10,Kyoto\n", "cat --format csv --columns id,city --where id=10 "+out)
+		sh.prints("ok: 12 rows\n", "verify "+out)
+	}
+	sh.ends(exitUsage, "a stream", "convert trips.csv - --file-size 1M")
+	sh.ends(exitUsage, "--to is parquet", "convert trips.csv x.carbondata --to parquet")
+	sh.ends(exitFailed, "town", "convert trips.csv bad --partition-by town")
 }
 
 func TestConvertRestartsForALateValue(t *testing.T) {
@@ -164,10 +182,10 @@ func TestConvertBetweenTheFormats(t *testing.T) {
 		sh.prints("ok: 12 rows\n", "verify "+name)
 		sh.prints("id,started,fare\n10,2025-03-03T11:00:00.000Z,48.5\n2,2025-03-01T08:10:00.000Z,7.4\n", "cat --format csv --columns id,started,fare --offset 2 --limit 2 "+name)
 	}
-	long := sh.pipe("s\n" + strings.Repeat("x\n", 70_000) + strings.Repeat("y", 40_000))
+	long := sh.pipe("s\n" + strings.Repeat("x\n", 700_000) + strings.Repeat("y", 40_000))
 	long.ends(exitFailed, "--long-strings", "convert - long.carbondata")
 	long.output("convert - long.carbondata --long-strings s")
-	sh.prints(`{"s":"`+strings.Repeat("y", 40_000)+"\"}\n", "cat long.carbondata --offset 70000")
+	sh.prints(`{"s":"`+strings.Repeat("y", 40_000)+"\"}\n", "cat long.carbondata --offset 700000")
 	fine := sh.pipe("t\n2025-03-01T07:45:00.000001Z\n")
 	fine.ends(exitFailed, "column t, row 0", "convert - fine.carbondata")
 	fine.ends(0, "colophon: column t", "convert - fine.carbondata --lossy")

@@ -63,7 +63,7 @@ func (Driver) Open(env *format.Env, _ format.OpenOptions) (format.File, error) {
 	return f, nil
 }
 
-func (d Driver) NewWriter(out format.Sink, s column.Schema, o *format.WriteOptions) (format.Writer, error) {
+func (d Driver) NewWriter(out format.Sink, s column.Schema, o *format.WriteOptions) (format.FileWriter, error) {
 	if err := o.Check(d, format.InvertedIndexes, format.ColumnGroups, format.LongStringType, format.FileLimit); err != nil {
 		return nil, err
 	}

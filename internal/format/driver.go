@@ -21,7 +21,7 @@ type Driver interface {
 
 	// NewWriter refuses the options that the format lacks, before it touches out.
 	// s has passed vec.CheckSchema, and no size in o is negative.
-	NewWriter(out Sink, s column.Schema, o *WriteOptions) (Writer, error)
+	NewWriter(out Sink, s column.Schema, o *WriteOptions) (FileWriter, error)
 }
 
 // OpenOptions say how to open a file.
@@ -37,5 +37,5 @@ type Sink interface {
 	// Folder makes the output a folder, which may replace one whose files are all
 	// replaceable, and returns what creates a file in it. If the output can only be
 	// a stream, single is set, and create may be called once.
-	Folder(replaceable func(name string) bool) (create func(name string) (io.WriteCloser, error), single bool, err error)
+	Folder(replaceable func(name string) bool) (create Creator, single bool, err error)
 }

@@ -22,9 +22,11 @@ type WriteOptions struct {
 	MemoryLimit     int64
 	Concurrency     int // 0 means GOMAXPROCS
 
-	// SortBy is recorded as the order of the rows. The caller sorts them, ascending by
-	// vec.Comparer, and places the nulls as [Writer.NullOrder] says.
-	SortBy []string
+	// SortBy is recorded as the order of the rows. The caller sorts them by vec.Comparer,
+	// and places the nulls as [Writer.NullOrder] says. For the paths in Descending the order
+	// is the reverse, with nulls last.
+	SortBy     []string
+	Descending map[string]bool
 
 	Bloom       []string
 	Inverted    []string

@@ -1,17 +1,24 @@
 package format
 
 import (
+	"io"
+
 	"github.com/colophon/colophon/columnar/column"
 )
 
-// A Writer encodes batches into one format. Its caller has checked each batch
-// with a vec.Checker, does any sorting, and stops at the first error.
+// A Writer encodes batches into one format. Its caller has checked each batch with a
+// vec.Checker and the writer's RowCheck, does any sorting, and stops at the first error.
 type Writer interface {
 	// NullOrder says where the format sorts nulls: first or last, and in a column of
 	// text as the given text, unless that is empty.
 	NullOrder() (first bool, text string)
+	// RowCheck returns nil if the output holds every value of the schema.
+	RowCheck() RowCheck
 	// Write keeps no reference to b.
 	Write(b *column.Batch) error
+	// Size returns about the bytes of the groups that have ended, with their part of the
+	// footer, and the bytes that the rows after them had before they were encoded.
+	Size() (stored, open int64)
 	// Flush ends the current group.
 	Flush() error
 	// Close writes what is buffered, and the footer.
@@ -19,6 +26,27 @@ type Writer interface {
 	// Abort stops the writer's goroutines, and writes no more.
 	Abort()
 }
+
+// A RowCheck finds the first row of b, from a given one on, that a writer cannot store. The error
+// names the column. b has passed a vec.Checker.
+type RowCheck func(b *column.Batch, from int) (row int, err error)
+
+// A FileWriter is the Writer of a driver.
+type FileWriter interface {
+	Writer
+
+	// Another returns a writer of other rows of the same table. It makes one data file, and
+	// any index of it, and tag is part of their names. It closes a file only if that is
+	// complete. Calls of Another may overlap each other, but no other call.
+	Another(create Creator, tag string) (FileWriter, error)
+
+	// SetConcurrency replaces the workers, and lets go of the working memory. It is called
+	// only when no group is open.
+	SetConcurrency(n int)
+}
+
+// A Creator makes a file in a folder.
+type Creator func(name string) (io.WriteCloser, error)
 
 // A Rewriter is a Writer that can keep more of a stored file than its rows. Each
 // method that takes a file does nothing for one of a format that it does not know.
@@ -31,12 +59,19 @@ type Rewriter interface {
 	// and appends none.
 	CopyGroups(source File, env *Env) (bool, error)
 
+	// Resemble gives the next rows the codec and the Bloom filters that a copy of the file
+	// would have kept.
+	Resemble(source File)
+
 	// Orders returns, for each group of a file, the order of its rows that the output
 	// can record. It returns nil if the file claims none.
 	Orders(source File, env *Env) [][]SortKey
 	// StartRun says that the next rows are in that order, or for nil in none that is known.
 	StartRun(order []SortKey) error
+}
 
+// A Categorizer is a Writer that can keep the dictionaries of stored files.
+type Categorizer interface {
 	// ExpectCategories announces the rows of a file in which a leaf is categorical, so
 	// that its dictionary is data. from numbers the leaf in that file.
 	ExpectCategories(leaf int, source File, from int, env *Env)

@@ -38,7 +38,7 @@ import (
 type Driver struct{}
 
 func (Driver) Name() string      { return "Parquet" }
-func (Driver) Extension() string { return ".parquet" }
+func (Driver) Extension() string { return write.Extension }
 
 // Sniff looks for a magic at either end. The start is read only if the end has none.
 func (Driver) Sniff(in format.Input) (bool, error) {
@@ -64,7 +64,7 @@ func (Driver) Open(env *format.Env, o format.OpenOptions) (format.File, error) {
 	return f, nil
 }
 
-func (d Driver) NewWriter(out format.Sink, s column.Schema, o *format.WriteOptions) (format.Writer, error) {
+func (d Driver) NewWriter(out format.Sink, s column.Schema, o *format.WriteOptions) (format.FileWriter, error) {
 	err := o.Check(d, format.Uncompressed, format.LZ4, format.TightCompression, format.BloomFilters, format.ChosenEncodings,
 		format.DictionaryLimit, format.ModernEncodings, format.PagesV2, format.Encrypting)
 	if err != nil {
@@ -83,10 +83,11 @@ func (d Driver) NewWriter(out format.Sink, s column.Schema, o *format.WriteOptio
 
 // What callers find by asking would go missing in silence.
 var (
-	_ format.Protected = (*read.File)(nil)
-	_ format.Numbered  = (*read.File)(nil)
-	_ format.Rewriter  = (*write.Writer)(nil)
-	_ format.Encrypter = (*write.Writer)(nil)
+	_ format.Protected   = (*read.File)(nil)
+	_ format.Numbered    = (*read.File)(nil)
+	_ format.Rewriter    = (*write.Writer)(nil)
+	_ format.Categorizer = (*write.Writer)(nil)
+	_ format.Encrypter   = (*write.Writer)(nil)
 )
 
 const magicBytes = 4

@@ -46,6 +46,13 @@ func (d *Dataset) settle(ctx context.Context) (*Dataset, error) {
 	p := newPruner(o.Partitions, d.keys)
 	keys := d.keys
 	kept, loaded, err := d.loadKept(ctx, p, o.Counters)
+	if err == nil && !isDeclared {
+		keys = adoptStated(keys, loaded, d.Files)
+		if p != nil && !keys.Equal(d.keys) { // a filter means something else to digits than to numbers
+			p = newPruner(o.Partitions, keys)
+			kept, loaded, err = d.loadKept(ctx, p, o.Counters)
+		}
+	}
 	switch {
 	case err != nil:
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/table/metadata"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/cast"
 	"github.com/colophon/colophon/internal/vec/scalar"
@@ -27,7 +28,7 @@ type keyValue struct {
 func parsePartition(path string) (all []keyValue) {
 	for folder := range strings.SplitSeq(path, "/") {
 		if key, value, ok := strings.Cut(folder, "="); ok && key != "" {
-			isNull := value == "__HIVE_DEFAULT_PARTITION__" || value == "NULL" // Hive's and DuckDB's
+			isNull := value == metadata.NullPartition || value == "NULL" // Hive's and DuckDB's
 			kv := keyValue{unescape(key), unescape(value), isNull}
 			all = append(slices.DeleteFunc(all, func(old keyValue) bool { return strings.EqualFold(old.key, kv.key) }), kv)
 		}
@@ -163,15 +164,42 @@ func adoptStored(keys column.Schema, files []*File) column.Schema {
 		own := files[at].ownSchema()
 		stored := own.Fields[indexOfKey(own, key.Name)]
 		key.Name, key.Type.Origin = stored.Name, nil
-		var scratch column.Vector
-		scratch.Reset(&stored.Type)
-		misfits := func(f *File) bool {
-			kv := f.folderOf(key.Name)
-			return kv != nil && kv.appendTo(&scratch) != nil
-		}
-		if !slices.ContainsFunc(files, misfits) {
+		if holdsFolders(&stored.Type, key.Name, files) {
 			key.Type = stored.Type
 		}
 	}
 	return keys
+}
+
+// adoptStated gives a key the type that the footers of the loaded files say it was written with,
+// if those types go together and every folder has a value of it.
+func adoptStated(keys column.Schema, loaded, all []*File) column.Schema {
+	if len(keys.Fields) == 0 {
+		return keys
+	}
+	stated := metadata.PartitionTypes{}
+	for _, f := range loaded {
+		if f.declared.Fields == nil { // or else its catalog has the types
+			stated.Add(f.Stored)
+		}
+	}
+	keys.Fields = slices.Clone(keys.Fields)
+	for i := range keys.Fields {
+		key := &keys.Fields[i]
+		t, ok := stated.Of(key.Name)
+		if ok && !t.Equal(key.Type) && holdsFolders(&t, key.Name, all) {
+			key.Type = t
+		}
+	}
+	return keys
+}
+
+// holdsFolders reports whether all the values that the files' folders have for a key are of a type.
+func holdsFolders(t *column.Type, key string, files []*File) bool {
+	var scratch column.Vector
+	scratch.Reset(t)
+	return !slices.ContainsFunc(files, func(f *File) bool {
+		kv := f.folderOf(key)
+		return kv != nil && kv.appendTo(&scratch) != nil
+	})
 }

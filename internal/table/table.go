@@ -44,9 +44,10 @@ type common struct {
 	keys    column.Schema // the partition columns that can rule files out
 	byID    bool          // the files' columns were matched by field id
 
-	mu    sync.Mutex
-	units map[string]column.Type // see noteUnits
-	timed column.Schema          // see Timed
+	mu        sync.Mutex
+	units     map[string]column.Type // see noteUnits
+	timed     column.Schema          // see Timed
+	borrowers []*func()              // see Borrow
 }
 
 // A Handle is what a columnar.Table is defined as. By converting between the two,
@@ -105,6 +106,17 @@ type source interface {
 
 // Name returns the file's path, or what its source calls it.
 func (f *File) Name() string { return f.name }
+
+// Size returns the bytes of the file.
+func (f *File) Size() int64 { return f.size }
+
+// NumRows returns the rows of all the file's groups.
+func (f *File) NumRows() (rows int64) {
+	for group := range f.Groups() {
+		rows += f.Rows(group)
+	}
+	return rows
+}
 
 // Fingerprint is the same for every copy of the file, and is very likely to differ for
 // one with other metadata or other deleted rows.
@@ -231,7 +243,7 @@ func (d *Dataset) Metadata() map[string]string {
 	}
 	first := d.Files[0]
 	for _, kv := range first.Metadata() {
-		if count[kv] == len(d.Files) && (!metadata.RestatesSchema(kv.Key) || first.Stored.Schema().String() == first.Schema().String()) {
+		if kv.Key != metadata.PartitionsKey && count[kv] == len(d.Files) && (!metadata.RestatesSchema(kv.Key) || first.Stored.Schema().String() == first.Schema().String()) {
 			common[kv.Key] = kv.Value
 		}
 	}
@@ -240,6 +252,7 @@ func (d *Dataset) Metadata() map[string]string {
 
 // Close closes the files that the dataset opened. Later scans of them fail.
 func (d *Dataset) Close() (first error) {
+	d.recall()
 	for _, f := range d.listed {
 		if err := f.Close(); first == nil {
 			first = err

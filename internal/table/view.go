@@ -65,7 +65,7 @@ func (d *Dataset) view(s column.Schema, present func(*File, column.Schema) (form
 		if err != nil {
 			return nil, fault.InFile(err, f.name)
 		}
-		files[i] = &File{File: presented, Stored: f.Stored, source: f.source, name: f.name, stored: f.stored, digest: f.digest}
+		files[i] = &File{File: presented, Stored: f.Stored, source: f.source, name: f.name, stored: f.stored, size: f.size, digest: f.digest}
 	}
 	view := &Dataset{Table: d.Table, common: &common{timed: s}}
 	view.Schema, view.Unreadable = s, nil

@@ -24,6 +24,12 @@ type codedPage struct {
 	rows  int
 }
 
+func newDictionaryBuilder(maxValues, maxBytes int) *dictionaryBuilder {
+	d := &dictionaryBuilder{maxValues: maxValues, maxBytes: maxBytes}
+	d.reset()
+	return d
+}
+
 func (d *dictionaryBuilder) reset() {
 	d.entries.Reset()
 	d.lastPage = d.lastPage[:0]

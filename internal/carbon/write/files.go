@@ -18,13 +18,15 @@ import (
 // A fileWriter writes blocklets into one data file after another, and then
 // their index.
 type fileWriter struct {
-	create     func(name string) (io.WriteCloser, error)
+	create     format.Creator
 	compressor string
 	sorted     bool
 	metadata   func(format.Storage) ([]format.KeyValue, error)
 	entries    []carbondata.ColumnSchema
 
-	stamp  int64 // in the files' names
+	task   string // in the files' names, as is
+	stamp  int64
+	total  int64 // bytes in all the files
 	files  int   // that have been started
 	file   io.WriteCloser
 	buffer *bufio.Writer
@@ -35,7 +37,9 @@ type fileWriter struct {
 }
 
 // suffix returns the part of a name that a writer's files share.
-func (f *fileWriter) suffix() string { return "0_batchno0-0-null-" + strconv.FormatInt(f.stamp, 10) }
+func (f *fileWriter) suffix() string {
+	return f.task + "_batchno0-0-null-" + strconv.FormatInt(f.stamp, 10)
+}
 
 func (f *fileWriter) dataName() string {
 	return fmt.Sprintf("part-%d-%s.%s%s", f.files-1, f.suffix(), f.compressor, encoding.DataSuffix)
@@ -62,6 +66,7 @@ func (f *fileWriter) open(name string) (err error) {
 func (f *fileWriter) write(b []byte) error {
 	n, err := f.buffer.Write(b)
 	f.offset += int64(n)
+	f.total += int64(n)
 	return err
 }
 
@@ -76,9 +81,12 @@ func (f *fileWriter) writeStruct(v compact.Struct) (crc int32, err error) {
 
 // shut ends the open file with some last bytes.
 func (f *fileWriter) shut(last []byte) error {
-	err := cmp.Or(f.write(last), f.buffer.Flush(), f.file.Close())
+	file := f.file
 	f.file = nil
-	return err
+	if err := cmp.Or(f.write(last), f.buffer.Flush()); err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // startData opens the next data file, unless one is open.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"runtime"
+	"slices"
 
 	"github.com/colophon/colophon/internal/carbon/encoding"
 	"github.com/colophon/colophon/internal/format"
@@ -42,6 +43,10 @@ type Options struct {
 
 // settle fills in the defaults.
 func (o *Options) settle() {
+	// Sort columns ascend, so the file says nothing from the first key that does not.
+	if i := slices.IndexFunc(o.SortBy, func(name string) bool { return o.Descending[name] }); i >= 0 {
+		o.SortBy = o.SortBy[:i]
+	}
 	if len(o.SortBy)+len(o.Groups) > 0 && o.PageRows == 0 {
 		pageRows, blockletRows := sortedPageRows, sortedBlockletRows
 		if len(o.Groups) > 0 {

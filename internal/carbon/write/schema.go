@@ -18,6 +18,9 @@ import (
 // maxStringBytes is the most that Java puts in a STRING. VARCHAR has no limit.
 const maxStringBytes = 32000
 
+// A first value of more than longStringBytes makes its column a VARCHAR.
+const longStringBytes = maxStringBytes / 4
+
 // A target is one entry of the schema being written. It gathers the values of
 // the current page, and the encoded pages of the current blocklet.
 type target struct {
@@ -167,6 +170,9 @@ func (w *Writer) plan(s column.Schema) error {
 	for _, top := range w.fields {
 		// The first page shows whether the other text columns need VARCHAR.
 		top.varies = top.stored == carbondata.DataTypeString && !top.sorted
+		if top.varies && top.from.Origin == carbondata.DataTypeVarchar {
+			top.stored = carbondata.DataTypeVarchar
+		}
 		top.walk(func(t *target) {
 			if t.children == nil && !t.from.Equal(t.typ) {
 				w.notice("column %s: CarbonData stores %v as %v", t.path, t.from, t.typ)
@@ -258,7 +264,7 @@ func (w *Writer) name(prefix string, siblings []*target) {
 // settle fixes the stored schema, once the first page has been gathered.
 func (w *Writer) settle() {
 	for _, t := range w.fields {
-		if t.varies && (t.from.Origin == carbondata.DataTypeVarchar || longest(&t.values) > maxStringBytes/4) {
+		if t.varies && longest(&t.values) > longStringBytes {
 			t.stored = carbondata.DataTypeVarchar
 		}
 		t.varies = false
@@ -272,8 +278,7 @@ func (w *Writer) settle() {
 		top.walk(func(t *target) {
 			w.targets, w.out.entries = append(w.targets, t), append(w.out.entries, t.entry())
 			if t.isText() && t.group == nil && w.DictionaryLimit > 0 {
-				t.dict = &dictionaryBuilder{maxValues: w.DictionaryLimit, maxBytes: int(min(1<<20, w.MemoryLimit/int64(8*len(w.fields))))}
-				t.dict.reset()
+				t.dict = newDictionaryBuilder(w.DictionaryLimit, int(min(1<<20, w.MemoryLimit/int64(8*len(w.fields)))))
 			}
 		})
 	}

@@ -2,8 +2,9 @@
 package write
 
 import (
-	"io"
+	"math"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -23,32 +24,83 @@ import (
 // calls, and the encoded pages are held until their blocklet ends.
 type Writer struct {
 	Options
+	schema   column.Schema
 	fields   []*target // as the caller has them
 	targets  []*target // all nodes in storage order; nil until settle
 	order    sortOrder
 	encoders *parallel.Pool[encoder]
 	out      fileWriter
 
-	rows         int64   // before the page being gathered
-	pageRows     int     // gathered
-	pageBytes    int64   // gathered
-	pages        []int32 // the rows of each page of the blocklet
-	blockletRows int64
+	rows          int64   // before the page being gathered
+	pageRows      int     // gathered
+	pageBytes     int64   // gathered
+	pages         []int32 // the rows of each page of the blocklet
+	blockletRows  int64
+	blockletBytes int64 // of its pages, as they were gathered
+
+	settleStrings func() // for Another
 }
 
 // NewWriter returns a writer that calls create for each file that it makes. s has
 // passed vec.CheckSchema.
-func NewWriter(create func(name string) (io.WriteCloser, error), s column.Schema, o Options) (*Writer, error) {
+func NewWriter(create format.Creator, s column.Schema, o Options) (*Writer, error) {
 	o.settle()
-	w := &Writer{Options: o}
-	w.out = fileWriter{create: create, compressor: o.Codec.String(), sorted: len(o.SortBy) > 0, metadata: o.Metadata, stamp: time.Now().UnixMilli()}
+	w := &Writer{Options: o, schema: s}
+	w.out = fileWriter{create: create, compressor: o.Codec.String(), sorted: len(o.SortBy) > 0, metadata: o.Metadata, task: "0", stamp: time.Now().UnixMilli()}
 	if err := w.plan(s); err != nil {
 		return nil, err
 	}
-	leaves := format.Leaves(&column.Type{Kind: column.Struct, Fields: s.Fields})
-	w.encoders = parallel.NewPool(min(o.Concurrency, leaves), func() *encoder { return newEncoder(o.Codec) })
+	w.SetConcurrency(o.Concurrency)
+	w.settleStrings = sync.OnceFunc(func() {
+		for _, t := range w.fields {
+			t.varies = false
+		}
+	})
 	return w, nil
 }
+
+// Another implements [format.FileWriter], as does SetConcurrency. All the files have the same
+// stored types, since Java reads a folder by one schema.
+func (w *Writer) Another(create format.Creator, tag string) (format.FileWriter, error) {
+	w.settleStrings()
+	o := w.Options
+	o.Notice = nil
+	o.FileBytes = math.MaxInt64
+	other, err := NewWriter(create, w.schema, o)
+	if err != nil {
+		return nil, err
+	}
+	other.out.task = tag
+	other.takeTypes(w)
+	return other, nil
+}
+
+// takeTypes makes the same columns long strings as another writer of the table has.
+func (w *Writer) takeTypes(model *Writer) {
+	for i, t := range w.fields {
+		t.stored = model.fields[i].stored
+		t.varies = model.fields[i].varies
+	}
+}
+
+func (w *Writer) SetConcurrency(n int) {
+	leaves := format.Leaves(&column.Type{Kind: column.Struct, Fields: w.schema.Fields})
+	w.encoders = parallel.NewPool(min(n, leaves), func() *encoder { return newEncoder(w.Codec) })
+	for _, t := range w.targets {
+		t.data = nil
+		t.counts = nil
+		if t.children == nil {
+			t.values = column.Vector{}
+			t.values.Reset(&t.typ)
+		}
+		if t.dict != nil {
+			t.dict = newDictionaryBuilder(t.dict.maxValues, t.dict.maxBytes)
+		}
+	}
+}
+
+// Size implements [format.Writer].
+func (w *Writer) Size() (stored, open int64) { return w.out.total, w.blockletBytes + w.pageBytes }
 
 // NullOrder says that nulls come first, but for a null string, which sorts as its marker.
 func (*Writer) NullOrder() (first bool, text string) { return true, encoding.NullMarker }
@@ -68,8 +120,8 @@ func (w *Writer) Write(b *column.Batch) error {
 			}
 			continue
 		}
-		if limit := min(maxRowBytes, w.MemoryLimit/2); size > limit {
-			return fault.AtRow(fault.Limit("the row takes %d bytes, and the most under this memory limit is %d", size, limit), w.rows)
+		if err := w.checkSize(size); err != nil {
+			return fault.AtRow(err, w.rows)
 		}
 		for i, t := range w.fields {
 			if r := t.gather(&b.Columns[i], from, from+n, w.Lossy); r != nil {
@@ -113,6 +165,7 @@ func (w *Writer) endPage() error {
 	}
 	w.pages = append(w.pages, int32(w.pageRows))
 	w.rows, w.blockletRows = w.rows+int64(w.pageRows), w.blockletRows+int64(w.pageRows)
+	w.blockletBytes += w.pageBytes
 	w.pageRows, w.pageBytes = 0, 0
 	if w.blockletRows == w.BlockletRows || w.blockletIsFull() {
 		return w.endBlocklet()
@@ -158,6 +211,7 @@ func (w *Writer) endBlocklet() error {
 		t.chunkWriter = chunkWriter{data: t.data[:0], dict: t.dict}
 	}
 	w.pages, w.blockletRows = nil, 0
+	w.blockletBytes = 0
 	if w.out.offset >= w.FileBytes && !w.SingleFile {
 		return w.out.endData()
 	}
@@ -193,10 +247,5 @@ func (w *Writer) Close() error {
 	return w.out.writeIndex()
 }
 
-// Abort closes the file being written, if there is one.
-func (w *Writer) Abort() {
-	if w.out.file != nil {
-		w.out.file.Close() // it is about to be thrown away
-		w.out.file = nil
-	}
-}
+// Abort has nothing to stop. It leaves open a file that is not complete.
+func (*Writer) Abort() {}

@@ -66,6 +66,30 @@ func (w *Writer) CopyGroups(file format.File, env *format.Env) (bool, error) {
 	return true, w.out.flush()
 }
 
+// Resemble implements [format.Rewriter]. What an open row group has is settled.
+func (w *Writer) Resemble(file format.File) {
+	if !w.MayCopy(file) || w.rows > 0 {
+		return
+	}
+	meta, err := file.(*read.File).Footer()
+	if err != nil || len(meta.RowGroups) == 0 { // reading the rows reports the error
+		return
+	}
+	for i, c := range meta.RowGroups[0].Columns {
+		if c.MetaData == nil {
+			continue
+		}
+		l := w.layout.leaves[i]
+		l.bloom = l.bloom || c.MetaData.BloomFilterOffset.Valid && l.physical != parquet.TypeBoolean
+		for codec, stored := range codecs {
+			if stored == c.MetaData.Codec && codec != compress.None && w.keepsCodec(stored) {
+				w.options.Codec = codec
+			}
+		}
+	}
+	w.tuning = tuningFor(&w.options)
+}
+
 // audit reports whether all of another writer's chunks pass [read.File.Audit].
 func (w *Writer) audit(source *read.File, env *format.Env) bool {
 	leaves := w.layout.leaves

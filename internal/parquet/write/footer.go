@@ -75,7 +75,9 @@ func (w *Writer) addGroup(g *parquet.RowGroup, indexes []pageIndex) error {
 	joined := pageIndex{slices.Concat(bounds...), slices.Concat(offsets...)}
 	w.groups = append(w.groups, groupRecord{group: g, indexes: joined})
 	w.footer.NumRows += g.NumRows
-	return w.keep(recordBytes + int64(len(joined.bounds)+len(joined.offsets)))
+	indexBytes := int64(len(joined.bounds) + len(joined.offsets))
+	w.indexBytes += indexBytes
+	return w.keep(recordBytes + indexBytes)
 }
 
 func lengthOf(index []byte) compact.Optional[int32] {

@@ -46,6 +46,16 @@ func (w *Writer) ExpectCategories(leaf int, file format.File, from int, env *for
 	}
 }
 
+// inheritCategories starts the dictionaries of a new writer as those of its model.
+func (w *Writer) inheritCategories() {
+	for i, l := range w.model.layout.leaves {
+		if l.categories != nil {
+			w.layout.leaves[i].categories = new(*l.categories)
+			w.chunks[i].reset()
+		}
+	}
+}
+
 func sameValues(a, b values) bool {
 	plain := func(v values) []byte { return v.encode(nil, parquet.EncodingPlain, 0, v.len(), new(scratch)) }
 	return a != nil && b != nil && bytes.Equal(plain(a), plain(b))
@@ -74,7 +84,7 @@ func (c *chunk) checkCategories() {
 // tell of the row groups that have been flushed.
 func (w *Writer) KeptCategories(leaf int) bool {
 	c := w.layout.leaves[leaf].categories
-	return c != nil && c.entries != nil
+	return c != nil && c.entries != nil && (w.model == nil || w.model.KeptCategories(leaf))
 }
 
 func (w *Writer) HasNulls(leaf int) bool { return w.layout.leaves[leaf].hasNulls }

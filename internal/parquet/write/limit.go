@@ -41,6 +41,11 @@ func withinMemory(o format.WriteOptions) format.WriteOptions {
 	return o
 }
 
+// workersWithin returns how many of the wanted workers a memory limit allows.
+func workersWithin(wanted int, limit int64) int {
+	return int(max(1, min(int64(wanted), 1024, limit/limitPerWorker)))
+}
+
 // keep counts bytes that stay until the file ends.
 func (w *Writer) keep(n int64) error {
 	o := &w.options

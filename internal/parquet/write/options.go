@@ -78,8 +78,7 @@ func settle(o format.WriteOptions) format.WriteOptions {
 	o.RowGroupBytes = min(cmp.Or(o.RowGroupBytes, defaultRowGroupBytes), 1<<40)
 	o.PageBytes = min(o.PageBytes, maxPageBytes/4)
 	o.DictionaryBytes = min(cmp.Or(o.DictionaryBytes, defaultDictionaryBytes), maxDictionaryBytes)
-	o.Concurrency = min(cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0)), 1024)
-	o.Concurrency = int(max(1, min(int64(o.Concurrency), o.MemoryLimit/limitPerWorker)))
+	o.Concurrency = cmp.Or(o.Concurrency, runtime.GOMAXPROCS(0))
 	return o
 }
 

@@ -34,6 +34,7 @@ type leaf struct {
 	categories          *categories // nil unless some input has it as categorical
 	forms               forms
 	hasNulls, hasDeltas bool // in some row group so far
+	mayRefuse           bool // not every value that passes a vec.Checker can be stored
 
 	key    *crypt.Key // nil for a plain column
 	crypto *parquet.ColumnCryptoMetaData
@@ -89,6 +90,7 @@ func (y *layout) add(l leaf, parent column.Kind, i int, f *column.Field) {
 	case column.Map:
 		e.Name, st.optional = [...]string{"key", "value"}[i], st.optional && i > 0
 	}
+	l.mayRefuse = l.mayRefuse || st.optional != f.Nullable
 	e.FieldID = compact.Optional[int32]{Value: f.ID, Valid: f.HasID}
 	e.RepetitionType = compact.Some(parquet.FieldRepetitionTypeRequired)
 	if st.optional {
@@ -158,6 +160,9 @@ func (l *leaf) store(t *column.Type, e *parquet.SchemaElement) {
 	if l.length > 0 && l.convert == nil && vec.FixedLength(t) < 0 {
 		l.convert = storeChecked
 	}
+	if l.convert != nil && (t.Kind == column.WideTimestamp || t.Origin != nil) {
+		l.mayRefuse = true
+	}
 	if encoding.IsForeign(t, e) {
 		l.order = unordered
 	}
@@ -206,8 +211,8 @@ func (y *layout) indexPaths() {
 }
 
 // sortingColumns returns the record of an order of the rows.
-func (y *layout) sortingColumns(paths []string) (sorting []parquet.SortingColumn, err error) {
-	for _, path := range paths {
+func (y *layout) sortingColumns(o *format.WriteOptions) (sorting []parquet.SortingColumn, err error) {
+	for _, path := range o.SortBy {
 		from, to, err := y.find(path)
 		if err != nil {
 			return nil, err
@@ -219,7 +224,7 @@ func (y *layout) sortingColumns(paths []string) (sorting []parquet.SortingColumn
 		if l.order == unordered && l.typ.Kind != column.WideTimestamp {
 			break // Parquet gives this type no order, so later keys say nothing
 		}
-		sorting = append(sorting, parquet.SortingColumn{ColumnIdx: int32(from)})
+		sorting = append(sorting, parquet.SortingColumn{ColumnIdx: int32(from), Descending: o.Descending[path]})
 	}
 	return sorting, nil
 }

@@ -32,7 +32,8 @@ import (
 // A chunk's pages lie side by side (README.md, "File format"), so all of a group stays in
 // memory until it ends. Its pages then leave at the rate at which the next group fills.
 type Writer struct {
-	options   format.WriteOptions
+	given     format.WriteOptions
+	options   format.WriteOptions // with the defaults
 	tuning    tuning
 	layout    *layout
 	encryptor *encryptor // nil unless the file is encrypted
@@ -51,10 +52,15 @@ type Writer struct {
 	queue       []*chunk // the same, with the most work first
 	rows, bytes int64    // of the open row group
 
-	out    output
-	footer parquet.FileMetaData // but for the row groups
-	groups []groupRecord
-	kept   int64 // bytes that stay until the file ends
+	out        output
+	footer     parquet.FileMetaData // but for the row groups
+	groups     []groupRecord
+	kept       int64 // bytes that stay until the file ends
+	indexBytes int64 // of all the groups
+
+	// These are set by Another.
+	model *Writer
+	file  io.Closer
 }
 
 // NewWriter starts a file. s has passed vec.CheckSchema.
@@ -65,7 +71,7 @@ func NewWriter(dst io.Writer, s column.Schema, o format.WriteOptions) (*Writer, 
 	if err := y.configure(&o); err != nil {
 		return nil, err
 	}
-	sorting, err := y.sortingColumns(o.SortBy)
+	sorting, err := y.sortingColumns(&o)
 	if err != nil {
 		return nil, err
 	}
@@ -74,11 +80,11 @@ func NewWriter(dst io.Writer, s column.Schema, o format.WriteOptions) (*Writer, 
 		return nil, err
 	}
 	w := &Writer{
-		options: o, tuning: tuningFor(&o), layout: y, run: encryptor.publicOrder(sorting, y), encryptor: encryptor, takesCopies: takesCopies(&given), sized: given.RowGroupBytes > 0,
-		workers: parallel.NewPool(o.Concurrency, func() *scratch { return new(scratch) }),
+		given: given, options: o, tuning: tuningFor(&o), layout: y, run: encryptor.publicOrder(sorting, y), encryptor: encryptor, takesCopies: takesCopies(&given), sized: given.RowGroupBytes > 0,
 		buffers: memory.NewBudget(math.MaxInt64),
 		footer:  newFooter(y),
 	}
+	w.SetConcurrency(o.Concurrency)
 	w.out = output{w: bufio.NewWriterSize(dst, outputBytes), buffers: w.buffers}
 	if err := w.keep(int64(len(y.leaves)) * columnBytes); err != nil {
 		return nil, err
@@ -90,6 +96,36 @@ func NewWriter(dst io.Writer, s column.Schema, o format.WriteOptions) (*Writer, 
 	w.queue = slices.Clone(w.chunks)
 	w.out.write([]byte(encryptor.magic()))
 	return w, nil
+}
+
+// Extension ends the names of files.
+const Extension = ".parquet"
+
+// Another implements [format.FileWriter], as does SetConcurrency.
+func (w *Writer) Another(create format.Creator, tag string) (format.FileWriter, error) {
+	file, err := create("part-" + tag + Extension)
+	if err != nil {
+		return nil, err
+	}
+	other, err := NewWriter(file, w.layout.schema, w.given)
+	if err != nil {
+		return nil, err
+	}
+	other.model = w
+	other.file = file
+	other.inheritCategories()
+	return other, nil
+}
+
+func (w *Writer) SetConcurrency(n int) {
+	w.options.Concurrency = workersWithin(n, w.options.MemoryLimit)
+	w.workers = parallel.NewPool(w.options.Concurrency, func() *scratch { return new(scratch) })
+}
+
+// Size implements [format.Writer].
+func (w *Writer) Size() (stored, open int64) {
+	const chunkRecordBytes = 100 // about, in the footer
+	return w.out.offset + w.indexBytes + int64(len(w.groups))*int64(len(w.layout.leaves))*chunkRecordBytes, w.bytes
 }
 
 // NullOrder says that nulls come last.
@@ -192,7 +228,10 @@ func (w *Writer) Close() error {
 	if err := w.writeFooter(); err != nil {
 		return err
 	}
-	return w.out.flush()
+	if err := w.out.flush(); err != nil || w.file == nil {
+		return err
+	}
+	return w.file.Close()
 }
 
 // Abort waits for the writer's goroutines, and drops what is buffered.

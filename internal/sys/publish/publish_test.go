@@ -59,7 +59,7 @@ func TestPathsThatAreRefused(t *testing.T) {
 func TestFolderReplacesOnlyATable(t *testing.T) {
 	t.Chdir(t.TempDir())
 	start := func(name string) *Folder {
-		d, err := NewFolder("table", false, func(name string) bool { return strings.HasSuffix(name, ".data") })
+		d, err := NewFolder("table", false, func(e fs.DirEntry) bool { return strings.HasSuffix(e.Name(), ".data") })
 		must.Succeed(t, err)
 		f, err := d.Create(name)
 		must.Succeed(t, err)
@@ -101,7 +101,7 @@ func publishFile(t *testing.T, path, content string) {
 
 func startFolder(t *testing.T, path string, exclusive bool) *Folder {
 	t.Helper()
-	d, err := NewFolder(path, exclusive, func(string) bool { return true })
+	d, err := NewFolder(path, exclusive, func(fs.DirEntry) bool { return true })
 	must.Succeed(t, err)
 	f, err := d.Create("new")
 	must.Succeed(t, err)
@@ -189,7 +189,7 @@ func TestExclusiveReplacesNothingThatCameMeanwhile(t *testing.T) {
 
 func TestDiscardAllLeavesWhatWasThere(t *testing.T) {
 	t.Chdir(t.TempDir())
-	anyName := func(string) bool { return true }
+	anyName := func(fs.DirEntry) bool { return true }
 	must.Succeed(t, os.Mkdir("folder", 0o777), os.WriteFile("folder/part", []byte("old"), 0o666))
 	must.Succeed(t, must.Get(NewFile("done", false)).Commit())
 	file := must.Get(NewFile("file", false))

@@ -133,3 +133,8 @@ func truncate(v *column.Vector, n int) {
 		truncate(&v.Children[i], n)
 	}
 }
+
+// Size returns about the bytes of the rows that have not been emitted.
+func (w *Writer[T]) Size() int64 {
+	return vec.Size(&w.root) + int64(len(w.run))*int64(reflect.TypeFor[T]().Size())
+}

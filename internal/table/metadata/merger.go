@@ -20,11 +20,13 @@ import (
 
 // An Output is the table that is being written.
 type Output struct {
-	Schema column.Schema
+	Schema column.Schema // of its files
+	Keys   column.Schema // the partition columns
 	// Given are the pairs that the caller wants in the footer. One that describes the
 	// data is taken to be about all the rows, unless it is that of an input. An empty
 	// one leaves that description out.
-	Given  map[string]string
+	Given map[string]string
+	// Sorted is set if a file need not have all the rows, in the order that they came.
 	Sorted bool
 	// Bare is set for a format whose readers heed neither Arrow's schema nor
 	// Parquet's annotations.
@@ -169,6 +171,7 @@ func (m *Merger) Pairs(rows int64, storage format.Storage) ([]format.KeyValue, e
 		}
 	}
 	m.claims.addUnparsed(pairs, m.inherited, rows)
+	m.claims.setPartitions(pairs)
 	maps.DeleteFunc(pairs, namesLegacyCalendar)
 
 	// Arrow's schema comes last, since it embeds the other pairs.

@@ -1,0 +1,132 @@
+package publish
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+)
+
+// A Part is a file of a [Folder] or a [Feed]. One goroutine uses it at a time.
+type Part struct {
+	temp   string
+	f      *os.File     // nil while it is released
+	err    error        // the first, which keeps it from being published
+	finish func() error // called once it is complete
+}
+
+func (p *Part) Write(b []byte) (n int, _ error) {
+	if p.f == nil && p.err == nil {
+		p.f, p.err = os.OpenFile(p.temp, os.O_WRONLY|os.O_APPEND, 0)
+	}
+	if p.err == nil {
+		n, p.err = p.f.Write(b)
+	}
+	return n, cause(p.err)
+}
+
+// Release gives up the file's descriptor until the next Write.
+func (p *Part) Release() {
+	if p.f != nil {
+		p.err = cmp.Or(p.err, p.f.Close())
+		p.f = nil
+	}
+}
+
+// Close says that the file is complete.
+func (p *Part) Close() error {
+	p.Release()
+	if p.err != nil {
+		return cause(p.err)
+	}
+	return cause(p.finish())
+}
+
+// A tree is a folder that gets files and subfolders, from several goroutines.
+type tree struct {
+	root    string
+	folders sync.Map // the paths that are known to exist under that very spelling
+	parts   sync.Map // those that are not complete
+}
+
+// start makes the file of a part.
+func (t *tree) start(temp string, finish func() error) (*Part, error) {
+	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return nil, err
+	}
+	p := &Part{temp: temp, f: f}
+	p.finish = func() error {
+		err := finish()
+		if err == nil {
+			t.parts.Delete(p)
+		}
+		return err
+	}
+	t.parts.Store(p, nil)
+	return p, nil
+}
+
+// abandon releases the parts that are not complete, and returns their paths.
+func (t *tree) abandon() (temps []string) {
+	for key := range t.parts.Range {
+		p := key.(*Part)
+		p.Release()
+		temps = append(temps, p.temp)
+	}
+	t.parts.Clear()
+	return temps
+}
+
+// prepare makes the folders of a name that is separated by slashes, and returns its path.
+func (t *tree) prepare(name string) (string, error) {
+	if !fs.ValidPath(name) || !filepath.IsLocal(name) {
+		return "", fmt.Errorf("%q is not a name inside the folder", name)
+	}
+	path := t.root
+	for i, step := range strings.Split(name, "/") {
+		if i > 0 {
+			if err := t.makeFolder(path); err != nil {
+				return "", err
+			}
+		}
+		path = filepath.Join(path, step)
+	}
+	return path, nil
+}
+
+// makeFolder fails where the file system takes the name for another, as one that ignores case
+// does. The rows of two partitions would end up under one value.
+func (t *tree) makeFolder(path string) error {
+	err := os.Mkdir(path, 0o777)
+	if err == nil {
+		t.folders.Store(path, nil)
+	}
+	if !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	if _, known := t.folders.Load(path); known {
+		return nil
+	}
+	entries, err := os.ReadDir(filepath.Dir(path))
+	for _, e := range entries {
+		t.folders.Store(filepath.Join(filepath.Dir(path), e.Name()), nil)
+	}
+	if _, known := t.folders.Load(path); known || err != nil {
+		return err
+	}
+	return fmt.Errorf("the file system cannot tell %q from another folder, whose name differs only in case", filepath.Base(path))
+}
+
+// syncFile makes a file durable that has been closed.
+func syncFile(path string) error {
+	f, err := os.OpenFile(path, os.O_WRONLY, 0)
+	if err != nil {
+		return err
+	}
+	return durable{f: f}.Close()
+}

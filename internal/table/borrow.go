@@ -1,0 +1,29 @@
+package table
+
+import "slices"
+
+// Borrow has Close call giveBack before it closes d's files, unless release has been called. It
+// returns a nil release if the files could go away before that, as those of the caller's can.
+func (d *Dataset) Borrow(giveBack func()) (release func()) {
+	if d.store == nil || d.store.fsys != (disk{}) {
+		return nil
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.borrowers = append(d.borrowers, &giveBack)
+	return func() {
+		d.mu.Lock()
+		defer d.mu.Unlock()
+		d.borrowers = slices.DeleteFunc(d.borrowers, func(b *func()) bool { return b == &giveBack })
+	}
+}
+
+func (d *Dataset) recall() {
+	d.mu.Lock()
+	borrowers := d.borrowers
+	d.borrowers = nil
+	d.mu.Unlock()
+	for _, giveBack := range borrowers {
+		(*giveBack)()
+	}
+}
