@@ -1,6 +1,7 @@
 package vec
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -59,9 +60,15 @@ func appendByteRange(dst, src *column.Vector, from, to int, mode Mode) {
 		dst.Codes = append(dst.Codes, src.Codes[from:to]...)
 		AddSlots(dst, to-from)
 	default:
-		for i := from; i < to; i++ {
-			dst.AppendBytes(src.Bytes(i))
+		var slots [256]int32
+		for start := from; start < to; start += len(slots) {
+			some := slots[:min(len(slots), to-start)]
+			for i := range some {
+				some[i] = int32(start + i)
+			}
+			copyBytes(dst, src, some)
 		}
+		AddSlots(dst, to-from)
 	}
 }
 
@@ -115,14 +122,35 @@ func gatherBytes(dst, src *column.Vector, slots []int32, mode Mode) {
 		dst.Codes = slices.Grow(dst.Codes, len(slots))[:n+len(slots)]
 		gather(dst.Codes[n:], src.Codes, slots)
 	} else {
-		data, offsets := dst.Data, dst.Offsets
-		for _, i := range slots {
-			data = append(data, src.Bytes(int(i))...)
-			offsets = append(offsets, int32(len(data)))
-		}
-		dst.Data, dst.Offsets = data, offsets
+		copyBytes(dst, src, slots)
 	}
 	AddSlots(dst, len(slots))
+}
+
+// copyBytes appends the Data and Offsets of some slots. A short value is copied as a fixed number
+// of bytes, which is faster.
+func copyBytes(dst, src *column.Vector, slots []int32) {
+	const short = 32
+	data, offsets := dst.Data, dst.Offsets
+	values := cmp.Or(src.Dict, src)
+	for _, i := range slots {
+		at := len(data)
+		var start, end int32
+		if src.Dict == nil {
+			start, end = values.Offsets[i], values.Offsets[i+1]
+		} else if !src.IsNull(int(i)) {
+			start, end = values.Offsets[src.Codes[i]], values.Offsets[src.Codes[i]+1]
+		}
+		if end-start <= short && cap(data)-at >= short && len(values.Data)-int(start) >= short {
+			value := [short]byte(values.Data[start : start+short])
+			*(*[short]byte)(data[at : at+short]) = value
+			data = data[:at+int(end-start)]
+		} else {
+			data = append(data, values.Data[start:end]...)
+		}
+		offsets = append(offsets, int32(len(data)))
+	}
+	dst.Data, dst.Offsets = data, offsets
 }
 
 func gather[T any](dst, src []T, slots []int32) {

@@ -32,3 +32,15 @@ func Store64(b []byte, i int, v uint64) { binary.LittleEndian.PutUint64(b[i:i+8]
 func Copy16(dst []byte, d int, src []byte, s int) {
 	*(*[16]byte)(dst[d : d+16 : d+16]) = *(*[16]byte)(src[s : s+16 : s+16])
 }
+
+// Append appends numbers of a fixed size, or bools.
+func Append[T any](dst []byte, values []T) []byte {
+	dst, _ = binary.Append(dst, binary.LittleEndian, values) // which fails only for other types
+	return dst
+}
+
+// Decode undoes Append: it fills values from the front of src, and returns the rest.
+func Decode[T any](values []T, src []byte) []byte {
+	n, _ := binary.Decode(src[:binary.Size(values)], binary.LittleEndian, values)
+	return src[n:]
+}

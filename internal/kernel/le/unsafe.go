@@ -34,3 +34,16 @@ func Store64(b []byte, i int, v uint64) { *(*uint64)(at(b, i)) = v }
 func Copy16(dst []byte, d int, src []byte, s int) {
 	*(*[16]byte)(at(dst, d)) = *(*[16]byte)(at(src, s))
 }
+
+func bytesOf[T any](v []T) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(v))), len(v)*int(unsafe.Sizeof(v[0])))
+}
+
+// Append appends numbers of a fixed size, or bools.
+func Append[T any](dst []byte, values []T) []byte { return append(dst, bytesOf(values)...) }
+
+// Decode undoes Append: it fills values from the front of src, and returns the rest.
+func Decode[T any](values []T, src []byte) []byte {
+	dst := bytesOf(values)
+	return src[copy(dst, src[:len(dst)]):]
+}

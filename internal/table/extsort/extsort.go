@@ -132,7 +132,7 @@ func (s *Sorter) chunkFor(rowBytes, chunkBytes int64) *chunk {
 	} else if c.Batch = column.NewBatch(s.schema); last != nil && last.bytes <= chunkBytes {
 		c.sizes = make([]int64, 0, last.Len+last.Len/64)
 		for i := range c.Columns {
-			spill.Reserve(&c.Columns[i], &last.Columns[i])
+			spill.Reserve(&c.Columns[i], &last.Columns[i], 1)
 		}
 	}
 	s.chunks = append(s.chunks, c)
@@ -176,7 +176,7 @@ func (s *Sorter) arrange(entries []entry) {
 		}
 		arranged.Reset()
 		for k := range c.Columns {
-			spill.Reserve(&arranged.Columns[k], &c.Columns[k])
+			spill.Reserve(&arranged.Columns[k], &c.Columns[k], 1)
 		}
 		s.gather(arranged, s.chunks[i:i+1], c.order)
 		sizes = vec.Resize(sizes, c.Len)

@@ -108,12 +108,10 @@ func (w *Writer) drainAtOnce(partitions []*partition, end ending) error {
 	}
 	w.open = slices.DeleteFunc(w.open, func(p *partition) bool { return slices.Contains(partitions, p) })
 	for _, p := range partitions {
-		w.recycle(p.blocks)
+		w.dropBlocks(p)
 		p.index -= offsetBytes * int64(len(p.spilled))
-		p.blocks = nil
 		p.spilled = nil
 		p.spilledBytes = 0
-		p.memory = 0
 		w.total.add(p.usage, 1)
 		w.ratio = p.ratio
 		if p.out != nil {

@@ -1,7 +1,6 @@
 package folder
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -15,9 +14,12 @@ type partition struct {
 	folder string // empty, or ending in a slash
 	usage
 
-	spilled   []int64 // offsets of blocks
-	blocks    []*column.Batch
-	lastBytes int64 // of the last block
+	spilled    []int64 // offsets of blocks
+	blocks     []*column.Batch
+	blockBytes int64 // that the last block is meant to take
+	room       int64 // what is left of those
+	lastUse    int64 // the writer's epoch when it got rows
+	wasIdle    bool  // drainIdle has taken it for finished
 
 	slots []int32 // its rows in the step in hand
 
@@ -60,12 +62,8 @@ type scatter struct {
 type move struct {
 	block *column.Batch
 	slots []int32
-	like  *column.Batch // if block is new, and follows a full one
-}
-
-func (s *scatter) measure(l *Layout, b *column.Batch) []int64 {
-	s.sizes = spill.RowSizes(s.sizes, l.project(&s.stored, b))
-	return s.sizes
+	like  *column.Batch // if block is new, the full one before it
+	times int           // that block is as large as like
 }
 
 func (w *Writer) partitionAt(folder string) *partition {
@@ -80,38 +78,76 @@ func (w *Writer) partitionAt(folder string) *partition {
 	return p
 }
 
-// hold adds some rows to the blocks of their partitions, and then writes what is due.
-func (w *Writer) hold(b *column.Batch, from, to int) error {
+// hold adds some rows of b, whose rows have those sizes, to the blocks of their partitions, and
+// writes what is due.
+func (w *Writer) hold(b *column.Batch, from, to int, sizes []int64) error {
 	s := &w.scatter
+	s.sizes = sizes
+	w.project(&s.stored, b)
 	w.divide(b, from, to)
-	s.moves = s.moves[:0]
-	var due []*partition
+	w.stage.isWanted = len(s.touched) > manyPartitions
+	for len(s.touched) > 0 {
+		if err := w.drain(w.holdStep(), endGroup); err != nil {
+			return err
+		}
+		if err := w.freeBlocks(); err != nil {
+			return err
+		}
+	}
+	if w.total.index > w.sizes.index {
+		return w.endAll()
+	}
+	if w.epochBytes > w.sizes.held/16 {
+		return w.drainIdle()
+	}
+	return nil
+}
+
+// holdStep moves up to a step of each partition's slots into its blocks, as far as memory
+// allows, and returns the partitions that are then due.
+func (w *Writer) holdStep() (due []*partition) {
+	s := &w.scatter
+	rows := 0
 	for _, p := range s.touched {
+		if rows > 0 && w.total.memory > w.sizes.held {
+			break
+		}
 		w.total.add(p.usage, -1)
-		w.plan(p)
+		rows += w.plan(p)
 		w.total.add(p.usage, 1)
+		p.lastUse = w.epoch
+		w.revisits = w.revisits || p.wasIdle
 		if w.isDue(p) {
 			due = append(due, p)
 		}
 	}
+	s.touched = slices.DeleteFunc(s.touched, func(p *partition) bool { return p.slots == nil })
 	workers := 1
-	if (to-from)*len(w.stored) >= 16<<10 {
+	if rows*len(w.stored) >= 16<<10 {
 		workers = w.Concurrency
 	}
 	_ = parallel.Each(len(w.stored), workers, func(c int) error {
-		for _, m := range s.moves {
-			if m.like != nil {
-				spill.Reserve(&m.block.Columns[c], &m.like.Columns[c])
-			}
-			vec.Gather(&m.block.Columns[c], &s.stored.Columns[c], m.slots, vec.Own)
+		for i := range s.moves {
+			s.moves[i].copy(c, &s.stored.Columns[c])
 		}
 		return nil
 	})
-	clear(s.moves)
-	if err := w.drain(due, endGroup); err != nil {
-		return err
+	s.moves = slices.Delete(s.moves, 0, len(s.moves))
+	return due
+}
+
+// copy moves column c.
+func (m *move) copy(c int, src *column.Vector) {
+	dst := &m.block.Columns[c]
+	if m.like != nil {
+		spill.Reserve(dst, &m.like.Columns[c], m.times)
 	}
-	return w.relieve()
+	first, n := int(m.slots[0]), len(m.slots)
+	if src.Dict == nil && int(m.slots[n-1]) == first+n-1 {
+		vec.AppendRange(dst, src, first, first+n, vec.Own)
+	} else {
+		vec.Gather(dst, src, m.slots, vec.Own)
+	}
 }
 
 // divide lists the partitions of some rows, and gives each its slots.
@@ -144,112 +180,77 @@ func (w *Writer) divide(b *column.Batch, from, to int) {
 	}
 }
 
-// plan finds room in p's blocks for its slots.
-func (w *Writer) plan(p *partition) {
+// plan finds room in p's blocks for a step of its slots, and returns how many those are.
+func (w *Writer) plan(p *partition) (rows int) {
 	s := &w.scatter
-	for len(p.slots) > 0 {
-		var full *column.Batch
-		if n := len(p.blocks); n > 0 && (p.blocks[n-1].Len == blockRows || p.lastBytes >= w.sizes.block) {
-			full = p.blocks[n-1]
+	end := p.pending + w.sizes.step
+	for len(p.slots) > 0 && p.pending < end {
+		var m move
+		if p.room <= 0 {
+			m = w.addBlock(p)
 		}
-		if full != nil || len(p.blocks) == 0 {
-			w.addBlock(p)
-		}
-		block := p.blocks[len(p.blocks)-1]
 		n, bytes := 0, int64(0)
-		for n < len(p.slots) && block.Len+n < blockRows && p.lastBytes+bytes < w.sizes.block {
+		for n < len(p.slots) && bytes < min(p.room, end-p.pending) {
 			bytes += s.sizes[p.slots[n]]
 			n++
 		}
-		s.moves = append(s.moves, move{block, p.slots[:n], full})
-		block.Len += n
-		p.slots = p.slots[n:]
-		p.lastBytes += bytes
+		m.block = p.blocks[len(p.blocks)-1]
+		m.block.Len += n
+		m.slots, p.slots = p.slots[:n], p.slots[n:]
+		s.moves = append(s.moves, m)
+		p.room -= bytes
 		p.pending += bytes
-		p.memory += bytes + bytes/4 // a vector that has grown has room to spare
+		w.epochBytes += bytes
+		rows += n
+		switch {
+		case len(p.blocks) == 1:
+			p.memory += 2 * bytes // it grows by doubling
+		case p.room < 0:
+			p.memory -= p.room
+		}
 	}
-	p.slots = nil
+	if len(p.slots) == 0 {
+		p.slots = nil
+	}
+	return rows
 }
 
-// addBlock starts a first block small, since most partitions of many never fill one.
-func (w *Writer) addBlock(p *partition) {
+// smallBlocks is how many of a partition's first blocks have less than the full size.
+const smallBlocks = 4
+
+// addBlock starts a first block small, since most partitions of many never fill one. Each other
+// is twice as large as the last, up to the full size, and gets all its memory at once.
+func (w *Writer) addBlock(p *partition) (m move) {
 	p.memory += w.sizes.emptyBlock
-	if len(p.blocks) == 1 {
-		p.memory += p.lastBytes // from now on the last block has its full size
+	if len(p.blocks) == 0 {
+		p.blockBytes = w.sizes.block >> smallBlocks
+	} else {
+		filled := p.blockBytes - p.room
+		p.blockBytes = min(2*p.blockBytes, w.sizes.block)
+		p.memory += p.blockBytes + p.blockBytes/16
+		m.like = p.blocks[len(p.blocks)-1]
+		m.times = int((p.blockBytes + p.blockBytes/16) / filled) // none, after a huge row
 	}
-	p.lastBytes = 0
+	p.room = p.blockBytes
 	n := len(w.spare)
-	if n == 0 || len(p.blocks) == 0 {
+	if n == 0 || p.blockBytes < w.sizes.block {
 		p.blocks = append(p.blocks, column.NewBatch(w.Stored))
-		return
+		return m
 	}
 	w.spare[n-1].Reset()
 	p.blocks = append(p.blocks, w.spare[n-1])
 	w.spare = slices.Delete(w.spare, n-1, n)
+	return m
 }
 
-// recycle keeps the blocks that were full, as far as there is room for them.
-func (w *Writer) recycle(blocks []*column.Batch) {
-	for _, b := range blocks[:max(len(blocks)-1, 0)] {
+// dropBlocks keeps those of full size for other rows, as far as there is room for them.
+func (w *Writer) dropBlocks(p *partition) {
+	for _, b := range p.blocks[min(smallBlocks, len(p.blocks)):] {
 		if int64(len(w.spare)+1)*w.sizes.block <= w.sizes.held/8 && spill.Capacity(b.Columns) <= 2*w.sizes.block {
 			w.spare = append(w.spare, b)
 		}
 	}
-}
-
-// relieve brings the memory and the temporary file back within their limits.
-func (w *Writer) relieve() error {
-	if w.total.index > w.sizes.index {
-		return w.endAll()
-	}
-	if w.total.memory <= w.sizes.held {
-		return nil
-	}
-	// Taking the largest first makes the fewest groups and blocks.
-	bySize := slices.Clone(w.partitions)
-	slices.SortStableFunc(bySize, func(p, q *partition) int { return cmp.Compare(q.memory, p.memory) })
-	var useful []*partition
-	left := w.total.memory
-	for _, p := range bySize {
-		if left <= w.sizes.held/2 {
-			break
-		}
-		left -= p.memory
-		if p.pending >= w.sizes.useful {
-			useful = append(useful, p)
-		} else if err := w.spillBlocks(p); err != nil {
-			return err
-		}
-	}
-	// The file only grows, so once most of it has been read the rest is written too.
-	if w.spill != nil && w.spill.Size() > 1<<30+4*w.total.spilledBytes {
-		useful = w.partitions
-	}
-	return w.drain(useful, endGroup)
-}
-
-func (w *Writer) spillBlocks(p *partition) (err error) {
-	if w.spill == nil {
-		w.spill, err = spill.Create(cmp.Or(w.TempDir, w.place.Dir()), w.Encryption != nil)
-		if err != nil {
-			return err
-		}
-	}
-	for _, b := range p.blocks {
-		p.spilled = append(p.spilled, w.spill.Size())
-		if err := w.spill.Write(b); err != nil {
-			return err
-		}
-	}
-	w.total.add(p.usage, -1)
-	p.index += offsetBytes * int64(len(p.blocks))
-	p.spilledBytes = p.pending
-	p.memory = 0
-	w.total.add(p.usage, 1)
-	w.recycle(p.blocks)
 	p.blocks = nil
-	return nil
+	p.room = 0
+	p.memory = 0
 }
-
-// offsetBytes is the place of a spilled block, in a slice that may be half empty.
-const offsetBytes = 16

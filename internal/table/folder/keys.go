@@ -26,6 +26,7 @@ const (
 type Layout struct {
 	Keys, Stored column.Schema
 
+	whole  column.Schema
 	keys   []key
 	stored []int // the position of each in the table
 }
@@ -38,7 +39,7 @@ type key struct {
 
 // NewLayout checks that the columns named by can partition a table.
 func NewLayout(s column.Schema, by []string) (*Layout, error) {
-	l := new(Layout)
+	l := &Layout{whole: s}
 	for _, path := range by {
 		route, err := colpath.Find(s, path)
 		if err != nil {

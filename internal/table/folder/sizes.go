@@ -12,9 +12,6 @@ const (
 	defaultAppendedBytes = 128 << 20
 	defaultGroupBytes    = 64 << 20
 
-	stepRows  = 32768
-	blockRows = 4096
-
 	// partitionBytes is a partition, and its entries in the tables, without its name.
 	partitionBytes = 400
 	// leastShare lets a small limit mean more spilling, and no more than that.
@@ -27,11 +24,12 @@ type sizes struct {
 	file   int64 // as it is stored
 	group  int64
 	useful int64 // a group's least, when memory is short
-	step   int64 // the most that is added between two looks at the others
+	step   int64 // the most that a partition gets before it is seen to be due
 	block  int64
 
 	// The memory limit is divided among these. The groups that are being encoded take the rest.
 	held    int64 // blocks
+	staged  int64
 	index   int64 // partitions, and the places of their spilled blocks
 	writers int64 // of files, between groups
 
@@ -45,7 +43,7 @@ func newSizes(o *Options, l *Layout) sizes {
 	limit := o.MemoryLimit
 	s := sizes{
 		file: cmp.Or(o.FileBytes, defaultFileBytes), fileMemory: limit, filesAtOnce: int(max(1, min(limit/(32<<20), 1024))),
-		held: max(limit/8*3, leastShare), index: max(limit/8, 2*leastShare), writers: max(limit/8, leastShare),
+		held: max(limit/8*3, leastShare), staged: min(max(limit, leastShare)/16, 64<<20), index: max(limit/8, 2*leastShare), writers: max(limit/8, leastShare),
 		leaves: int64(format.Leaves(&column.Type{Kind: column.Struct, Fields: l.Stored.Fields})),
 	}
 	if o.Append && o.FileBytes == 0 {
@@ -57,7 +55,7 @@ func newSizes(o *Options, l *Layout) sizes {
 	s.step = max(min(wanted/8, s.file/8, 4<<20), 256)
 	s.group = max(wanted-s.step-wanted/32, 1)
 	s.useful = s.group / 4
-	s.block = min(s.group, 512<<10)
+	s.block = max(min(s.group/4, 256<<10), 1<<10)
 	const vectorBytes = 256
 	s.emptyBlock = 2 * vectorBytes * s.leaves // as many vectors again may be lists and structs
 	return s

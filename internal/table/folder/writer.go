@@ -49,7 +49,8 @@ type Place interface {
 // A Writer is a [format.Writer] of batches that have all the table's columns.
 //
 // Invariants, between calls:
-//   - Each row is in one place: a partition's spilled blocks, then its held ones, or its file.
+//   - Each row is in one place. From the oldest: a partition's file, its spilled blocks, its held
+//     ones, or the stage.
 //   - No file has an open group, except that of a table with no partitions.
 //   - total is the sum of the partitions' usage, and open lists those that have a file.
 type Writer struct {
@@ -74,10 +75,15 @@ type Writer struct {
 	ratio      float64 // of stored bytes to those of rows, in the last group
 	hasRows    bool
 
-	scatter scatter
-	spare   []*column.Batch // full blocks whose rows have been written
-	spill   *spill.File
-	workers *parallel.Pool[loader]
+	epoch, epochBytes int64 // see drainIdle
+	revisits          bool
+
+	rowSizes []int64 // of the stored columns of the batch in hand
+	stage    stage
+	scatter  scatter
+	spare    []*column.Batch // full blocks whose rows have been written
+	spill    *spill.File
+	workers  *parallel.Pool[loader]
 }
 
 // NewWriter checks the options, and touches no file. Start comes next.
@@ -161,22 +167,16 @@ func (w *Writer) RowCheck() format.RowCheck {
 }
 
 // Size leaves out the files that have been published.
-func (w *Writer) Size() (stored, open int64) { return w.total.stored, w.total.pending }
+func (w *Writer) Size() (stored, open int64) { return w.total.stored, w.total.pending + w.stage.bytes }
 
 // FileRoom returns about the bytes of rows that fill a file.
 func (w *Writer) FileRoom() int64 { return w.sizes.room(0, w.ratio) }
 
 func (w *Writer) Write(b *column.Batch) error {
 	w.hasRows = true
-	sizes := w.scatter.measure(w.Layout, b)
+	w.rowSizes = spill.RowSizes(w.rowSizes, w.project(&w.scatter.stored, b))
 	for from := 0; from < b.Len; {
-		n, bytes := prefix(sizes[from:], stepRows, w.sizes.step)
-		var err error
-		if len(w.keys) == 0 {
-			err = w.stream(b, from, from+n, bytes)
-		} else {
-			err = w.hold(b, from, from+n)
-		}
+		n, err := w.writeSome(b, from)
 		if err != nil {
 			return err
 		}
@@ -185,10 +185,28 @@ func (w *Writer) Write(b *column.Batch) error {
 	return nil
 }
 
-// prefix returns how many of some rows are within both limits, but at least one, and their bytes.
-func prefix(sizes []int64, mostRows int, mostBytes int64) (n int, bytes int64) {
+// writeSome returns how many of b's rows, from one on, it has taken.
+func (w *Writer) writeSome(b *column.Batch, from int) (int, error) {
+	if len(w.keys) == 0 {
+		n, bytes := prefix(w.rowSizes[from:], w.sizes.step)
+		return n, w.stream(b, from, from+n, bytes)
+	}
+	n, bytes := prefix(w.rowSizes[from:], w.sizes.staged/8)
+	if !w.stage.isWanted {
+		return n, w.hold(b, from, from+n, w.rowSizes)
+	}
+	w.addToStage(b, from, from+n, bytes)
+	if w.stage.bytes < w.sizes.staged {
+		return n, nil
+	}
+	return n, w.clearStage()
+}
+
+// prefix returns how many of some rows fit in so many bytes, but at least one, and their bytes.
+func prefix(sizes []int64, most int64) (n int, bytes int64) {
+	const mostRows = 32768
 	for _, size := range sizes[:min(len(sizes), mostRows)] {
-		if n > 0 && bytes+size > mostBytes {
+		if n > 0 && bytes+size > most {
 			break
 		}
 		n++
@@ -198,6 +216,9 @@ func prefix(sizes []int64, mostRows int, mostBytes int64) (n int, bytes int64) {
 }
 
 func (w *Writer) Flush() error {
+	if err := w.clearStage(); err != nil {
+		return err
+	}
 	if w.Append {
 		return w.endAll()
 	}
@@ -207,6 +228,9 @@ func (w *Writer) Flush() error {
 // Close gives a table with no rows one file, for its schema, unless it appends.
 func (w *Writer) Close() error {
 	defer w.Abort()
+	if err := w.clearStage(); err != nil {
+		return err
+	}
 	if !w.hasRows && !w.Append {
 		if err := w.startFile(w.partitionAt(w.folderOf(nil, 0))); err != nil {
 			return err
@@ -222,7 +246,6 @@ func (w *Writer) endAll() error {
 	}
 	for _, p := range w.partitions {
 		w.tags.first = max(w.tags.first, p.nextFile)
-		w.total.memory -= p.memory
 	}
 	w.spelled = codes.Bytes{}
 	w.spelled.Reset()

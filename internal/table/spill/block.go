@@ -1,9 +1,8 @@
 package spill
 
 import (
-	"encoding/binary"
-
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/kernel/le"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -12,10 +11,12 @@ import (
 func appendVectors(dst []byte, vectors []column.Vector) []byte {
 	for i := range vectors {
 		v := &vectors[i]
-		dst = appendSlice(dst, []uint32{uint32(v.Len), uint32(len(v.Valid)), uint32(len(v.Offsets)), uint32(len(v.Data))})
-		dst = append(appendSlice(appendSlice(dst, v.Valid), v.Offsets), v.Data...)
+		dst = le.Append(dst, []uint32{uint32(v.Len), uint32(len(v.Valid)), uint32(len(v.Offsets)), uint32(len(v.Data))})
+		dst = le.Append(dst, v.Valid)
+		dst = le.Append(dst, v.Offsets)
+		dst = append(dst, v.Data...)
 		if s := vec.StorageOf(v.Type); s.Width() > 0 {
-			dst = appendSlice(dst, kernels[s].values(v))
+			dst = kernels[s].append(dst, v)
 		}
 		dst = appendVectors(dst, v.Children)
 	}
@@ -27,45 +28,37 @@ func decodeVectors(vectors []column.Vector, src []byte) []byte {
 	for i := range vectors {
 		v := &vectors[i]
 		var lengths [4]uint32
-		src = decodeSlice(lengths[:], src)
+		src = le.Decode(lengths[:], src)
 		s := vec.StorageOf(v.Type)
-		var values any = []byte(nil)
 		if s.Width() > 0 {
-			values = kernels[s].extend(v, int(lengths[0]))
+			kernels[s].extend(v, int(lengths[0]))
 		}
 		v.Len = int(lengths[0])
 		v.Valid = vec.Resize(v.Valid, int(lengths[1]))
 		v.Offsets = vec.Resize(v.Offsets, int(lengths[2]))
-		src = decodeSlice(v.Offsets, decodeSlice(v.Valid, src))
+		src = le.Decode(v.Valid, src)
+		src = le.Decode(v.Offsets, src)
 		v.Data, src = append(v.Data, src[:lengths[3]]...), src[lengths[3]:]
-		src = decodeVectors(v.Children, decodeSlice(values, src))
+		if s.Width() > 0 {
+			src = kernels[s].decode(v, src)
+		}
+		src = decodeVectors(v.Children, src)
 	}
 	return src
 }
 
-// Package binary fails only for other types than these, or for too few bytes,
-// which a block that has passed its check cannot have.
-
-func appendSlice(dst []byte, values any) []byte {
-	dst, _ = binary.Append(dst, binary.LittleEndian, values)
-	return dst
-}
-
-func decodeSlice(values any, src []byte) []byte {
-	n, _ := binary.Decode(src[:binary.Size(values)], binary.LittleEndian, values)
-	return src[n:]
-}
-
-// A kernel is column.Values and column.Extend for one Go type of value.
+// A kernel is the operations on one Go type of value.
 type kernel struct {
-	values func(v *column.Vector) any
-	extend func(v *column.Vector, n int) any
+	extend func(v *column.Vector, n int)
+	append func(dst []byte, v *column.Vector) []byte
+	decode func(v *column.Vector, src []byte) []byte
 }
 
 func kernelOf[T column.Value]() kernel {
 	return kernel{
-		values: func(v *column.Vector) any { return column.Values[T](*v) },
-		extend: func(v *column.Vector, n int) any { return column.Extend[T](v, n) },
+		extend: func(v *column.Vector, n int) { column.Extend[T](v, n) },
+		append: func(dst []byte, v *column.Vector) []byte { return le.Append(dst, column.Values[T](*v)) },
+		decode: func(v *column.Vector, src []byte) []byte { return le.Decode(column.Values[T](*v), src) },
 	}
 }
 

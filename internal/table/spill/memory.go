@@ -28,7 +28,13 @@ func addSizes(dst []int64, vectors []column.Vector) (fixed int64) {
 			for i := range dst {
 				dst[i] += int64(v.Offsets[i+1] - v.Offsets[i])
 			}
-		case s == vec.Bytes || s == vec.List:
+		case s == vec.Bytes:
+			fixed += 4
+			offsets := v.Dict.Offsets
+			for i, code := range v.Codes[:len(dst)] {
+				dst[i] += int64(offsets[code+1] - offsets[code])
+			}
+		case s == vec.List:
 			for i := range dst {
 				dst[i] += rangeSize(v, i, i+1)
 			}
@@ -70,16 +76,17 @@ func Capacity(vectors []column.Vector) (n int64) {
 	return n
 }
 
-// Reserve gives the empty vector v room for what like holds. If it must allocate,
+// Reserve gives the empty vector v room for so many times what like holds. If it must allocate,
 // it takes a little more.
-func Reserve(v, like *column.Vector) {
+func Reserve(v, like *column.Vector, times int) {
 	if s := vec.StorageOf(v.Type); s.Width() > 0 {
-		kernels[s].extend(v, like.Len+like.Len/64)
+		kernels[s].extend(v, times*(like.Len+like.Len/64))
 		v.Len = 0
 	}
-	v.Data, v.Offsets = withRoom(v.Data, len(like.Data)+Slack), withRoom(v.Offsets, len(like.Offsets))
+	v.Data = withRoom(v.Data, times*len(like.Data)+Slack)
+	v.Offsets = withRoom(v.Offsets, times*len(like.Offsets))
 	for i := range v.Children {
-		Reserve(&v.Children[i], &like.Children[i])
+		Reserve(&v.Children[i], &like.Children[i], times)
 	}
 }
 
