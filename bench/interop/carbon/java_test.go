@@ -224,3 +224,24 @@ func TestJavaReadsMappedTypesAndNames(t *testing.T) {
 	must.Succeed(t, (&carbontest.Table{Schema: s, Rows: b}).Write(dir))
 	expect(t, []byte(`{"big":"18446744073709551615","a_b":"1969-12-31T23:59:59.999Z","id":"00112233-4455-6677-8899-aabbccddeeff","big_":"`+long+"\"}\n"), dir)
 }
+
+func TestJavaReadsEachPartitionThatWasAppendedTo(t *testing.T) {
+	type row struct {
+		ID   int64  `column:"id"`
+		Note string `column:"note"`
+		Site string `column:"site"`
+	}
+	dir := t.TempDir()
+	var want []string
+	for id := range int64(6) {
+		o := &columnar.WriterOptions{Format: columnar.CarbonData, PartitionBy: []string{"site"}, SortBy: []string{"note", "id:desc"}}
+		w := must.Get(columnar.Append(dir, must.Get(columnar.SchemaOf[row]()), o))
+		must.Succeed(t, columnar.Write(w, row{id, "n", "a"}, row{-id, "n", "b"}), w.Flush(), columnar.Write(w, row{id + 10, "m", "a"}), w.Close())
+		want = append(want, fmt.Sprintf(`{"id":%d,"note":"n"}`, id), fmt.Sprintf(`{"id":%d,"note":"m"}`, id+10))
+	}
+	got, err := ask(t, filepath.Join(dir, "site=a"))
+	must.Succeed(t, err)
+	if !slices.Equal(slices.Sorted(slices.Values(strings.Fields(string(got)))), slices.Sorted(slices.Values(want))) {
+		t.Errorf("Java reads\n%s", got)
+	}
+}
