@@ -12,7 +12,7 @@ import (
 // panic or store a value that its type denies. It is not safe for concurrent use.
 type Checker struct {
 	// Lenient admits what a file may hold and a new one should not: text that is
-	// not UTF-8, and a time of day outside the day.
+	// not UTF-8 or not JSON, and a time of day outside the day.
 	Lenient bool
 
 	columns []checkNode

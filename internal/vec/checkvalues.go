@@ -2,6 +2,7 @@ package vec
 
 import (
 	"encoding/binary"
+	"encoding/json"
 	"math"
 	"math/big"
 	"sync"
@@ -11,13 +12,29 @@ import (
 	"github.com/colophon/colophon/internal/sys/fault"
 )
 
+// DeniesValues reports whether a vector of t can hold values that t denies.
+func DeniesValues(t *column.Type) bool {
+	return t.Kind == column.Decimal || t.Kind == column.Time || t.Kind == column.Float16 || FixedLength(t) >= 0 || IsText(t)
+}
+
+// CheckSlots is the test of values that a [Checker] makes, for the slots from a given one on of
+// a well-formed leaf with no dictionary. It returns the first that fails.
+func CheckSlots(v *column.Vector, from int, lenient bool) (slot int, err error) {
+	for i := firstBad(v.Type, v, from, lenient); i < v.Len; i = nextBad(v.Type, v, i+1, lenient) {
+		if !v.IsNull(i) {
+			return i, describeBad(v.Type, v, i)
+		}
+	}
+	return 0, nil
+}
+
 // checkValues reports the first value that would be written and that its type denies.
 func (c *Checker) checkValues(n *checkNode, first int64) error {
 	t, v := &n.field.Type, n.v
 	if v.Dict != nil {
 		return c.checkDictionary(n, first)
 	}
-	for i := c.nextBad(t, v, 0); i < v.Len; i = c.nextBad(t, v, i+1) {
+	for i := firstBad(t, v, 0, c.Lenient); i < v.Len; i = nextBad(t, v, i+1, c.Lenient) {
 		if row, written := n.row(i); written && !v.IsNull(i) {
 			return fault.AtRow(describeBad(t, v, i), first+int64(row))
 		}
@@ -41,7 +58,7 @@ func (c *Checker) checkDictionary(n *checkNode, first int64) error {
 		return fault.Schema("the dictionary has a null")
 	}
 	var bad map[uint32]bool
-	for i := c.nextBad(t, d, 0); i < d.Len; i = c.nextBad(t, d, i+1) {
+	for i := firstBad(t, d, 0, c.Lenient); i < d.Len; i = nextBad(t, d, i+1, c.Lenient) {
 		if bad == nil {
 			bad = map[uint32]bool{}
 		}
@@ -62,16 +79,24 @@ func (c *Checker) checkDictionary(n *checkNode, first int64) error {
 	return nil
 }
 
+// firstBad is nextBad with a short cut for text, which takes time for all the slots.
+func firstBad(t *column.Type, v *column.Vector, from int, lenient bool) int {
+	if !lenient && IsText(t) && t.Kind != column.JSON && allUTF8(v.Data, v.Offsets[from:]) {
+		return v.Len
+	}
+	return nextBad(t, v, from, lenient)
+}
+
 // nextBad returns the first slot, starting at from, whose content t denies, or
 // else v.Len. The slot may be null.
-func (c *Checker) nextBad(t *column.Type, v *column.Vector, from int) int {
+func nextBad(t *column.Type, v *column.Vector, from int, lenient bool) int {
 	switch k := t.Kind; {
 	case k == column.Decimal && t.Precision <= MaxInt64Precision:
 		most := int64(math.Pow10(t.Precision)) - 1
 		return nextOutside(column.Values[int64](*v), from, -most, most)
 	case k == column.Decimal:
 		return nextTooWide(v, from, decimalBounds(t.Precision))
-	case k == column.Time && !c.Lenient:
+	case k == column.Time && !lenient:
 		return nextOutside(column.Values[int64](*v), from, 0, 86400*PerSecond(t.Unit))
 	case k == column.Float16:
 		for i, f := range column.Values[float32](*v)[from:] {
@@ -83,11 +108,13 @@ func (c *Checker) nextBad(t *column.Type, v *column.Vector, from int) int {
 		return nextBadTimestamp(v, from)
 	case FixedLength(t) >= 0:
 		return nextOfOtherLength(v, from, FixedLength(t))
-	case IsText(t) && !c.Lenient && (from > 0 || !allUTF8(v)):
-		for from < v.Len && utf8.Valid(v.Data[v.Offsets[from]:v.Offsets[from+1]]) {
-			from++
+	case IsText(t) && !lenient:
+		for i := from; i < v.Len; i++ {
+			text := v.Bytes(i)
+			if !utf8.Valid(text) || k == column.JSON && !v.IsNull(i) && !json.Valid(text) {
+				return i
+			}
 		}
-		return from
 	}
 	return v.Len
 }
@@ -100,6 +127,8 @@ func describeBad(t *column.Type, v *column.Vector, i int) error {
 		return fault.Schema("%d %v is not a time of day", column.Values[int64](*v)[i], t.Unit)
 	case k == column.Float16:
 		return fault.Schema("float16 does not hold %v exactly", column.Values[float32](*v)[i])
+	case k == column.JSON && utf8.Valid(v.Bytes(i)):
+		return fault.Schema("the text is not JSON, and other programs would refuse the file: %v", json.Unmarshal(v.Bytes(i), new(json.RawMessage)))
 	case IsText(t):
 		return fault.Schema("the text is not UTF-8, and other programs would refuse the file; a binary column holds any bytes")
 	case len(v.Bytes(i)) == FixedLength(t):
@@ -173,11 +202,11 @@ func surelyNarrow(data []byte, offsets []int32, length int, least, span uint64) 
 	return len(offsets) - 1
 }
 
-// allUTF8 reports whether every slot of v is UTF-8, by testing them as one text
+// allUTF8 reports whether every range of offsets is UTF-8, by testing them as one text
 // and then that no slot starts inside a character.
-func allUTF8(v *column.Vector) bool {
-	end := v.Offsets[v.Len]
-	text := v.Data[v.Offsets[0]:end]
+func allUTF8(data []byte, offsets []int32) bool {
+	end := offsets[len(offsets)-1]
+	text := data[offsets[0]:end]
 	for len(text) >= 32 && (binary.LittleEndian.Uint64(text)|binary.LittleEndian.Uint64(text[8:])|
 		binary.LittleEndian.Uint64(text[16:])|binary.LittleEndian.Uint64(text[24:]))&0x8080808080808080 == 0 {
 		text = text[32:]
@@ -191,8 +220,8 @@ func allUTF8(v *column.Vector) bool {
 	if !utf8.Valid(text) { // first, since it reads in order and so brings the text into the cache
 		return false
 	}
-	for _, start := range v.Offsets {
-		if start < end && !utf8.RuneStart(v.Data[start]) {
+	for _, start := range offsets {
+		if start < end && !utf8.RuneStart(data[start]) {
 			return false
 		}
 	}
