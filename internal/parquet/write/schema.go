@@ -102,6 +102,10 @@ func (y *layout) add(l leaf, parent column.Kind, i int, f *column.Field) {
 	if parent != column.List {
 		l.names = append(slices.Clip(l.names), e.Name)
 	}
+	if parent != column.List && vec.IsRepeatedField(f) {
+		y.addRepeated(l, &t.Fields[0])
+		return
+	}
 	if st.repeated {
 		group := parquet.SchemaElement{
 			Name:           "list",
@@ -115,12 +119,31 @@ func (y *layout) add(l leaf, parent column.Kind, i int, f *column.Field) {
 		l.maxDef++
 		l.maxRep++
 	}
+	y.addContent(l, t, &e)
+}
+
+// addRepeated turns the last element, a list's, into the list's own element, repeated. The
+// levels are those of the usual layout, since neither is nullable.
+func (y *layout) addRepeated(l leaf, element *column.Field) {
+	list := &y.elements[len(y.elements)-1]
+	e := encoding.ElementOf(&element.Type)
+	e.Name, e.FieldID = list.Name, list.FieldID
+	e.RepetitionType = compact.Some(parquet.FieldRepetitionTypeRepeated)
+	*list = e
+	l.steps = append(l.steps, step{})
+	l.maxDef++
+	l.maxRep++
+	y.addContent(l, &element.Type, &e)
+}
+
+// addContent lays out the fields of t, or else t as a leaf. The last element for it is e.
+func (y *layout) addContent(l leaf, t *column.Type, e *parquet.SchemaElement) {
 	for k := range t.Fields {
 		y.add(l, t.Kind, k, &t.Fields[k])
 	}
 	if !vec.Nested(t) {
 		l.number, l.element = len(y.leaves), len(y.elements)-1
-		l.store(t, &e)
+		l.store(t, e)
 		y.leaves = append(y.leaves, &l)
 	}
 }
