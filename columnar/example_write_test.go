@@ -30,9 +30,13 @@ func ExampleWrite() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	defer w.Abort()
 	day := time.Date(2025, 3, 1, 0, 0, 0, 0, time.UTC)
-	columnar.Write(w, Order{2, day, "9.5", nil}, Order{1, day, "12.30", []string{"gift"}})
-	if err := w.Close(); err != nil { // the first error of any call
+	err = columnar.Write(w, Order{2, day, "9.5", nil}, Order{1, day, "12.30", []string{"gift"}})
+	if err != nil { // neither row was added, and w could go on
+		log.Fatal(err)
+	}
+	if err := w.Close(); err != nil {
 		log.Fatal(err)
 	}
 
@@ -47,4 +51,28 @@ func ExampleWrite() {
 	// Output:
 	// 1 2025-03-01 12.30 [gift] <nil>
 	// 2 2025-03-01 9.50 [] <nil>
+}
+
+func ExampleWriteFile() {
+	dir, _ := os.MkdirTemp("", "example")
+	defer os.RemoveAll(dir)
+	path, ctx := filepath.Join(dir, "sales.parquet"), context.Background()
+
+	type Sale struct {
+		Item  string `parquet:"item"`
+		Cents int64  `parquet:"price,decimal(2:9)"`
+		Note  string `parquet:"note,optional"`
+	}
+	if err := columnar.WriteFile(path, []Sale{{"lamp", 1999, ""}}, nil); err != nil {
+		log.Fatal(err)
+	}
+	sales, err := columnar.ReadFile[Sale](ctx, path)
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(sales)
+	fmt.Println(columnar.ReadFile[map[string]any](ctx, path))
+	// Output:
+	// [{lamp 1999 }]
+	// [map[item:lamp note:<nil> price:19.99]] <nil>
 }

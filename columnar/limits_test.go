@@ -1,6 +1,7 @@
 package columnar_test
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"path/filepath"
@@ -32,8 +33,7 @@ func TestCarbonDataRefusesValuesOverItsLimits(t *testing.T) {
 		c.o.Format = columnar.CarbonData
 		w, err := columnar.NewWriter(io.Discard, tabletest.Schema(t, "S: string"), &c.o)
 		must.Succeed(t, err)
-		columnar.Write(w, c.rows...)
-		if err := w.Close(); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+		if err := cmp.Or(columnar.Write(w, c.rows...), w.Close()); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: %v, want %q", c.o, err, c.want)
 		}
 	}

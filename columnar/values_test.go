@@ -2,6 +2,7 @@ package columnar_test
 
 import (
 	"bytes"
+	"cmp"
 	"database/sql"
 	"encoding/json"
 	"errors"
@@ -40,8 +41,7 @@ func store[T any](schema string, o *columnar.WriterOptions, rows ...T) stored {
 	if err != nil {
 		return stored{err: err}
 	}
-	_ = columnar.Write(w, rows...) // Close repeats it
-	err = w.Close()
+	err = cmp.Or(columnar.Write(w, rows...), w.Close())
 	return stored{out.Bytes(), err}
 }
 
@@ -231,8 +231,16 @@ func TestWriteRefusesWhatDoesNotFit(t *testing.T) {
 	refused(t, "decimal(2, 0)", "more digits", int64(99), 100)
 	refused(t, "timestamp(ns, utc)", "outside the range", epoch, time.Time{})
 	refused(t, "timestamp(ns, utc)", "outside the range", epoch, time.Date(9999, 12, 31, 0, 0, 0, 0, time.UTC))
-	refused(t, "timestamp(us, utc)", "Lossy", epoch, time.Unix(0, 1))
-	refused(t, "date", "finer", epoch, time.Unix(1, 0))
+	refused(t, "wide_timestamp", "outside the range", epoch, time.Unix(1<<50, 0))
+	refused(t, "date", "outside the range", epoch, time.Unix(1<<50, 0))
+	refused(t, "time(us)", "time of day", int64(0), -1)
+	refused(t, "json", "not JSON", json.RawMessage("{}"), json.RawMessage("{oops"))
+	refused(t, "json", "not JSON", "1", "")
+	refused(t, "json", "UTF-8", `"é"`, "\"\xe9\"")
+	refused(t, "json", "NaN", []float64{1}, []float64{math.NaN()})
+	refused(t, "list<json>", "not JSON", []any{"1"}, []any{"1", "one"})
+	refused(t, "list<string>", "UTF-8", []string{"a"}, []string{"a", "caf\xe9"})
+	refused(t, "uuid", "2 bytes", make([]byte, 16), []byte("ab"))
 	refused(t, "time(us)", "time of day", time.Hour, 25*time.Hour)
 	refused(t, "int64 not null", "not nullable", new(1), nil)
 	refused(t, "int64 not null", "not nullable", compact.Some(1), compact.Optional[int]{})
@@ -248,6 +256,7 @@ func TestWriteRefusesWhatDoesNotFit(t *testing.T) {
 	wantMismatch(t, store("w: int64", nil, cellsOf(1)...).err, "v", -1, "allowmissing")
 	wantMismatch(t, store("v: int64, w: int64 not null", nil, cellsOf(1)...).err, "w", -1, "no field")
 	wantMismatch(t, store("v: int64", nil, &cell[int]{}, nil).err, "", 1, "nil")
+	wantMismatch(t, store("v: map<string, int8>", nil, cellsOf(map[*string]int{nil: 1})...).err, "v.key", 0, "null")
 	wantMismatch(t, store("v: int64", nil, 1).err, "", -1, "a row is a struct")
 	wantMismatch(t, store("name: string", nil, map[string]any{}, map[string]any{"nmae": ""}).err, "", 1, `nearest name is "name"`)
 	wantMismatch(t, store("v: map<int8 not null, int8>", nil, cellsOf(nil, map[int]int{1: 1, 2: 300})...).err, "v.value", 1, "300")
@@ -332,10 +341,33 @@ func TestTagCountsUnits(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 	wantRows(t, table, cents{150, -7, 1})
+
+	// Another unit or scale is converted, exactly.
+	for _, schema := range []string{
+		"price: decimal(9, 3), wide: decimal(9, 4), at: timestamp(us, utc)",
+		"price: decimal(30, 1), wide: decimal(38, 20), at: wide_timestamp",
+	} {
+		table := store(schema, nil, cents{150, -7, 1}).open(t)
+		wantRows(t, table, cents{150, -7, 1})
+		type meaning struct {
+			Price, Wide float64
+			At          time.Time
+		}
+		wantRows(t, table, meaning{1.5, -0.007, time.UnixMilli(1).UTC()})
+	}
+	const finer = "price: decimal(9, 3), wide: decimal(9, 3), at: timestamp(us, utc)"
+	wantMismatch(t, store(finer, nil, cents{}, cents{At: math.MaxInt64}).err, "at", 1, "does not hold")
+	wantMismatch(t, store("price: decimal(9, 1), wide: decimal(9, 3), at: int64", nil, cents{}, cents{Price: 1}).err, "price", 1, `"0.01"`)
+	rows, err := collect[cents](t, store(finer, nil,
+		map[string]any{"price": "1", "wide": "1", "at": 2000}, map[string]any{"price": "1", "wide": "1", "at": 2001}).open(t), columnar.Query{})
+	wantMismatch(t, err, "at", 1, "does not hold")
+	if !slices.Equal(rows, []cents{{100, 1000, 2}}) {
+		t.Errorf("got %v", rows)
+	}
+
 	for name, schema := range map[string]string{
-		"price": "price: decimal(9, 3), wide: decimal(30, 3), at: timestamp(ms, utc)",
-		"wide":  "price: decimal(9, 2), wide: int32, at: timestamp(ms, utc)",
-		"at":    "price: decimal(9, 2), wide: decimal(30, 3), at: timestamp(us, utc)",
+		"wide": "price: decimal(9, 2), wide: int32, at: timestamp(ms, utc)",
+		"at":   "price: decimal(9, 2), wide: decimal(30, 3), at: date",
 	} {
 		wantMismatch(t, store(schema, nil, cents{}).err, name, -1, "does not go with")
 		_, err := collect[cents](t, store[map[string]any](schema, nil).open(t), columnar.Query{})
@@ -373,7 +405,7 @@ func TestSchemaOf(t *testing.T) {
 	s, err := columnar.SchemaOf[*everything]()
 	const want = `id: int64 not null id 7
 Kind: string not null
-name: string not null
+name: string
 day: date not null
 At: timestamp(us, utc)
 price: decimal(9, 2) not null

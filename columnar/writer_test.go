@@ -169,9 +169,8 @@ func TestCreateLeavesTheEarlierTableUntilClose(t *testing.T) {
 			t.Fatal(err)
 		}
 		for want, spoil := range map[error]func(*columnar.Writer){
-			fs.ErrClosed:       (*columnar.Writer).Abort,
-			context.Canceled:   func(w *columnar.Writer) { w.CloseContext(cancelled) },
-			columnar.ErrSchema: func(w *columnar.Writer) { columnar.Write(w, map[string]any{"ID": "one"}) },
+			fs.ErrClosed:     (*columnar.Writer).Abort,
+			context.Canceled: func(w *columnar.Writer) { w.CloseContext(cancelled) },
 		} {
 			w := start(rows)
 			wantCount(5)

@@ -64,15 +64,15 @@ func compareWrites() {
 
 // toBatches returns the batches that Write makes of rows.
 func toBatches(s column.Schema, rows []lineitem.Row) (batches []*column.Batch) {
-	w := measure.Must(bind.NewWriter[lineitem.Row](s, false, func(b *column.Batch) error {
+	w := bind.NewCollector(s, bind.Options{Emit: func(b *column.Batch) error {
 		own := column.NewBatch(s)
 		for c := range own.Columns {
 			vec.AppendRange(&own.Columns[c], &b.Columns[c], 0, b.Len, vec.Own)
 		}
 		own.Len, batches = b.Len, append(batches, own)
 		return nil
-	}))
-	measure.Check(w.Write(rows, 0))
-	measure.Check(w.Flush(int64(len(rows))))
+	}})
+	measure.Check(bind.Write(w, rows, 0))
+	measure.Check(w.Flush())
 	return batches
 }

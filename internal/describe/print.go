@@ -18,7 +18,7 @@ const none = "-"
 
 // A listing prints values of the struct T as aligned rows.
 type listing[T any] struct {
-	rows    *bind.Writer[T]
+	rows    *bind.Collector
 	printer text.Printer
 	err     error
 }
@@ -27,7 +27,7 @@ func newListing[T any](w io.Writer) *listing[T] {
 	s, err := bind.Schema(reflect.TypeFor[T]())
 	t := &listing[T]{printer: text.NewTable(w, s), err: err}
 	if err == nil {
-		t.rows, t.err = bind.NewWriter[T](s, false, t.printer.Print)
+		t.rows = bind.NewCollector(s, bind.Options{Lossy: true, Emit: t.printer.Print}) // names from a file need not be UTF-8
 	}
 	return t
 }
@@ -35,7 +35,7 @@ func newListing[T any](w io.Writer) *listing[T] {
 // add returns the first error so far.
 func (t *listing[T]) add(rows ...T) error {
 	if t.err == nil {
-		t.err = t.rows.Write(rows, 0)
+		t.err = bind.Write(t.rows, rows, 0)
 	}
 	return t.err
 }
@@ -43,7 +43,7 @@ func (t *listing[T]) add(rows ...T) error {
 // close prints the rows that are still held, and returns cause or else its own error.
 func (t *listing[T]) close(cause error) error {
 	if t.err == nil {
-		t.err = cmp.Or(t.rows.Flush(0), t.printer.Close())
+		t.err = cmp.Or(t.rows.Flush(), t.printer.Close())
 	}
 	return cmp.Or(cause, t.err)
 }

@@ -11,6 +11,7 @@ import (
 	"encoding"
 	"math/big"
 	"reflect"
+	"slices"
 	"sort"
 	"strings"
 	"time"
@@ -38,9 +39,9 @@ func runLength(t reflect.Type) int { return int(max(1, min(256, 64<<10/(t.Size()
 // A site is a place in a schema that a Go type is bound to.
 type site struct {
 	*column.Field
-	path     string
-	declared *column.Type // what a tag says that the column is, or nil
-	hops     int          // pointers and optionals that the Go type has had here
+	tag
+	path string
+	hops int // pointers and optionals that the Go type has had here
 }
 
 // child returns the site of field i of a list, map or struct.
@@ -49,8 +50,8 @@ func (s site) child(i int) site {
 	if s.Type.Kind != column.List {
 		c.path = colpath.Append(s.path, c.Name)
 	}
-	if d := s.declared; d != nil && d.Kind == s.Type.Kind && d.Kind != column.Struct {
-		c.declared = &d.Fields[i].Type
+	if s.Type.Kind != column.Struct {
+		c.tag = s.part(s.Type.Kind, i)
 	}
 	return c
 }
@@ -63,10 +64,17 @@ func (s site) entry() site {
 // hop returns the site for what a pointer or an optional holds.
 func (s site) hop() (site, error) {
 	s.hops++
+	s.optional = false // what holds it has a null of its own
 	if s.hops > vec.MaxDepth {
 		return s, s.errorf("the Go type is a pointer to itself")
 	}
 	return s, nil
+}
+
+// as returns s with another type.
+func (s site) as(t column.Type) site {
+	s.Field = &column.Field{Name: s.Name, Type: t, Nullable: s.Nullable}
+	return s
 }
 
 func (s site) errorf(format string, args ...any) error {
@@ -76,6 +84,9 @@ func (s site) errorf(format string, args ...any) error {
 func (s site) unfit(t reflect.Type) error {
 	if s.path == "" && s.Name == "" && s.Type.Kind == column.Struct {
 		return fault.Schema("a row is a struct, a pointer to one or a map[string]any, not %v", t)
+	}
+	if d := s.declared; d != nil && !d.Equal(s.Type) {
+		return s.errorf("the column is %v, which does not go with the Go type %v that is tagged as %v", s.Type, t, d)
 	}
 	return s.errorf("the column is %v, which does not go with the Go type %v", s.Type, t)
 }
@@ -99,6 +110,14 @@ func (s site) mismatch(slot int, format string, args ...any) *mismatch {
 func (m *mismatch) within(v *column.Vector) *mismatch {
 	if m != nil {
 		m.slot = sort.Search(v.Len, func(i int) bool { return int(v.Offsets[i+1]) > m.slot })
+	}
+	return m
+}
+
+// after moves m, unless it is nil, from a vector of its own to one that has n slots before those.
+func (m *mismatch) after(n int) *mismatch {
+	if m != nil {
+		m.slot += n
 	}
 	return m
 }
@@ -131,16 +150,43 @@ func isRecord(t reflect.Type) bool {
 	if t.Kind() != reflect.Struct || isTime(t) {
 		return false
 	}
-	if p := reflect.PointerTo(t); !p.Implements(marshalerType) && !p.Implements(parserType) {
-		_, _, optional := optionalParts(t)
-		return !optional
+	_, _, optional := optionalParts(t)
+	return !optional && !hasText(t)
+}
+
+func hasText(t reflect.Type) bool { return has(t, marshalerType) || has(t, parserType) }
+
+// has reports whether a value of t has the methods of an interface. Those of a struct do not
+// count if they may be those of one embedded field among others.
+func has(t, methods reflect.Type) bool {
+	if !reflect.PointerTo(t).Implements(methods) {
+		return false
 	}
-	for f := range t.Fields() {
-		if f.Anonymous && t.NumField() > 1 {
-			return true // the methods may be those of one embedded field
+	if t.Kind() != reflect.Struct || t.NumField() == 1 {
+		return true
+	}
+	return !slices.ContainsFunc(slices.Collect(t.Fields()), func(f reflect.StructField) bool { return f.Anonymous })
+}
+
+// unwrap returns what t's pointers and optionals hold.
+func unwrap(t reflect.Type) reflect.Type {
+	for range vec.MaxDepth { // a pointer may point to itself
+		value, _, optional := optionalParts(t)
+		switch {
+		case optional:
+			t = value.typ
+		case t.Kind() == reflect.Pointer:
+			t = t.Elem()
+		default:
+			return t
 		}
 	}
-	return false
+	return t
+}
+
+// isNillable reports whether a value of t that is not a pointer can be nil.
+func isNillable(t reflect.Type) bool {
+	return t.Kind() == reflect.Slice || t.Kind() == reflect.Map || t.Kind() == reflect.Interface
 }
 
 // holdsInstants reports whether a column goes with time.Time.
@@ -151,6 +197,18 @@ func holdsInstants(t *column.Type) bool {
 // holdsBytes reports whether a column's bytes mean something as they are.
 func holdsBytes(t *column.Type) bool {
 	return vec.StorageOf(t) == vec.Bytes && t.Kind != column.Decimal && t.Kind != column.WideTimestamp
+}
+
+// storageOf returns the storage whose values those of t are here, or None.
+func (s site) storageOf(t reflect.Type) vec.Storage {
+	mine := storageOf(t)
+	switch {
+	case s.raw && mine == vec.Int32 && s.declared.Kind == column.Uint32:
+		return vec.Uint32
+	case s.raw && mine == vec.Int64 && s.declared.Kind == column.Uint64:
+		return vec.Uint64
+	}
+	return mine
 }
 
 // spelled reports whether a column goes with a string by way of its text form.

@@ -38,14 +38,11 @@ counts: map<string not null, uint8 not null>
 
 // collect writes rows, and gives each batch to use.
 func collect[T any](s column.Schema, rows []T, use func(*column.Batch) error) error {
-	w, err := bind.NewWriter[T](s, false, use)
-	if err != nil {
+	c := bind.NewCollector(s, bind.Options{Emit: use})
+	if err := bind.Write(c, rows, 0); err != nil {
 		return err
 	}
-	if err := w.Write(rows, 0); err != nil {
-		return err
-	}
-	return w.Flush(int64(len(rows)))
+	return c.Flush()
 }
 
 // readAll returns the rows of b before the first error.

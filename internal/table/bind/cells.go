@@ -47,6 +47,17 @@ func gather[T any](values []T, c cells) {
 // value returns cell i, which has the type t.
 func (c cells) value(i int, t reflect.Type) reflect.Value { return reflect.NewAt(t, c.ref(i)).Elem() }
 
+// isZero reports whether cell i, which has that size, has no bit set.
+func (c cells) isZero(i int, size uintptr) bool {
+	switch size {
+	case 8:
+		return *at[[8]byte](c, i) == [8]byte{}
+	case 4:
+		return *at[[4]byte](c, i) == [4]byte{}
+	}
+	return !slices.ContainsFunc(c.array(i, int(size)), func(b byte) bool { return b != 0 })
+}
+
 // member returns a field of cells that are structs.
 func (c cells) member(f *field) cells { return cells{c.refs, c.offset + f.offset} }
 
@@ -101,6 +112,24 @@ func (c cells) setSlice(i int, all reflect.Value, elements []ref, from, to int) 
 		*h = header{elements[from], to - from, to - from}
 	}
 }
+
+// The next six look at one value, and keep no reference to it, so it may be on the stack.
+
+func rowAt[T any](row *T) ref { return unsafe.Pointer(row) }
+
+func memberOf(r ref, f *field) ref { return unsafe.Add(r, f.offset) }
+
+// load returns a value whose underlying type is laid out as T.
+func load[T any](r ref) T { return *(*T)(r) }
+
+// follow returns what a pointer refers to, unless it is nil.
+func follow(r ref) (ref, bool) { return *(*ref)(r), *(*ref)(r) != nil }
+
+// lengthOf returns the length of a slice.
+func lengthOf(r ref) int { return (*header)(r).len }
+
+// elementOf returns element i, of that size, of a slice.
+func elementOf(r ref, i int, size uintptr) ref { return unsafe.Add((*header)(r).data, uintptr(i)*size) }
 
 // appendElements appends the elements of a slice.
 func appendElements(dst []ref, slice reflect.Value) []ref {

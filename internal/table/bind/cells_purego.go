@@ -3,6 +3,7 @@
 package bind
 
 import (
+	"math"
 	"reflect"
 	"slices"
 )
@@ -45,9 +46,9 @@ func gather[T any](values []T, c cells) {
 // assign copies a number or a bool between types of one size.
 func assign(dst, src reflect.Value) {
 	switch {
-	case dst.CanInt():
+	case dst.CanInt() && src.CanInt():
 		dst.SetInt(src.Int())
-	case dst.CanUint():
+	case dst.CanUint() && src.CanUint():
 		dst.SetUint(src.Uint())
 	default:
 		dst.Set(src.Convert(dst.Type()))
@@ -55,6 +56,11 @@ func assign(dst, src reflect.Value) {
 }
 
 func (c cells) value(i int, _ reflect.Type) reflect.Value { return c.ref(i) }
+
+func (c cells) isZero(i int, _ uintptr) bool {
+	v := c.ref(i)
+	return v.IsZero() && !(v.CanFloat() && math.Signbit(v.Float()))
+}
 
 func (c cells) member(f *field) cells { return cells{c.refs, slices.Concat(c.index, f.index)} }
 
@@ -89,6 +95,18 @@ func (c cells) setSlice(i int, all reflect.Value, _ []ref, from, to int) {
 		c.ref(i).Set(all.Slice3(from, to, to))
 	}
 }
+
+func rowAt[T any](row *T) ref { return reflect.ValueOf(row).Elem() }
+
+func memberOf(r ref, f *field) ref { return cells{[]ref{r}, f.index}.ref(0) }
+
+func load[T any](r ref) T { return r.Convert(reflect.TypeFor[T]()).Interface().(T) }
+
+func follow(r ref) (ref, bool) { return r.Elem(), !r.IsNil() }
+
+func lengthOf(r ref) int { return r.Len() }
+
+func elementOf(r ref, i int, _ uintptr) ref { return r.Index(i) }
 
 func appendElements(dst []ref, slice reflect.Value) []ref {
 	for i := range slice.Len() {

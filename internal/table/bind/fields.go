@@ -1,15 +1,14 @@
 package bind
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/text"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
@@ -21,11 +20,11 @@ type field struct {
 	offset uintptr
 
 	name         string
-	declared     *column.Type
 	allowMissing bool
-	notNull      bool
-	hasID        bool
-	id           int32
+	group        string // the name in the parquet tag of an embedded struct that holds it, or ""
+	// unlisted says that the field is left out of schemas, as xitongsys does to one with no tag.
+	unlisted bool
+	tag
 }
 
 var fieldCache sync.Map // of []field, by reflect.Type
@@ -62,33 +61,58 @@ func fieldsOf(t reflect.Type) ([]field, error) {
 	return fields, nil
 }
 
+// commonDialect returns the dialect that holds for the fields of a struct that have no tag.
+func commonDialect(t reflect.Type, outer dialect) dialect {
+	common := outer
+	for f := range t.Fields() {
+		if _, ok := f.Tag.Lookup("column"); ok {
+			return colophon
+		}
+		common = cmp.Or(dialectOf(f.Tag), common)
+	}
+	return common
+}
+
+func isSkipped(tags reflect.StructTag) bool {
+	if own, ok := tags.Lookup("column"); ok {
+		return own == "-"
+	}
+	name, _, _ := strings.Cut(tags.Get("parquet"), ",")
+	return name == "-" && tags.Get("parquet") != "-,"
+}
+
 func appendFields(all []field, t reflect.Type, outer field) ([]field, error) {
+	common := commonDialect(t, outer.dialect)
 	for sf := range t.Fields() {
+		if isSkipped(sf.Tag) {
+			continue
+		}
 		f := field{
 			goName: strings.TrimPrefix(t.Name()+"."+sf.Name, "."), typ: sf.Type,
-			index: slices.Concat(outer.index, sf.Index), offset: outer.offset + sf.Offset,
+			index: slices.Concat(outer.index, sf.Index), offset: outer.offset + sf.Offset, group: outer.group,
 		}
-		tag, tagged := sf.Tag.Lookup("column")
-		name, options, _ := strings.Cut(tag, ",")
-		f.name = strings.TrimSpace(name)
-		if f.name == "" {
-			f.name, _, _ = strings.Cut(strings.TrimPrefix(sf.Tag.Get("parquet"), "name="), ",")
+		err := f.parseTags(sf.Tag)
+		if err != nil {
+			return nil, err
 		}
-		embedded := sf.Anonymous && f.name == ""
-		var err error
+		own, tagged := sf.Tag.Lookup("column")
+		if !tagged && f.dialect == colophon {
+			f.dialect = common
+			f.unlisted = common == xitongsys
+			f.allowMissing = f.unlisted
+		}
+		// parquet-go takes an embedded struct's fields whatever its tag says.
+		isNamed := f.name != "" && (f.dialect != parquetGo || own != "" && own[0] != ',')
 		switch {
-		case tag == "-" || !tagged && sf.Tag.Get("parquet") == "-":
-		case embedded && isRecord(sf.Type):
+		case sf.Anonymous && !isNamed && isRecord(sf.Type):
+			f.group = cmp.Or(f.group, f.name)
 			all, err = appendFields(all, sf.Type, f)
-		case embedded && sf.Type.Kind() == reflect.Pointer && isRecord(sf.Type.Elem()):
+		case sf.Anonymous && f.name == "" && sf.Type.Kind() == reflect.Pointer && isRecord(sf.Type.Elem()):
 			err = fault.Schema("the embedded pointer %s needs a tag that names it as a column, or the tag \"-\"", f.goName)
 		case !sf.IsExported() && tagged:
 			err = fault.Schema("the field %s has a column tag, but is not exported", f.goName)
 		case sf.IsExported():
-			if f.name == "" {
-				f.name = sf.Name
-			}
-			err = f.parseOptions(options)
+			f.name = cmp.Or(f.name, sf.Name)
 			all = append(all, f)
 		}
 		if err != nil {
@@ -96,49 +120,6 @@ func appendFields(all []field, t reflect.Type, outer field) ([]field, error) {
 		}
 	}
 	return all, nil
-}
-
-func (f *field) parseOptions(options string) error {
-	for options != "" {
-		var option string
-		option, options = cutOption(options)
-		switch id, isID := strings.CutPrefix(option, "id="); {
-		case option == "":
-		case option == "allowmissing":
-			f.allowMissing = true
-		case option == "notnull":
-			f.notNull = true
-		case isID:
-			n, err := strconv.ParseInt(id, 10, 32)
-			if err != nil {
-				return fault.Schema("in the tag of %s, %q is not a field id", f.goName, id)
-			}
-			f.hasID, f.id = true, int32(n)
-		default:
-			s, err := text.ParseSchema("x: " + option)
-			if err != nil || f.declared != nil {
-				return fault.Schema("in the tag of %s, %q is not allowmissing, notnull, id=N or the field's one type, such as decimal(9, 2)", f.goName, option)
-			}
-			f.declared, f.notNull = &s.Fields[0].Type, f.notNull || !s.Fields[0].Nullable
-		}
-	}
-	return nil
-}
-
-// cutOption cuts at the first comma that is outside brackets.
-func cutOption(s string) (option, rest string) {
-	depth := 0
-	for i, c := range s {
-		switch {
-		case c == '(' || c == '<':
-			depth++
-		case c == ')' || c == '>':
-			depth--
-		case c == ',' && depth == 0:
-			return strings.TrimSpace(s[:i]), s[i+1:]
-		}
-	}
-	return strings.TrimSpace(s), ""
 }
 
 // A pair is a Go field and the member of a struct column that it stands for.
@@ -176,10 +157,12 @@ func pairFields(t reflect.Type, s site, partial bool) ([]pair, error) {
 		switch {
 		case len(found) == 1:
 			child := s.child(found[0])
-			child.declared = f.declared
+			child.tag = f.tag
 			pairs = append(pairs, pair{f, found[0], child})
 		case len(found) > 1:
 			return nil, s.errorf("%d columns could be the %q of the field %s", len(found), f.name, f.goName)
+		case f.group != "" && exact[f.group] != nil:
+			return nil, s.child(exact[f.group][0]).errorf("a parquet tag does not make an embedded struct a column; for %s to be in this one, add the tag `column:%q`", f.goName, f.group)
 		case !f.allowMissing && !partial:
 			_, err := colpath.Resolve(column.Schema{Fields: members}, []string{f.name})
 			if err == nil {

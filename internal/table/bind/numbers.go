@@ -45,7 +45,7 @@ func isFloat(s vec.Storage) bool   { return s == vec.Float32 || s == vec.Float64
 // values of t. An integer is a count of a time's units or of a decimal's last
 // digit; for a decimal the tag must say so, and a tag must be true.
 func goesAsNumber(t reflect.Type, s site) bool {
-	mine := storageOf(t)
+	mine := s.storageOf(t)
 	stored := vec.StorageOf(&s.Type)
 	d := s.declared
 	switch k := s.Type.Kind; {

@@ -1,141 +1,12 @@
 package bind
 
 import (
-	"math"
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/vec"
 )
-
-// A Reader turns batches into values of T that own their memory.
-type Reader[T any] struct {
-	fill filler
-	rows []T
-	refs []ref
-	root column.Vector
-}
-
-// NewReader binds T to the schema of the batches to come. If partial, the fields
-// that the schema lacks stay zero.
-func NewReader[T any](s column.Schema, partial bool) (*Reader[T], error) {
-	return newReader[T](s, decoder{partial: partial, maxDictionary: math.MaxInt64})
-}
-
-// NewAheadReader is NewReader for one of the many that a scan has for [Reader.ReadAhead].
-func NewAheadReader[T any](s column.Schema, partial bool) (*Reader[T], error) {
-	return newReader[T](s, decoder{partial: partial, maxDictionary: smallDictionary})
-}
-
-func newReader[T any](s column.Schema, d decoder) (*Reader[T], error) {
-	t, root := reflect.TypeFor[T](), rootSite(s)
-	fill, err := d.compile(t, root)
-	return &Reader[T]{fill: fill, root: column.Vector{Type: &root.Type}}, err
-}
-
-// Read returns at least one of b's rows, starting at from, in a slice that the
-// next call reuses. An error belongs to the row after those returned, of which
-// there may then be none.
-func (r *Reader[T]) Read(b *column.Batch, from int) (rows []T, err error) {
-	n := min(b.Len-from, runLength(reflect.TypeFor[T]()))
-	for n > 1 && expansion(b.Columns, from, from+n) > maxRunExpansion {
-		n /= 2
-	}
-	r.reserve(n)
-	n, err = r.read(r.refs[:n], b, from)
-	return r.rows[:n], err
-}
-
-// ReadAhead is Read for as many of b's first rows as come before an error, and are worth
-// holding. Their dictionary codes stand for at most room bytes.
-func (r *Reader[T]) ReadAhead(b *column.Batch, room int64) []T {
-	const mostRuns = 64
-	run := runLength(reflect.TypeFor[T]())
-	all := min(b.Len, mostRuns*run)
-	r.reserve(all)
-	for done := 0; done < all; done += run {
-		end := min(done+run, all)
-		room -= expansion(b.Columns, done, end)
-		if room < 0 {
-			return r.rows[:done]
-		}
-		if n, err := r.read(r.refs[done:end], b, done); err != nil {
-			return r.rows[:done+n]
-		}
-	}
-	return r.rows[:all]
-}
-
-func (r *Reader[T]) reserve(n int) {
-	if n > len(r.rows) {
-		r.rows = make([]T, n)
-		r.refs = appendElements(r.refs[:0], reflect.ValueOf(r.rows))
-	}
-}
-
-// read returns how many rows it filled before an error.
-func (r *Reader[T]) read(rows []ref, b *column.Batch, from int) (n int, err error) {
-	r.root.Len, r.root.Children = b.Len, b.Columns
-	for n = len(rows); n > 0; {
-		m := r.fill(cells{refs: rows[:n]}, &r.root, from, nil)
-		if m == nil {
-			break
-		}
-		n, err = m.slot-from, m.err // a later column may fail at an earlier row
-	}
-	return n, err
-}
-
-// Columns returns the paths of the columns of s to read into values of t: those
-// chosen, or if that is nil, those that t holds. Nil means all.
-func Columns(t reflect.Type, s column.Schema, chosen []string) ([]string, error) {
-	if isObject(t) {
-		return chosen, nil
-	}
-	root := rootSite(s)
-	if _, err := (decoder{}).compile(t, root); err != nil || chosen != nil || !isRecord(unwrap(t)) {
-		return chosen, err
-	}
-	return appendPaths([]string{}, t, root, ""), nil
-}
-
-// unwrap returns what t's pointers and optionals hold.
-func unwrap(t reflect.Type) reflect.Type {
-	if t.Kind() == reflect.Pointer {
-		return unwrap(t.Elem())
-	}
-	if value, _, ok := optionalParts(t); ok {
-		return unwrap(value.typ)
-	}
-	return t
-}
-
-// appendPaths is given only a type that compiles for s.
-func appendPaths(paths []string, t reflect.Type, s site, path string) []string {
-	step := func(i int) string {
-		return strings.TrimPrefix(path+`."`+strings.ReplaceAll(s.Type.Fields[i].Name, `"`, `""`)+`"`, ".")
-	}
-	start := len(paths)
-	t = unwrap(t)
-	switch {
-	case isAny(t):
-	case s.Type.Kind == column.List:
-		return appendPaths(paths, t.Elem(), s.child(0), path)
-	case s.Type.Kind == column.Map && t.Kind() == reflect.Map:
-		return appendPaths(append(paths, step(0)), t.Elem(), s.child(1), step(1))
-	case s.Type.Kind == column.Struct && t.Kind() == reflect.Struct:
-		pairs, _ := pairFields(t, s, false)
-		for _, p := range pairs {
-			paths = appendPaths(paths, p.field.typ, p.site, step(p.member))
-		}
-	}
-	if len(paths) == start && path != "" {
-		paths = append(paths, path)
-	}
-	return paths
-}
 
 // A filler sets each of dst from a slot of v, starting at the slot from. A null
 // is no mismatch where the same slot of parent, if that is not nil, is null too;
@@ -152,12 +23,14 @@ func (d decoder) compile(t reflect.Type, s site) (fill filler, err error) {
 	k, kind := t.Kind(), s.Type.Kind
 	value, valid, optional := optionalParts(t)
 	switch {
+	case s.goesAsJSON(t):
+		fill = jsonFiller(t, s)
 	case k == reflect.Pointer:
 		return d.pointer(t, s)
 	case optional:
 		return d.optional(value, valid, s)
 	case isAny(t):
-		return d.dynamic(s)
+		return d.dynamic(natural(&s.Type), s)
 	case kind == column.Null:
 		fill = func(cells, *column.Vector, int, *column.Vector) *mismatch { return nil }
 	case kind == column.Struct && isRecord(t):
@@ -173,15 +46,36 @@ func (d decoder) compile(t reflect.Type, s site) (fill filler, err error) {
 	default:
 		fill = d.leaf(t, s)
 	}
+	scans := !vec.Nested(&s.Type) && has(t, scannerType) && (fill == nil || k == reflect.Struct && !isTime(t))
+	if scans {
+		fill, err = d.scanner(t, s, fill)
+	}
 	switch {
 	case err != nil:
 		return nil, err
 	case fill == nil:
 		return nil, s.unfit(t)
-	case k == reflect.Slice || k == reflect.Map:
+	case isNillable(t) || k == reflect.Pointer:
+		return fill, nil
+	case s.optional:
+		return zeroNulls(fill, t), nil
+	case scans:
 		return fill, nil
 	}
 	return refuseNulls(fill, t, s), nil
+}
+
+// zeroNulls makes a filler give the zero value for null.
+func zeroNulls(fill filler, t reflect.Type) filler {
+	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
+		m := fill(dst, v, from, v)
+		for i := 0; i < len(dst.refs) && len(v.Valid) > 0; i++ {
+			if v.IsNull(from + i) {
+				dst.value(i, t).SetZero()
+			}
+		}
+		return m
+	}
 }
 
 // refuseNulls guards the filler of a type that has no way to say null.
@@ -190,7 +84,7 @@ func refuseNulls(fill filler, t reflect.Type, s site) filler {
 		if len(v.Valid) > 0 && v != parent {
 			for i := from; i < from+len(dst.refs); i++ {
 				if v.IsNull(i) && (parent == nil || !parent.IsNull(i)) {
-					return s.mismatch(i, "null does not fit the Go type %v; a pointer or a sql.Null holds it", t)
+					return s.mismatch(i, "null does not fit the Go type %v; a pointer, a sql.Null or a field with the parquet option optional holds it", t)
 				}
 			}
 		}
@@ -224,17 +118,13 @@ func (d decoder) pointer(t reflect.Type, s site) (filler, error) {
 
 func (d decoder) optional(value, valid *field, s site) (filler, error) {
 	fill, err := d.inner(value.typ, s)
+	fill = zeroNulls(fill, value.typ)
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-		values, flags := dst.member(value), dst.member(valid)
-		m := fill(values, v, from, v)
+		flags := dst.member(valid)
 		for i := range dst.refs {
-			null := v.IsNull(from + i)
-			*at[bool](flags, i) = !null
-			if null {
-				values.value(i, value.typ).SetZero()
-			}
+			*at[bool](flags, i) = !v.IsNull(from + i)
 		}
-		return m
+		return fill(dst.member(value), v, from, v)
 	}, err
 }
 
@@ -358,7 +248,7 @@ func (d decoder) object(s site) (filler, error) {
 	fills, seen := make([]filler, len(members)), map[string]bool{}
 	for i := range members {
 		var err error
-		fills[i], err = d.dynamic(s.child(i))
+		fills[i], err = d.dynamic(natural(&members[i].Type), s.child(i))
 		if err != nil {
 			return nil, err
 		}
@@ -391,10 +281,9 @@ func (d decoder) object(s site) (filler, error) {
 	}, nil
 }
 
-// dynamic fills interfaces with values of the column's natural type.
-func (d decoder) dynamic(s site) (filler, error) {
-	t := natural(&s.Type)
-	s.declared = nil
+// dynamic fills interfaces with values of type t.
+func (d decoder) dynamic(t reflect.Type, s site) (filler, error) {
+	s.tag = tag{}
 	fill, err := d.compile(t, s)
 	var values scratch
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {

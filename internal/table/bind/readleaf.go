@@ -15,6 +15,9 @@ import (
 
 // leaf returns nil if the column does not go with t.
 func (d decoder) leaf(t reflect.Type, s site) filler {
+	if r := s.recoding(t); r != nil {
+		return r.filler(d.leaf(t, r.held), s)
+	}
 	c, mine := &s.Type, storageOf(t)
 	switch k := t.Kind(); {
 	case isTime(t):
@@ -25,13 +28,13 @@ func (d decoder) leaf(t reflect.Type, s site) filler {
 		return durationFiller(s)
 	case goesAsNumber(t, s):
 		return numberFiller(t, s)
-	case reflect.PointerTo(t).Implements(parserType) && goesAsText(t, c) && !isRecord(t):
+	case has(t, parserType) && goesAsText(t, c):
 		return textFiller(t, s, func(dst cells, i int, text []byte) error {
 			cell := dst.value(i, t)
 			cell.SetZero() // an earlier row owns what it held
 			return cell.Addr().Interface().(encoding.TextUnmarshaler).UnmarshalText(text)
 		})
-	case k == reflect.String && spelled(c):
+	case k == reflect.String && spelled(c) && !s.raw:
 		return textFiller(t, s, func(dst cells, i int, text []byte) error {
 			*at[string](dst, i) = string(text)
 			return nil
@@ -53,12 +56,11 @@ func (d decoder) leaf(t reflect.Type, s site) filler {
 
 // goesAsUnscaled is goesAsNumber for a decimal that is held as bytes.
 func goesAsUnscaled(t reflect.Type, s site) bool {
-	s.Field = &column.Field{Type: column.Type{Kind: column.Decimal, Precision: 1, Scale: s.Type.Scale}}
-	return goesAsNumber(t, s)
+	return goesAsNumber(t, s.as(column.Type{Kind: column.Decimal, Precision: 1, Scale: s.Type.Scale}))
 }
 
 func numberFiller(t reflect.Type, s site) filler {
-	mine := storageOf(t)
+	mine := s.storageOf(t)
 	scatter := kernels[mine].scatter
 	if mine == vec.StorageOf(&s.Type) {
 		return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
@@ -125,7 +127,7 @@ func textFiller(t reflect.Type, s site, set func(dst cells, i int, text []byte) 
 		format := scalar.Format(v)
 		for i := range dst.refs {
 			if v.IsNull(from + i) {
-				if t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
+				if isNillable(t) || t.Kind() == reflect.Pointer {
 					dst.value(i, t).SetZero()
 				}
 				continue

@@ -1,7 +1,6 @@
 package bind
 
 import (
-	"encoding/json"
 	"math/big"
 	"reflect"
 	"slices"
@@ -19,8 +18,8 @@ func Schema(t reflect.Type) (column.Schema, error) {
 	if !isRecord(t) {
 		return column.Schema{}, fault.Schema("a schema is made from a struct, not from %v", t)
 	}
-	root, err := deriveField(t, nil, "", nil)
-	s := column.Schema{Fields: root.Type.Fields}
+	root, err := deriveStruct(t, "", []reflect.Type{t})
+	s := column.Schema{Fields: root.Fields}
 	if err == nil {
 		err = vec.CheckSchema(s)
 	}
@@ -35,72 +34,112 @@ func Schema(t reflect.Type) (column.Schema, error) {
 
 // deriveField returns the column for a Go type, without its name. outer are the
 // types that hold t.
-func deriveField(t reflect.Type, declared *column.Type, path string, outer []reflect.Type) (f column.Field, err error) {
+func deriveField(t reflect.Type, g tag, path string, outer []reflect.Type) (f column.Field, err error) {
 	if slices.Contains(outer, t) {
 		return f, site{path: path}.errorf("%v contains itself, and a schema cannot", t)
 	}
 	outer = append(outer, t)
 	k := t.Kind()
-	f.Nullable = k == reflect.Pointer || k == reflect.Slice || k == reflect.Map || k == reflect.Interface
-	value, _, optional := optionalParts(t)
+	f.Nullable = g.optional || isNillable(t) && (g.dialect == colophon || t == rawMessageType && g.declared == nil)
+	content := nullableContent(t)
 	switch {
-	case k == reflect.Pointer:
-		f, err = deriveField(t.Elem(), declared, path, outer)
-		f.Nullable = true
-	case optional:
-		f, err = deriveField(value.typ, declared, path, outer)
-		f.Nullable = true
-	case declared != nil:
-		f.Type = *declared
+	case content != nil:
+		g.list = g.list || !isBytes(content) // a repeated field cannot be null
+		f, err = deriveField(content, g, path, outer)
+		f.Nullable = g.optional || !(g.marshals && (site{Field: &f, tag: g}).goesAsJSON(t)) // there, nil is JSON's null
+	case g.declared != nil:
+		f.Type = *g.declared
 		f.Type.Fields = vec.CloneFields(f.Type.Fields)
+	case isOpaque(t):
+		f.Type = deriveLeaf(reflect.TypeOf(zeroValue(t)))
 	case isRecord(t):
 		f.Type, err = deriveStruct(t, path, outer)
 	case k == reflect.Map:
-		var key, element column.Field
-		key, err = deriveField(t.Key(), nil, path+".key", outer)
-		if err == nil {
-			element, err = deriveField(t.Elem(), nil, path+".value", outer)
-		}
-		key.Name = "key"
-		key.Nullable = false
-		element.Name = "value"
-		f.Type = column.Type{Kind: column.Map, Fields: []column.Field{key, element}}
-	case (k == reflect.Slice || k == reflect.Array) && !isBytes(t):
-		var element column.Field
-		element, err = deriveField(t.Elem(), nil, path, outer)
-		element.Name = "element"
-		f.Type = column.Type{Kind: column.List, Fields: []column.Field{element}}
+		f.Type, err = deriveMap(t, g, path, outer)
+	case (k == reflect.Slice || k == reflect.Array) && (!isBytes(t) || g.list):
+		err = deriveList(&f, t, g, path, outer)
 	default:
 		f.Type = deriveLeaf(t)
-		if f.Type.Kind == 0 {
-			err = site{path: path}.errorf("the Go type %v does not tell the column's type; name one in the tag, as in `column:\"price,decimal(9, 2)\"`, or skip the field with `column:\"-\"`", t)
-		}
 	}
+	if err == nil && f.Type.Kind == 0 {
+		err = site{path: path}.errorf("the Go type %v does not tell the column's type; name one in the tag, as in `column:\"price,decimal(9, 2)\"`, or skip the field with `column:\"-\"`", t)
+	}
+	f.Nullable = (f.Nullable || !vec.Nested(&f.Type) && zeroIsNull(t)) && !g.notNull
+	f.HasID, f.ID = g.hasID, g.id
 	return f, err
+}
+
+// nullableContent returns what a pointer, an optional, or a driver.Valuer that is shaped
+// like an optional holds. It returns nil for other types.
+func nullableContent(t reflect.Type) reflect.Type {
+	value, _, optional := optionalParts(t)
+	switch {
+	case t.Kind() == reflect.Pointer:
+		return t.Elem()
+	case optional:
+		return value.typ
+	case !zeroIsNull(t):
+	case t.NumField() == 1 && t.Field(0).Anonymous:
+		return t.Field(0).Type
+	case t.NumField() == 2 && t.Field(1).Name == "Valid":
+		return t.Field(0).Type
+	}
+	return nil
+}
+
+func deriveMap(t reflect.Type, g tag, path string, outer []reflect.Type) (column.Type, error) {
+	key, err := deriveField(t.Key(), g.part(column.Map, 0), path+".key", outer)
+	if err != nil {
+		return column.Type{}, err
+	}
+	value, err := deriveField(t.Elem(), g.part(column.Map, 1), path+".value", outer)
+	key.Name = "key"
+	key.Nullable = false
+	value.Name = "value"
+	return column.Type{Kind: column.Map, Fields: []column.Field{key, value}}, err
+}
+
+func deriveList(f *column.Field, t reflect.Type, g tag, path string, outer []reflect.Type) error {
+	part := g.part(column.List, 0)
+	part.list = part.list || !isBytes(unwrap(t.Elem()))
+	element, err := deriveField(t.Elem(), part, path, outer)
+	element.Name = "element"
+	isBare := g.repeated || g.dialect == parquetGo && !g.list && t.Kind() == reflect.Slice
+	if isBare && vec.StorageOf(&element.Type) != vec.List {
+		f.Type.Origin = vec.Repeated{}
+		f.Nullable = false
+		element.Nullable = false
+	}
+	f.Type.Kind = column.List
+	f.Type.Fields = []column.Field{element}
+	return err
 }
 
 func deriveStruct(t reflect.Type, path string, outer []reflect.Type) (column.Type, error) {
 	fields, err := fieldsOf(t)
-	s := column.Type{Kind: column.Struct, Fields: make([]column.Field, len(fields))}
+	s := column.Type{Kind: column.Struct}
 	if path != "" {
 		path += "."
 	}
-	for i, f := range fields {
-		c, err := deriveField(f.typ, f.declared, path+f.name, outer)
+	for _, f := range fields {
+		if f.unlisted {
+			continue
+		}
+		c, err := deriveField(f.typ, f.tag, path+f.name, outer)
 		if err != nil {
 			return s, err
 		}
 		c.Name = f.name
-		c.Nullable = c.Nullable && !f.notNull
-		c.HasID = f.hasID
-		c.ID = f.id
-		s.Fields[i] = c
+		s.Fields = append(s.Fields, c)
 	}
 	return s, err
 }
 
 // deriveLeaf returns the zero Type if t has no natural one.
 func deriveLeaf(t reflect.Type) column.Type {
+	if t == nil {
+		return column.Type{}
+	}
 	switch k := t.Kind(); {
 	case k == reflect.Int:
 		return column.Type{Kind: column.Int64}
@@ -110,7 +149,7 @@ func deriveLeaf(t reflect.Type) column.Type {
 		return plainTypes[storageOf(t)]
 	case isTime(t):
 		return column.Type{Kind: column.Timestamp, Unit: column.Micros, UTC: true}
-	case t == reflect.TypeFor[json.RawMessage]():
+	case t == rawMessageType:
 		return column.Type{Kind: column.JSON}
 	case k == reflect.Array && t.Len() == 16 && t.Name() == "UUID":
 		return column.Type{Kind: column.UUID}

@@ -18,11 +18,13 @@ type adder func(v *column.Vector, src cells, nulls []bool) *mismatch
 
 // An encoder compiles adders, and is the state that they share.
 type encoder struct {
-	lossy bool
-	// eager says that a row cannot wait to be encoded: it refers to memory that
-	// its owner may change, or it may turn out not to fit.
-	eager bool
-	room  int // bytes of strings and elements that the batch can still take
+	lossy        bool
+	milliseconds bool // the format stores no finer timestamp
+	// runsMethods is set by compiling an adder that may run the code of a value's own type.
+	runsMethods bool
+
+	isChecked bool // the rows in hand are known to fit
+	room      int  // bytes of strings and elements that the batch can still take
 }
 
 // errFull says that the values are too large for the room that is left.
@@ -44,31 +46,35 @@ func (e *encoder) compile(t reflect.Type, s site) (add adder, err error) {
 	k, kind := t.Kind(), s.Type.Kind
 	value, valid, optional := optionalParts(t)
 	switch {
+	case s.goesAsJSON(t):
+		return e.leaf(t, s)
 	case k == reflect.Pointer:
-		add, err = e.pointer(t, s)
+		return e.indirect(t.Elem(), s, cells.pointee)
 	case optional:
 		return e.optional(value, valid, s)
 	case isAny(t):
-		add = e.dynamic(s)
+		return e.dynamic(s), nil
 	case kind == column.Struct && isRecord(t):
 		return e.record(t, s)
 	case kind == column.Struct && isObject(t):
-		add = e.object(s)
+		return e.object(s), nil
 	case kind == column.List && (k == reflect.Slice || k == reflect.Array):
-		add, err = e.list(t, s)
+		return e.list(t, s)
 	case kind == column.Map && k == reflect.Slice:
-		add, err = e.entries(t, s)
+		return e.entries(t, s.withKeysNotNull())
 	case kind == column.Map && k == reflect.Map:
-		add, err = e.mapping(t, s)
-	default:
-		add = e.leafAdder(t, s)
-		if add == nil {
-			return nil, s.unfit(t)
-		}
-		return add, nil
+		return e.mapping(t, s.withKeysNotNull())
 	}
-	e.eager = true
-	return add, err
+	return e.leaf(t, s)
+}
+
+// withKeysNotNull returns the site of a map as it is stored. Schema text makes keys nullable
+// unless it is told otherwise, but Parquet has no null key.
+func (s site) withKeysNotNull() site {
+	t := s.Type
+	t.Fields = slices.Clone(t.Fields)
+	t.Fields[0].Nullable = false
+	return s.as(t)
 }
 
 // markNulls marks the nulls among the last slots of v.
@@ -141,12 +147,7 @@ func (s site) notNullable(slot int) *mismatch {
 	return s.mismatch(slot, "null in a column that is not nullable")
 }
 
-func (e *encoder) pointer(t reflect.Type, s site) (adder, error) {
-	return e.indirect(t.Elem(), s, cells.pointee)
-}
-
 func (e *encoder) optional(value, valid *field, s site) (adder, error) {
-	e.eager = e.eager || !s.Nullable
 	return e.indirect(value.typ, s, func(src cells, i int) (ref, bool) {
 		return src.member(value).ref(i), *at[bool](src.member(valid), i)
 	})
@@ -297,8 +298,7 @@ func (e *encoder) mapping(t reflect.Type, s site) (adder, error) {
 		}
 		unsorted.Reset(v.Children[0].Type)
 		if m := addKeys(&unsorted, keyCells, nil); m != nil {
-			m.slot += first
-			return m.within(v)
+			return m.after(first).within(v)
 		}
 		for i := v.Len - len(src.refs); i < v.Len; i++ {
 			slices.SortFunc(order[int(v.Offsets[i])-first:int(v.Offsets[i+1])-first], compare)
@@ -402,6 +402,8 @@ func (e *encoder) dynamic(s site) adder {
 		values scratch
 	}
 	types := map[reflect.Type]*known{}
+	s.optional = false // an interface has a null of its own
+	e.runsMethods = true
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
 		for from, to := 0, 0; from < len(src.refs); from = to {
 			t := reflect.TypeOf(*at[any](src, from))

@@ -3,7 +3,6 @@ package bind
 import (
 	"encoding"
 	"errors"
-	"math"
 	"math/big"
 	"reflect"
 	"slices"
@@ -18,22 +17,84 @@ import (
 
 var errTooManyDigits = errors.New("it has too many digits")
 
+// leaf compiles the adder of a column with no children, which tests each value against all
+// the rules of the column's type.
+func (e *encoder) leaf(t reflect.Type, s site) (add adder, err error) {
+	add = e.leafAdder(t, s)
+	if !vec.Nested(&s.Type) && has(t, valuerType) && (add == nil || t.Kind() == reflect.Struct && !isTime(t)) {
+		add, err = e.valuer(t, s, add)
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case add == nil:
+		return nil, s.unfit(t)
+	case s.optional && s.Nullable && !(isRecord(t) && s.goesAsJSON(t)):
+		return nullIfZero(add, t), nil
+	}
+	return add, nil
+}
+
+// nullIfZero makes an adder write null for the zero value, which the float -0 is not.
+func nullIfZero(add adder, t reflect.Type) adder {
+	size := t.Size()
+	isZero := func(src cells, i int) bool { return src.isZero(i, size) }
+	switch {
+	case t.Kind() == reflect.String:
+		isZero = func(src cells, i int) bool { return *at[string](src, i) == "" }
+	case isTime(t):
+		isZero = func(src cells, i int) bool { return at[time.Time](src, i).IsZero() }
+	case storageOf(t) == vec.None:
+		isZero = func(src cells, i int) bool { return src.value(i, t).IsZero() }
+	}
+	var set nullSet
+	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
+		set.reset(len(src.refs), nulls)
+		for i := range src.refs {
+			if isZero(src, i) {
+				set.add(i)
+			}
+		}
+		return add(v, src, set.nulls)
+	}
+}
+
 // leafAdder returns nil if the column does not go with t.
 func (e *encoder) leafAdder(t reflect.Type, s site) adder {
-	c, mine := &s.Type, storageOf(t)
-	eager := e.eager
-	e.eager = true
+	add := e.uncheckedAdder(t, s)
+	if add == nil || !vec.DeniesValues(&s.Type) {
+		return add
+	}
+	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
+		start := v.Len
+		m := add(v, src, nulls)
+		if m != nil || e.isChecked {
+			return m
+		}
+		if slot, err := vec.CheckSlots(v, start, e.lossy); err != nil {
+			return &mismatch{slot, fault.InColumn(err, s.path)}
+		}
+		return nil
+	}
+}
+
+func (e *encoder) uncheckedAdder(t reflect.Type, s site) adder {
+	if r := s.recoding(t); r != nil {
+		return r.adder(e.leafAdder(t, r.held), s)
+	}
+	c, mine := &s.Type, s.storageOf(t)
 	switch k := t.Kind(); {
 	case c.Kind == column.Null:
 		return nullAdder(t, s)
+	case s.goesAsJSON(t):
+		return e.jsonAdder(t, s)
 	case isTime(t):
 		if holdsInstants(c) {
 			return e.timeAdder(s)
 		}
 	case t == durationType && ticksPerSecond(c) != 0:
-		return e.durationAdder(s)
+		return durationAdder(s)
 	case goesAsNumber(t, s) && mine == vec.StorageOf(c) && c.Kind != column.Float16:
-		e.eager = eager
 		gather := kernels[mine].gather
 		return func(v *column.Vector, src cells, nulls []bool) *mismatch {
 			gather(v, src)
@@ -50,12 +111,13 @@ func (e *encoder) leafAdder(t reflect.Type, s site) adder {
 			}
 			return r.FloatString(c.Scale), nil
 		})
-	case reflect.PointerTo(t).Implements(marshalerType) && goesAsText(t, c) && !isRecord(t):
+	case has(t, marshalerType) && goesAsText(t, c):
+		e.runsMethods = true
 		return e.textAdder(t, s, func(cell reflect.Value) (string, error) {
 			text, err := cell.Addr().Interface().(encoding.TextMarshaler).MarshalText()
 			return string(text), err
 		})
-	case k == reflect.String && spelled(c):
+	case k == reflect.String && spelled(c) && !s.raw:
 		return e.textAdder(t, s, func(cell reflect.Value) (string, error) { return cell.String(), nil })
 	case c.Kind == column.Decimal && isFloat(mine):
 		places := -1
@@ -75,12 +137,12 @@ func (e *encoder) leafAdder(t reflect.Type, s site) adder {
 		})
 	case !holdsBytes(c):
 	case k == reflect.String:
-		e.eager = eager
 		return e.addStrings
+	case isBytes(t) && k == reflect.Slice && c.Kind == column.JSON && !s.Nullable:
+		return e.bytesAdder(s, jsonOrNull)
 	case isBytes(t) && k == reflect.Slice:
 		return e.bytesAdder(s, cells.bytes)
 	case isBytes(t) && (vec.FixedLength(c) < 0 || vec.FixedLength(c) == t.Len()):
-		e.eager = eager
 		n := t.Len()
 		return e.bytesAdder(s, func(src cells, i int) []byte { return src.array(i, n) })
 	}
@@ -88,7 +150,7 @@ func (e *encoder) leafAdder(t reflect.Type, s site) adder {
 }
 
 func nullAdder(t reflect.Type, s site) adder {
-	nillable := t.Kind() == reflect.Slice || t.Kind() == reflect.Map
+	nillable := s.Nullable && isNillable(t)
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
 		for i := range src.refs {
 			if !isNull(nulls, i) && !(nillable && src.value(i, t).IsNil()) {
@@ -162,7 +224,7 @@ func (e *encoder) bytesAdder(s site, content func(src cells, i int) []byte) adde
 
 // textAdder parses the text that spell gives for each cell.
 func (e *encoder) textAdder(t reflect.Type, s site, spell func(cell reflect.Value) (string, error)) adder {
-	nillable := s.Nullable && (t.Kind() == reflect.Slice || t.Kind() == reflect.Map)
+	nillable := s.Nullable && isNillable(t)
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
 		for i := range src.refs {
 			cell := src.value(i, t)
@@ -181,101 +243,6 @@ func (e *encoder) textAdder(t reflect.Type, s site, spell func(cell reflect.Valu
 				return s.mismatch(v.Len, "%w", err)
 			}
 		}
-		return nil
-	}
-}
-
-const secondsPerDay = 86400
-
-func (e *encoder) timeAdder(s site) adder {
-	var add func(v *column.Vector, t time.Time) (exact, fits bool)
-	switch s.Type.Kind {
-	case column.Timestamp:
-		return e.timestampAdder(s)
-	case column.Date:
-		add = func(v *column.Vector, t time.Time) (exact, fits bool) {
-			days, exact := dateOf(t)
-			column.Extend[int32](v, 1)[0] = int32(days)
-			return exact, days >= math.MinInt32 && days <= math.MaxInt32
-		}
-	default:
-		add = func(v *column.Vector, t time.Time) (exact, fits bool) {
-			var wide [12]byte
-			v.AppendBytes(vec.AppendWideTimestamp(wide[:0], t))
-			return true, true
-		}
-	}
-	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		for i := range src.refs {
-			t := *at[time.Time](src, i)
-			if isNull(nulls, i) {
-				v.AppendNull()
-			} else if exact, fits := add(v, t); !fits || !exact && !e.lossy {
-				return s.badTime(v.Len-1, t, fits)
-			}
-		}
-		return nil
-	}
-}
-
-// dateOf returns the day that starts at t, in UTC or else in t's own zone. If
-// none does, it returns the day that t is in, in that zone.
-func dateOf(t time.Time) (days int64, exact bool) {
-	seconds := t.Unix()
-	if seconds%secondsPerDay != 0 || t.Nanosecond() != 0 {
-		_, offset := t.Zone()
-		seconds += int64(offset)
-	}
-	days, rest := seconds/secondsPerDay, seconds%secondsPerDay
-	if rest < 0 {
-		days--
-	}
-	return days, rest == 0 && t.Nanosecond() == 0
-}
-
-func (e *encoder) timestampAdder(s site) adder {
-	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		start := v.Len
-		values := column.Extend[int64](v, len(src.refs))
-		for i := range values {
-			t := at[time.Time](src, i)
-			ticks, exact, fits := vec.Ticks(*t, s.Type.Unit)
-			if isNull(nulls, i) {
-				ticks = 0
-			} else if !fits || !exact && !e.lossy {
-				return s.badTime(start+i, *t, fits)
-			}
-			values[i] = ticks
-		}
-		markNulls(v, nulls)
-		return nil
-	}
-}
-
-func (s site) badTime(slot int, t time.Time, fits bool) *mismatch {
-	text := t.Format(time.RFC3339Nano)
-	if !fits {
-		return s.mismatch(slot, "%s is outside the range of %v", text, s.Type)
-	}
-	return s.mismatch(slot, "%s is finer than %v holds; round it first, choose a finer type, or set Lossy", text, s.Type)
-}
-
-func (e *encoder) durationAdder(s site) adder {
-	nanos := 1e9 / ticksPerSecond(&s.Type)
-	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		start := v.Len
-		values := column.Extend[int64](v, len(src.refs))
-		for i := range values {
-			d := *at[int64](src, i)
-			switch isTooFine := d%nanos != 0 && !e.lossy; {
-			case s.Type.Kind == column.Time && (d < 0 || d > secondsPerDay*1e9 || isTooFine):
-				return s.mismatch(start+i, "%v is not a time of day that %v holds", time.Duration(d), s.Type)
-			case isTooFine:
-				return s.mismatch(start+i, "%v is finer than %v holds; round it first, or set Lossy", time.Duration(d), vec.DurationOf(&s.Type))
-			}
-			values[i] = d / nanos
-		}
-		markNulls(v, nulls)
 		return nil
 	}
 }

@@ -1,103 +1,169 @@
 package bind
 
 import (
-	"math"
 	"reflect"
 
-	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/vec"
 )
 
-// A batch is passed on when it reaches either of these.
-const (
-	batchRows  = 4096
-	batchBytes = 4 << 20 // of strings and elements; and again of Go values
-)
+// A writer encodes values of T for a collector.
+type writer[T any] struct {
+	*Collector
+	add         adder
+	proof       *proof // nil if T has none
+	runsMethods bool
 
-// A Writer collects values of T into batches. After an error it is of no more use.
-type Writer[T any] struct {
-	encoder
-	add  adder
-	emit func(*column.Batch) error
-
-	run  []T // copies of the rows that are yet to be encoded
-	refs []ref
-	step int           // how many of them are encoded at a time
-	root column.Vector // its children are the columns of batch
-
-	batch *column.Batch
+	run      []T // copies of the rows that are yet to be encoded
+	refs     []ref
+	step     int // how many of them are encoded at a time
+	mostRows int // of a batch
 }
 
-// NewWriter binds T to a schema. emit is lent each batch. If lossy, times and
-// floats are rounded to fit their columns.
-func NewWriter[T any](s column.Schema, lossy bool, emit func(*column.Batch) error) (*Writer[T], error) {
-	t, root := reflect.TypeFor[T](), rootSite(s)
-	w := &Writer[T]{encoder: encoder{lossy: lossy, room: batchBytes}, emit: emit, step: runLength(t)}
-	var err error
-	w.add, err = w.compile(t, root)
-	if err != nil {
-		return nil, err
-	}
-	w.run = make([]T, w.step)
-	w.refs, w.run = appendElements(nil, reflect.ValueOf(w.run)), w.run[:0]
-	w.root.Reset(&root.Type)
-	w.batch = &column.Batch{Columns: w.root.Children}
-	return w, nil
-}
-
-// Write takes rows, and keeps nothing that they could change. An error numbers
-// them from first.
-func (w *Writer[T]) Write(rows []T, first int64) error {
-	for len(rows) > 0 {
-		waiting := len(w.run)
-		n := copy(w.run[waiting:cap(w.run)], rows)
-		w.run, rows = w.run[:waiting+n], rows[n:]
-		if w.eager || len(w.run) == cap(w.run) {
-			if err := w.encode(first - int64(waiting)); err != nil {
-				return err
-			}
+// Write adds all the rows, or fails and adds none, also if a method of theirs panics. It keeps
+// nothing that they could change. An error numbers them from first, and leaves c usable
+// unless it is the [Collector.Failure].
+func Write[T any](c *Collector, rows []T, first int64) error {
+	w, ok := c.last.(*writer[T])
+	if !ok {
+		var err error
+		w, err = turnTo[T](c)
+		if err != nil {
+			return err
 		}
-		first += int64(n)
+	}
+	c.first = first - int64(c.batch.root.Len+len(w.run))
+	mayWait := w.proof != nil && !w.proof.refers
+	if mayWait || w.proof != nil && len(rows) > batchRows {
+		if size, ok := w.prove(rows); ok {
+			return c.fail(w.addChecked(rows, size, mayWait))
+		}
+	}
+	return w.checkAndAdd(rows, first)
+}
+
+// turnTo makes the writer of T the one whose rows may wait.
+func turnTo[T any](c *Collector) (*writer[T], error) {
+	t := reflect.TypeFor[T]()
+	w, ok := c.writers[t].(*writer[T])
+	if !ok {
+		c.runsMethods = false
+		add, err := c.compile(t, c.root)
+		if err != nil {
+			return nil, err
+		}
+		w = &writer[T]{Collector: c, add: add, runsMethods: c.runsMethods, step: runLength(t)}
+		if c.options.Vet == nil && !w.runsMethods {
+			w.proof = c.encoder.prove(t, c.root)
+		}
+		w.mostRows = min(batchRows, int(batchBytes/(t.Size()+1)))
+		w.run = make([]T, w.step)
+		w.refs = appendElements(nil, reflect.ValueOf(w.run))
+		w.run = w.run[:0]
+		c.writers[t] = w
+	}
+	err := c.encodeWaiting()
+	c.last = w
+	return w, err
+}
+
+// prove reports whether all the rows are sure to fit, and returns about their size.
+func (w *writer[T]) prove(rows []T) (total int64, ok bool) {
+	for i := range rows {
+		size := w.proof.test(rowAt(&rows[i]))
+		if size > maxProvenBytes {
+			return 0, false
+		}
+		total += size
+	}
+	return total + int64(len(rows))*int64(reflect.TypeFor[T]().Size()), true
+}
+
+// addChecked adds rows that fit. If they may wait, and do not fill the run, they do.
+func (w *writer[T]) addChecked(rows []T, size int64, mayWait bool) error {
+	if mayWait && len(w.run)+len(rows) < cap(w.run) && w.waitingBytes+size < batchBytes {
+		w.run = append(w.run, rows...)
+		w.waitingBytes += size
+		return nil
+	}
+	w.isChecked = true
+	return w.encodeAll(rows)
+}
+
+func (w *writer[T]) encodeWaiting() error {
+	w.isChecked = true
+	return w.encodeAll(nil)
+}
+
+// checkAndAdd checks rows by encoding them. To bound its memory it may drop what it has encoded
+// and do that again, but not if that would run the rows' methods again, which could then fail.
+func (w *writer[T]) checkAndAdd(rows []T, first int64) error {
+	c := w.Collector
+	if err := c.fail(w.encodeWaiting()); err != nil {
+		return err
+	}
+	c.begin(!w.runsMethods)
+	defer c.abort()
+	c.isChecked = false
+	if err := w.encodeAll(rows); err != nil {
+		return err
+	}
+	if err := c.vet(); err != nil {
+		return err
+	}
+	if err := c.commit(); err != nil || !c.call.dropped {
+		return err
+	}
+	c.first = first + int64(c.call.heldRows)
+	return c.fail(w.addChecked(rows[c.call.heldRows:], 0, false))
+}
+
+// encodeAll moves the run, and then rows, into batches.
+func (w *writer[T]) encodeAll(rows []T) error {
+	used := min(len(w.run)+len(rows), cap(w.run))
+	if used == 0 {
+		return nil
+	}
+	defer func() { // also after a panic
+		clear(w.run[:used])
+		w.run = w.run[:0]
+		w.waitingBytes = 0
+	}()
+	for len(w.run)+len(rows) > 0 {
+		n := min(len(rows), cap(w.run)-len(w.run))
+		w.run, rows = append(w.run, rows[:n]...), rows[n:]
+		if err := w.encodeRun(); err != nil {
+			return err
+		}
+		w.run = w.run[:0]
 	}
 	return nil
 }
 
-// Flush emits the pending rows. next is the number of the row after them.
-func (w *Writer[T]) Flush(next int64) error {
-	if err := w.encode(next - int64(len(w.run))); err != nil {
-		return err
-	}
-	return w.pass()
-}
-
-// encode moves the run, whose first row has that number, into the batch.
-func (w *Writer[T]) encode(first int64) error {
-	mostRows := min(batchRows, int(batchBytes/(reflect.TypeFor[T]().Size()+1)))
+func (w *writer[T]) encodeRun() error {
 	for done := 0; done < len(w.run); {
-		before := w.root.Len
-		room := w.room
+		root := &w.batch.root
+		before, room := root.Len, w.room
 		n := min(w.step, len(w.run)-done)
-		m := w.add(&w.root, cells{refs: w.refs[done : done+n]}, nil)
+		m := w.add(root, cells{refs: w.refs[done : done+n]}, nil)
 		switch {
 		case m == nil:
 			done += n
 			if room-w.room < batchBytes/4 {
 				w.step = min(2*w.step, cap(w.run))
 			}
-			if w.root.Len < mostRows && room <= batchBytes {
+			if root.Len < w.mostRows && room <= batchBytes {
 				continue
 			}
 		case m.err != errFull:
-			return fault.AtRow(m.err, first+int64(done+m.slot-before))
+			return fault.AtRow(m.err, w.first+int64(m.slot))
 		case room > batchBytes:
-			return fault.AtRow(fault.Limit("the row is larger than 2 GiB"), first+int64(done))
+			return fault.AtRow(fault.Limit("the row is larger than 1.5 GiB"), w.first)
 		default:
-			truncate(&w.root, before)
+			truncate(root, before)
 			if before == 0 {
 				w.step, w.room = max(n/2, 1), batchBytes
 				if n == 1 {
-					w.room = math.MaxInt32 // for a batch of this row alone
+					w.room = maxRowBytes // for a batch of this row alone
 				}
 				continue
 			}
@@ -106,35 +172,5 @@ func (w *Writer[T]) encode(first int64) error {
 			return err
 		}
 	}
-	clear(w.run)
-	w.run = w.run[:0]
 	return nil
-}
-
-// pass emits the batch, if it has rows, and empties it.
-func (w *Writer[T]) pass() (err error) {
-	w.batch.Len = w.root.Len
-	if w.batch.Len > 0 {
-		err = w.emit(w.batch)
-	}
-	w.root.Reset(w.root.Type)
-	w.room = batchBytes
-	return err
-}
-
-// truncate drops all but the first n slots of v, which may be half filled.
-func truncate(v *column.Vector, n int) {
-	v.Len, v.Valid = n, v.Valid[:min(len(v.Valid), vec.Words(n))]
-	if len(v.Offsets) > 0 {
-		v.Offsets, n = v.Offsets[:n+1], int(v.Offsets[n])
-		v.Data = v.Data[:min(n, len(v.Data))]
-	}
-	for i := range v.Children {
-		truncate(&v.Children[i], n)
-	}
-}
-
-// Size returns about the bytes of the rows that have not been emitted.
-func (w *Writer[T]) Size() int64 {
-	return vec.Size(&w.root) + int64(len(w.run))*int64(reflect.TypeFor[T]().Size())
 }
