@@ -3,6 +3,7 @@ package columnar_test
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"math"
 	"net/netip"
 	"reflect"
@@ -92,6 +93,26 @@ func TestOptionalIsZeroForNull(t *testing.T) {
 		V string `parquet:"v,optional"`
 	}
 	wantJSON(t, store("v: string not null", nil, text{}).open(t), `{"v":""}`)
+}
+
+func TestVariantsAndIntervals(t *testing.T) {
+	type interval struct{ Months, Days, Milliseconds uint32 }
+	type row struct {
+		Any      any      `parquet:"any,variant"`
+		Struct   *point   `parquet:"struct,variant"`
+		Optional []string `parquet:"optional,variant,optional"`
+		Interval interval `parquet:"interval,interval"`
+	}
+	rows := []row{{map[string]any{"a": int64(1)}, &point{1, 2}, []string{"a"}, interval{1, 2, 3}}, {}}
+	inBothFormats(t, func(t *testing.T, o *columnar.WriterOptions) { wantRows(t, store("", o, rows...).open(t), rows...) })
+	type raw struct {
+		Any struct{ Metadata, Value []byte } `parquet:"any,variant"`
+	}
+	got, err := collect[raw](t, store("", nil, row{Any: true}).open(t), columnar.Query{})
+	if fmt.Sprint(got, err) != "[{{[1 0 0] [4]}}] <nil>" {
+		t.Errorf("got %v, %v", got, err)
+	}
+	wantMismatch(t, store("", nil, row{}, row{Any: make(chan int)}).err, "any", 1, "chan int")
 }
 
 func TestTagsOfXitongsys(t *testing.T) {

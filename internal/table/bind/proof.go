@@ -61,7 +61,7 @@ func (e *encoder) addClaims(p *proof, f field, s site) bool {
 	k := t.Kind()
 	value, _, optional := optionalParts(t)
 	switch {
-	case c.Kind == column.JSON || s.goesAsJSON(t):
+	case c.Kind == column.JSON || s.goesAsJSON(t) || s.proxy(t) != nil:
 		return false
 	case optional:
 		return s.Nullable && e.addClaims(p, f.inner(value), s)

@@ -23,6 +23,8 @@ func (d decoder) compile(t reflect.Type, s site) (fill filler, err error) {
 	k, kind := t.Kind(), s.Type.Kind
 	value, valid, optional := optionalParts(t)
 	switch {
+	case s.proxy(t) != nil:
+		fill, err = d.proxied(s.proxy(t), t, s)
 	case s.goesAsJSON(t):
 		fill = jsonFiller(t, s)
 	case k == reflect.Pointer:

@@ -46,7 +46,9 @@ func deriveField(t reflect.Type, g tag, path string, outer []reflect.Type) (f co
 	case content != nil:
 		g.list = g.list || !isBytes(content) // a repeated field cannot be null
 		f, err = deriveField(content, g, path, outer)
-		f.Nullable = g.optional || !(g.marshals && (site{Field: &f, tag: g}).goesAsJSON(t)) // there, nil is JSON's null
+		here := site{Field: &f, tag: g}
+		hasOwnNull := g.marshals && here.goesAsJSON(t) || here.proxy(t) == variantProxy
+		f.Nullable = g.optional || !hasOwnNull
 	case g.declared != nil:
 		f.Type = *g.declared
 		f.Type.Fields = vec.CloneFields(f.Type.Fields)

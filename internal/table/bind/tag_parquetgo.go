@@ -103,7 +103,8 @@ func (g *tag) parseOption(t reflect.Type, option string) (err error) {
 	case word == "int" || word == "uint":
 		return errors.New("needs a width of 8, 16, 32 or 64")
 	case option == "variant":
-		return errors.New("is not supported; drop it from a struct of the two []byte fields metadata and value, or use json")
+		declared = variantType()
+		g.isVariant = true
 	default:
 		return errors.New("is unknown")
 	}

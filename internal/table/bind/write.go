@@ -43,6 +43,9 @@ func (e *encoder) take(n, size int) *mismatch {
 }
 
 func (e *encoder) compile(t reflect.Type, s site) (add adder, err error) {
+	if p := s.proxy(t); p != nil {
+		return e.proxied(p, t, s)
+	}
 	k, kind := t.Kind(), s.Type.Kind
 	value, valid, optional := optionalParts(t)
 	switch {
