@@ -33,7 +33,10 @@ func TestCarbonDataRefusesValuesOverItsLimits(t *testing.T) {
 		c.o.Format = columnar.CarbonData
 		w, err := columnar.NewWriter(io.Discard, tabletest.Schema(t, "S: string"), &c.o)
 		must.Succeed(t, err)
-		if err := cmp.Or(columnar.Write(w, c.rows...), w.Close()); (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
+		last := len(c.rows) - 1
+		err = cmp.Or(columnar.Write(w, c.rows[:last]...), columnar.Write(w, c.rows[last]))
+		must.Succeed(t, w.Close())
+		if (err == nil) != (c.want == "") || err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%+v: %v, want %q", c.o, err, c.want)
 		}
 	}

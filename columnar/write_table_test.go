@@ -4,9 +4,12 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"io"
 	"io/fs"
+	"path/filepath"
 	"reflect"
 	"testing"
+	"time"
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/internal/testkit/must"
@@ -98,5 +101,31 @@ func TestOriginShowsOnlyUnusualStorage(t *testing.T) {
 	}
 	if got, want := must.Get(json.Marshal(unusual)), must.Get(json.Marshal(parsed)); !bytes.Equal(got, want) {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestBadTextIsRefusedFromATableAsFromABatch(t *testing.T) {
+	for _, o := range []columnar.WriterOptions{{}, {Encodings: map[string]columnar.Encoding{"Note": columnar.Plain}}, {Format: columnar.CarbonData}} {
+		path := filepath.Join(t.TempDir(), "latin")
+		rows := []visit{{1, "fine", "a"}, {2, "Ren\xe9", "a"}}
+		o.Lossy = true
+		writeVisits(t, path, rows, &o)
+		table := tabletest.Open(t, path, nil)
+		_, err := rewritten(t, table, nil)
+		wantMismatch(t, err, "Note", 1, "UTF-8")
+		kept, err := rewritten(t, table, &columnar.WriterOptions{Lossy: true})
+		must.Succeed(t, err)
+		wantRows(t, kept, rows...)
+	}
+}
+
+func TestAValueThatParquetCannotStoreIsRefusedAlone(t *testing.T) {
+	s := tabletest.Schema(t, "at: wide_timestamp")
+	w := must.Get(columnar.NewWriter(io.Discard, s, nil))
+	type row struct{ At time.Time }
+	wantMismatch(t, columnar.Write(w, row{time.Now()}, row{time.Unix(1<<55, 0)}), "at", 1, "range")
+	must.Succeed(t, columnar.Write(w, row{time.Now()}), w.Close())
+	if w.NumRows() != 1 {
+		t.Errorf("%d rows", w.NumRows())
 	}
 }

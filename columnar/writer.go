@@ -110,7 +110,7 @@ func (w *Writer) WriteBatch(b *column.Batch) error {
 	if w.drain() != nil {
 		return w.err
 	}
-	if err := w.check(b, w.written, w.lossy); err != nil {
+	if err := w.check(b, w.written, false); err != nil {
 		return w.refuse(err)
 	}
 	return w.fail(w.take(b))
@@ -120,8 +120,9 @@ func (w *Writer) WriteBatch(b *column.Batch) error {
 func (w *Writer) refuse(err error) error { return fault.InFile(err, w.sink.name) }
 
 // check reports what keeps b from being written. It numbers b's rows from first.
-func (w *Writer) check(b *column.Batch, first int64, lenient bool) error {
-	w.checker.Lenient = lenient
+func (w *Writer) check(b *column.Batch, first int64, isOfTable bool) error {
+	w.checker.Lenient = w.lossy
+	w.checker.AnyTime = isOfTable
 	if err := w.checker.Check(b, first); err != nil || w.vet == nil {
 		return err
 	}

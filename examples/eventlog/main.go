@@ -110,7 +110,7 @@ func compact(ctx context.Context, hour string) error {
 	if err := w.WriteTable(ctx, table); err != nil {
 		return err
 	}
-	fmt.Printf("compacting %s: %d rows, in %d files\n", filepath.Base(hour), table.NumRows(), len(table.Splits()))
+	fmt.Printf("compacting %s (rows: %d, row groups: %d)\n", filepath.Base(hour), table.NumRows(), len(table.Splits()))
 	return w.Close()
 }
 

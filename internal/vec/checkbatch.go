@@ -14,6 +14,8 @@ type Checker struct {
 	// Lenient admits what a file may hold and a new one should not: text that is
 	// not UTF-8 or not JSON, and a time of day outside the day.
 	Lenient bool
+	// AnyTime admits only the last, which is how fastparquet stores durations.
+	AnyTime bool
 
 	columns []checkNode
 }

@@ -28,13 +28,17 @@ func CheckSlots(v *column.Vector, from int, lenient bool) (slot int, err error) 
 	return 0, nil
 }
 
+func (c *Checker) isLenient(t *column.Type) bool {
+	return c.Lenient || c.AnyTime && t.Kind == column.Time
+}
+
 // checkValues reports the first value that would be written and that its type denies.
 func (c *Checker) checkValues(n *checkNode, first int64) error {
 	t, v := &n.field.Type, n.v
 	if v.Dict != nil {
 		return c.checkDictionary(n, first)
 	}
-	for i := firstBad(t, v, 0, c.Lenient); i < v.Len; i = nextBad(t, v, i+1, c.Lenient) {
+	for i := firstBad(t, v, 0, c.isLenient(t)); i < v.Len; i = nextBad(t, v, i+1, c.isLenient(t)) {
 		if row, written := n.row(i); written && !v.IsNull(i) {
 			return fault.AtRow(describeBad(t, v, i), first+int64(row))
 		}
@@ -44,7 +48,7 @@ func (c *Checker) checkValues(n *checkNode, first int64) error {
 
 func (c *Checker) checkDictionary(n *checkNode, first int64) error {
 	t, v, d := &n.field.Type, n.v, n.v.Dict
-	id := dictionary{d, d.Len, len(d.Data), c.Lenient}
+	id := dictionary{d, d.Len, len(d.Data), c.isLenient(t)}
 	if id == n.good {
 		return nil
 	}
@@ -58,7 +62,7 @@ func (c *Checker) checkDictionary(n *checkNode, first int64) error {
 		return fault.Schema("the dictionary has a null")
 	}
 	var bad map[uint32]bool
-	for i := firstBad(t, d, 0, c.Lenient); i < d.Len; i = nextBad(t, d, i+1, c.Lenient) {
+	for i := firstBad(t, d, 0, c.isLenient(t)); i < d.Len; i = nextBad(t, d, i+1, c.isLenient(t)) {
 		if bad == nil {
 			bad = map[uint32]bool{}
 		}
@@ -130,7 +134,7 @@ func describeBad(t *column.Type, v *column.Vector, i int) error {
 	case k == column.JSON && utf8.Valid(v.Bytes(i)):
 		return fault.Schema("the text is not JSON, and other programs would refuse the file: %v", json.Unmarshal(v.Bytes(i), new(json.RawMessage)))
 	case IsText(t):
-		return fault.Schema("the text is not UTF-8, and other programs would refuse the file; a binary column holds any bytes")
+		return fault.Schema("the text is not UTF-8, and other programs would refuse the file; a binary column holds any bytes, and Lossy (--lossy) stores them as text")
 	case len(v.Bytes(i)) == FixedLength(t):
 		return fault.Schema("the timestamp's nanoseconds make a second or more")
 	}

@@ -36,10 +36,14 @@ func keepsBounds(t *column.Type) bool {
 	return !slices.Contains([]column.Kind{column.Null, column.WideTimestamp, column.Interval, column.Geometry, column.Geography}, t.Kind)
 }
 
+// LossyMark follows the commit in the created_by of a file whose text was not checked.
+const LossyMark = "+lossy"
+
 // Ours reports whether Colophon wrote all of f, or checked what it copied. The first
 // release, which names no build, copied other writers' statistics unchecked.
 func (f *File) Ours() bool {
-	return f.writer.name == "colophon" && strings.Contains(f.meta.CreatedBy.Value, " (build ")
+	by := f.meta.CreatedBy.Value
+	return f.writer.name == "colophon" && strings.Contains(by, " (build ") && !strings.HasSuffix(by, LossyMark+")")
 }
 
 // A PageFilter reports whether a data page may be copied. A simple page is not of a
@@ -47,7 +51,7 @@ func (f *File) Ours() bool {
 type PageFilter func(kind parquet.PageType, e parquet.Encoding, simple bool) bool
 
 // Audit decodes a chunk, and reports whether it is fit to be copied: wanted accepts
-// each data page, and every count and bound is right. Verify passes over what our own
+// each data page, its text is valid, and every count and bound is right. Verify passes over what our own
 // reader does not rely on, but other readers may rely on all of it.
 func (f *File) Audit(index, leaf int, env *format.Env, wanted PageFilter) bool {
 	g := &group{file: f, env: env, index: index, chunks: map[int]*chunk{}}
@@ -64,6 +68,7 @@ type auditor struct {
 	// These are of the column index, if there is one.
 	nullPages  []bool
 	nullCounts []int64
+	dictionary *column.Vector // whose text has been checked
 	header     *boundsBuilder // the statistics in the current page's header, if it has any
 }
 
@@ -144,6 +149,9 @@ func (a *auditor) step(v *verifier, found bool) error {
 	if a == nil {
 		return nil
 	}
+	if !a.hasValidText(&v.decoded) {
+		return errUnfit
+	}
 	if b := v.statistics; found {
 		a.minUnmet = a.minUnmet && b.compare(&v.extremes, 0, &b.Min, 0) != 0
 		a.maxUnmet = a.maxUnmet && b.compare(&v.extremes, 1, &b.Max, 0) != 0
@@ -152,6 +160,19 @@ func (a *auditor) step(v *verifier, found bool) error {
 		return nil
 	}
 	return a.header.Check(0, &v.extremes)
+}
+
+// hasValidText leaves it to the writer to refuse the row, or to store it under Lossy.
+func (a *auditor) hasValidText(v *column.Vector) bool {
+	if !vec.IsText(v.Type) || v.Len == 0 || v.Dict != nil && v.Dict == a.dictionary {
+		return true
+	}
+	if v.Dict != nil {
+		a.dictionary = v.Dict
+		v = v.Dict
+	}
+	_, err := vec.CheckSlots(v, 0, false)
+	return err == nil
 }
 
 // page checks the page that v has just decoded, which has so many nulls.

@@ -8,6 +8,7 @@ import (
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/wire"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/parquet/read"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/version"
 )
@@ -23,8 +24,12 @@ type groupRecord struct {
 	indexes pageIndex // of all its chunks, joined
 }
 
-func newFooter(y *layout) parquet.FileMetaData {
-	f := parquet.FileMetaData{Version: 1, Schema: y.elements, CreatedBy: compact.Some(version.CreatedBy())}
+func newFooter(y *layout, lossy bool) parquet.FileMetaData {
+	mark := ""
+	if lossy {
+		mark = read.LossyMark
+	}
+	f := parquet.FileMetaData{Version: 1, Schema: y.elements, CreatedBy: compact.Some(version.CreatedBy(mark))}
 	f.ColumnOrders = slices.Repeat([]parquet.ColumnOrder{{TypeOrder: &parquet.TypeDefinedOrder{}}}, len(y.leaves))
 	return f
 }

@@ -115,7 +115,7 @@ func wantRows(t *testing.T, file []byte, keys *format.Keys, s column.Schema, bat
 
 // signedBy returns one of our files with another created_by.
 func signedBy(file []byte, createdBy string) []byte {
-	ours := version.CreatedBy()
+	ours := version.CreatedBy("")
 	return bytes.Replace(file, []byte(ours), fmt.Appendf(nil, "%-*s", len(ours), createdBy), 1)
 }
 

@@ -82,7 +82,7 @@ func NewWriter(dst io.Writer, s column.Schema, o format.WriteOptions) (*Writer, 
 	w := &Writer{
 		given: given, options: o, tuning: tuningFor(&o), layout: y, run: encryptor.publicOrder(sorting, y), encryptor: encryptor, takesCopies: takesCopies(&given), sized: given.RowGroupBytes > 0,
 		buffers: memory.NewBudget(math.MaxInt64),
-		footer:  newFooter(y),
+		footer:  newFooter(y, o.Lossy),
 	}
 	w.SetConcurrency(o.Concurrency)
 	w.out = output{w: bufio.NewWriterSize(dst, outputBytes), buffers: w.buffers}

@@ -63,9 +63,13 @@ func identify(info *debug.BuildInfo) build {
 // returns Go's pseudo-version, which ends in the commit.
 func String() string { return running().version }
 
-// CreatedBy returns the name of the writer for a Parquet footer. It has the form
-// that parquet-java must be able to parse before it trusts statistics.
-func CreatedBy() string { return running().createdBy() }
+// CreatedBy returns the name of the writer for a Parquet footer, with a mark after the commit.
+// It has the form that parquet-java must be able to parse before it trusts statistics.
+func CreatedBy(mark string) string {
+	b := running()
+	b.commit = cmp.Or(b.commit, "unknown") + mark
+	return b.createdBy()
+}
 
 func (b build) createdBy() string {
 	return "colophon version " + strings.TrimPrefix(b.version, "v") + " (build " + cmp.Or(b.commit, "unknown") + ")"
