@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -39,8 +40,9 @@ func NewWriter(w io.Writer, s column.Schema, o *WriterOptions) (*Writer, error) 
 // Symbolic links are followed, and a pipe, a device or /dev/stdout is written through.
 //
 // A folder is replaced only if it holds nothing but files of the format, and under PartitionBy
-// key=value folders. Close fails in place of deleting a file that [Append] published, unless
-// [Writer.WriteTable] has taken its rows. So a folder can be compacted where it is.
+// key=value folders. If [Writer.WriteTable] has read from the folder, Close fails in place of
+// deleting a file that it has not read, so a folder can be compacted where it is. Nor does it
+// ever delete unread a file that [Append] published.
 func Create(path string, s column.Schema, o *WriterOptions) (*Writer, error) {
 	return newWriter(sink{name: path, isPath: true, exclusive: o != nil && o.Exclusive}, s, o)
 }
@@ -50,7 +52,7 @@ func Create(path string, s column.Schema, o *WriterOptions) (*Writer, error) {
 //
 // Each file appears whole, under a name that no other writer takes, and no other file is touched.
 // So several processes can append to one folder while others read it. A crash loses only what was
-// not yet published, and may leave hidden files named .colophon-*.tmp at the top of the folder.
+// not yet published.
 func Append(dir string, s column.Schema, o *WriterOptions) (*Writer, error) {
 	if o != nil && o.Exclusive {
 		return nil, fault.Unsupported("Exclusive is for Create, since Append replaces nothing")
@@ -84,6 +86,14 @@ func (w *Writer) start(o *WriterOptions) (err error) {
 	w.layout, err = folder.NewLayout(w.schema, o.PartitionBy)
 	if err != nil {
 		return err
+	}
+	if o.Lossy { // keys that differ may then share a folder, whose rows must be in order
+		changed := *o
+		changed.SortBy = slices.DeleteFunc(slices.Clone(o.SortBy), func(key string) bool {
+			path, _ := splitDirection(w.schema, key)
+			return w.layout.IsKey(path)
+		})
+		o = &changed
 	}
 	options := o.forDriver(w.schema)
 	var footers sync.Mutex // of a folder's files, which end side by side
@@ -121,5 +131,8 @@ func (w *Writer) startFolder(o folder.Options) (err error) {
 	}
 	w.out = w.folder
 	w.model = w.folder.Model
-	return w.sink.startFolder(w.folder)
+	if o.Driver == table.Drivers[CarbonData] { // which stores many types as others
+		return w.sink.startFolder(w.folder, column.Schema{})
+	}
+	return w.sink.startFolder(w.folder, w.layout.Stored)
 }

@@ -14,6 +14,7 @@ import (
 	"sync"
 	"testing"
 	"testing/fstest"
+	"time"
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
@@ -248,7 +249,7 @@ func TestFilesRollAtAboutTheirSize(t *testing.T) {
 		"plain": {}, "small groups": {RowGroupBytes: 30 << 10}, "partitioned": {PartitionBy: []string{"Site"}},
 		"CarbonData": {Format: columnar.CarbonData, PartitionBy: []string{"Site"}},
 	} {
-		var first map[string]int64
+		var first []int64
 		for _, o.Concurrency = range []int{1, 4} {
 			dir := filepath.Join(t.TempDir(), "table")
 			o.FileBytes = size
@@ -265,10 +266,11 @@ func TestFilesRollAtAboutTheirSize(t *testing.T) {
 			if short > 1+2*len(o.PartitionBy) || len(files) < 10 {
 				t.Errorf("%s: %d of %d files are short", name, short, len(files))
 			}
-			if first != nil && o.Format == columnar.Parquet && !maps.Equal(first, files) {
+			sizes := slices.Sorted(maps.Values(files))
+			if first != nil && o.Format == columnar.Parquet && !slices.Equal(first, sizes) {
 				t.Errorf("%s: the files depend on the workers", name)
 			}
-			first = files
+			first = sizes
 			if o.PartitionBy == nil && !slices.Equal(readVisits(t, dir), rows) {
 				t.Errorf("%s: the rows have another order", name)
 			}
@@ -409,7 +411,21 @@ func TestCompactionKeepsWhatIsPublishedMeanwhile(t *testing.T) {
 			t.Errorf("with a new file: %v", err)
 		}
 		wantVisits(t, dir, rows)
+		err := compact(func() {
+			if entries := must.Get(os.ReadDir(dir)); len(entries) != 1 {
+				t.Errorf("readers of the table find %v", entries)
+			}
+			publish()
+			must.Succeed(t, compact(func() {}))
+		})
+		if !errors.Is(err, fs.ErrExist) {
+			t.Errorf("after another compaction: %v", err)
+		}
+		before := filesIn(t, dir, extension(f))
 		must.Succeed(t, compact(func() {}))
+		if maps.Equal(filesIn(t, dir, extension(f)), before) || len(must.Get(os.ReadDir(filepath.Dir(dir)))) != 1 {
+			t.Errorf("the new file has the old one's name, or something is left beside the table")
+		}
 		wantVisits(t, dir, rows)
 		if files := filesIn(t, dir, extension(f)); len(files) != 1 {
 			t.Errorf("compacted to %v", files)
@@ -441,5 +457,56 @@ func TestAKeyOfAnEncryptedTableIsNotShownUnasked(t *testing.T) {
 func TestCreateWantsTheFormatThatTheNameHas(t *testing.T) {
 	if _, err := columnar.Create(filepath.Join(t.TempDir(), "x.carbondata"), visitSchema, nil); err == nil || !strings.Contains(err.Error(), "Format") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRewritingAFolderInPlaceDeletesNoUnreadRows(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "table")
+	o := &columnar.WriterOptions{PartitionBy: []string{"Site"}}
+	rows := visits(0, 30, 3)
+	writeVisits(t, dir, rows, o)
+	for _, where := range []string{"Site = 's1'", "Site = 'none'"} {
+		w := must.Get(columnar.Create(dir, visitSchema, o))
+		table := tabletest.Open(t, dir, &columnar.Options{Partitions: columnar.Where(where), Schema: visitSchema})
+		must.Succeed(t, w.WriteTable(t.Context(), table))
+		if err := w.Close(); !errors.Is(err, fs.ErrExist) {
+			t.Errorf("%s: %v", where, err)
+		}
+	}
+	wantVisits(t, dir, rows)
+}
+
+func TestCompactionWaitsForTheIndexOfAFile(t *testing.T) {
+	dir := t.TempDir()
+	o := &columnar.WriterOptions{Format: columnar.CarbonData}
+	service := must.Get(columnar.Append(dir, visitSchema, o))
+	must.Succeed(t, columnar.Write(service, visit{}), service.Close())
+	must.Succeed(t, os.Remove(must.Get(filepath.Glob(filepath.Join(dir, "*.carbonindex")))[0]))
+	for _, age := range []time.Duration{0, time.Hour} {
+		must.Succeed(t, os.Chtimes(must.Get(filepath.Glob(filepath.Join(dir, "*")))[0], time.Time{}, time.Now().Add(-age)))
+		w := must.Get(columnar.Create(dir, visitSchema, o))
+		must.Succeed(t, w.WriteTable(t.Context(), tabletest.Open(t, dir, nil)))
+		if err := w.Close(); (err == nil) != (age > 0) {
+			t.Errorf("after %v: %v", age, err)
+		}
+	}
+}
+
+func TestAppendRefusesTypesThatConflict(t *testing.T) {
+	dir := t.TempDir()
+	o := &columnar.WriterOptions{PartitionBy: []string{"Site"}}
+	writeVisits(t, dir, visits(0, 3, 2), o)
+	if _, err := columnar.Append(dir, tabletest.Schema(t, "ID: string, Site: string"), o); !errors.Is(err, columnar.ErrSchema) {
+		t.Errorf("got %v", err)
+	}
+	must.Succeed(t, must.Get(columnar.Append(dir, tabletest.Schema(t, "ID: int32, More: bool, Site: string"), o)).Close())
+}
+
+func TestKeysThatShareAFolderAreSortedTogether(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "table")
+	rows := []visit{{5, "", ""}, {1, "", "__HIVE_DEFAULT_PARTITION__"}}
+	writeVisits(t, dir, rows, &columnar.WriterOptions{PartitionBy: []string{"Site"}, SortBy: []string{"Site", "ID"}, Lossy: true})
+	if got := tabletest.Rows(t, tabletest.Open(t, dir, nil), columnar.Query{Columns: []string{"ID", "Site"}}); got != `{"ID":1,"Site":null}`+"\n"+`{"ID":5,"Site":null}`+"\n" {
+		t.Errorf("got %s", got)
 	}
 }

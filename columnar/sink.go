@@ -5,10 +5,9 @@ import (
 	"context"
 	"io"
 	"io/fs"
-	"path/filepath"
 
+	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
-	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/publish"
 	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/table/folder"
@@ -21,7 +20,7 @@ type sink struct {
 	isPath    bool
 	appends   bool
 	exclusive bool
-	read      map[string]bool // the tags of the appended files whose rows WriteTable has taken
+	old       *table.Replacement // nil unless the output is a folder that appears whole
 
 	stream io.Writer // nil for a folder
 	place  place     // nil for the caller's stream
@@ -54,14 +53,14 @@ func (s *sink) Folder(replaceable func(string) bool) (create format.Creator, sin
 	return func(name string) (io.WriteCloser, error) { return d.Create(name) }, false, err
 }
 
-// startFolder gives out the place for its files.
-func (s *sink) startFolder(out *folder.Writer) error {
+// startFolder gives out the place for its files. stored has those of their columns whose types are known.
+func (s *sink) startFolder(out *folder.Writer, stored column.Schema) error {
 	if !s.appends {
 		d, err := s.newFolder(out.Replaceable)
 		out.Start(d)
 		return err
 	}
-	if err := table.CheckAppend(s.name, out.Keys); err != nil {
+	if err := table.CheckAppend(s.name, out.Keys, stored); err != nil {
 		return err
 	}
 	feed, err := publish.NewFeed(s.name)
@@ -78,26 +77,10 @@ func (s *sink) newFolder(replaceable func(fs.DirEntry) bool) (*publish.Folder, e
 	if err != nil {
 		return nil, err
 	}
-	d.Guard = s.guard
+	s.old = &table.Replacement{Path: d.Path()}
+	d.Guard = s.old.Check
 	s.place = d
 	return d, nil
-}
-
-// noteRead records that the output has the rows of a file.
-func (s *sink) noteRead(path string) {
-	if s.read == nil {
-		s.read = map[string]bool{}
-	}
-	s.read[folder.AppendedTag(filepath.Base(path))] = true
-}
-
-// guard keeps a compaction from deleting what a service has published since its table was opened.
-func (s *sink) guard(name string) error {
-	if tag := folder.AppendedTag(name); tag != "" && !s.read[tag] {
-		return fault.New(fs.ErrExist, "replacing the folder would delete %s, which Append published and whose rows the output lacks; "+
-			"to add to a folder use Append, and to drop its rows delete it", name)
-	}
-	return nil
 }
 
 // Write holds the stream to the contract of io.Writer.

@@ -115,8 +115,8 @@ func (w *Writer) admit(ctx context.Context, data *table.Dataset, f *table.File) 
 			return err
 		}
 	}
-	if f.NumRows() > 0 { // or else it may only stand in for files that were left out
-		w.sink.noteRead(f.Name())
+	if w.sink.old != nil {
+		w.sink.old.Took(f)
 	}
 	categoricals, err := w.metadata.Add(f.Stored)
 	out, keeps := w.model.(format.Categorizer)

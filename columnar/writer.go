@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"sync"
 	"sync/atomic"
+	"unicode/utf8"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
@@ -95,10 +96,14 @@ func (w *Writer) Schema() column.Schema {
 func (w *Writer) SetMetadata(key, value string) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.err == nil {
-		w.metadata.Set(key, value)
+	if w.err != nil {
+		return w.err
 	}
-	return w.err
+	if !w.lossy && !(utf8.ValidString(key) && utf8.ValidString(value)) {
+		return w.refuse(fault.Schema("the pair %q is not UTF-8, and other programs would refuse the file", key))
+	}
+	w.metadata.Set(key, value)
+	return nil
 }
 
 // WriteBatch appends the rows of b, whose columns have the types of the schema,

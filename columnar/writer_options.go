@@ -141,20 +141,26 @@ func (o *WriterOptions) memory() (encoding, sorting int64) {
 	return limit - sorting, sorting
 }
 
-// order takes the directions off SortBy. A column whose name ends like one is just that column.
+// order takes the directions off SortBy.
 func (o *WriterOptions) order(s column.Schema) (paths []string, descending map[string]bool) {
 	descending = map[string]bool{}
-	for _, path := range o.SortBy {
-		_, missing := colpath.Find(s, path)
-		colon := strings.LastIndexByte(path, ':')
-		direction := strings.ToLower(path[colon+1:])
-		if missing != nil && colon >= 0 && (direction == "asc" || direction == "desc") {
-			path = path[:colon]
-			descending[path] = direction == "desc"
-		}
+	for _, key := range o.SortBy {
+		path, descends := splitDirection(s, key)
 		paths = append(paths, path)
+		descending[path] = descends
 	}
 	return paths, descending
+}
+
+// splitDirection takes a column whose name ends like a direction for just that column.
+func splitDirection(s column.Schema, key string) (path string, descends bool) {
+	_, missing := colpath.Find(s, key)
+	colon := strings.LastIndexByte(key, ':')
+	direction := strings.ToLower(key[colon+1:])
+	if missing == nil || colon < 0 || direction != "asc" && direction != "desc" {
+		return key, false
+	}
+	return key[:colon], direction == "desc"
 }
 
 // forDriver returns the options that are the format's concern.

@@ -56,8 +56,9 @@ const (
 	// gracePeriod is how long a command has to clean up after a signal. A write to a pipe
 	// that nobody reads cannot be cancelled, nor can the compressing of a page.
 	gracePeriod = 600 * time.Millisecond
-	// discardPeriod is how long the removal of its temporary files may take after that.
-	discardPeriod = 200 * time.Millisecond
+	// discardPeriod is how long the removal of its temporary files may take after that. A
+	// folder may have tens of thousands.
+	discardPeriod = 10 * time.Second
 )
 
 func main() {

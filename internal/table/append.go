@@ -1,22 +1,25 @@
 package table
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/sys/fault"
 )
 
 // CheckAppend refuses a folder in which new files, partitioned by keys, would not be read: that
-// of a table with a log, or one that has other partitions. It follows one path down.
-func CheckAppend(dir string, keys column.Schema) error {
+// of a table with a log, or one that has other partitions. If stored has fields, their types must go
+// with those of the last file. It follows one path down.
+func CheckAppend(dir string, keys, stored column.Schema) error {
 	w := walker{ctx: context.Background(), store: newDiskStore(), options: new(Options), catalogs: catalogs, enclosures: map[enclosureKey]enclosure{}}
 	if e := w.enclosureOf(resolveOnDisk(dir), true); e.live != nil || e.err != nil {
 		return fault.Unsupported("the folder belongs to a table whose log or metadata says which files are live, and would not list new ones")
@@ -33,19 +36,37 @@ func CheckAppend(dir string, keys column.Schema) error {
 		for _, e := range entries {
 			found := parsePartition(e.Name())
 			isPartition := len(found) > 0 && !e.Type().IsRegular()
-			isData := slices.ContainsFunc(Drivers, func(d format.Driver) bool { return filepath.Ext(e.Name()) == d.Extension() }) && !e.IsDir()
 			switch {
 			case hidden(e.Name()):
 			case isPartition && strings.EqualFold(found[0].key, key.Name):
 				below = e.Name()
-			case isPartition, isData && key.Name != "":
+			case isPartition, isData(e) && key.Name != "":
 				return fault.Schema("the folder has %q, so its partitions are not those of PartitionBy", e.Name())
+			case isData(e):
+				below = e.Name()
 			}
 		}
 		if below == "" {
 			return nil
 		}
 		dir = filepath.Join(dir, below)
+	}
+	return checkTypes(dir, stored)
+}
+
+// checkTypes passes a file that cannot be opened, as one that is encrypted cannot.
+func checkTypes(path string, s column.Schema) error {
+	old, err := Open(context.Background(), Options{Concurrency: 1, Counters: new(fetch.Counters)}, path)
+	if err != nil {
+		return nil
+	}
+	defer old.Close()
+	var u union
+	if err := cmp.Or(u.add(filepath.Base(path), old.Schema), u.add("", s)); err != nil {
+		return err
+	}
+	if _, conflicts := u.result(); len(conflicts) > 0 {
+		return conflicts[slices.Min(slices.Collect(maps.Keys(conflicts)))]
 	}
 	return nil
 }

@@ -18,7 +18,10 @@ func (d *Dataset) Borrow(giveBack func()) (release func()) {
 	}
 }
 
+// recall returns only when all have given d back, also to a second caller.
 func (d *Dataset) recall() {
+	d.recalling.Lock()
+	defer d.recalling.Unlock()
 	d.mu.Lock()
 	borrowers := d.borrowers
 	d.borrowers = nil

@@ -48,6 +48,8 @@ type common struct {
 	units     map[string]column.Type // see noteUnits
 	timed     column.Schema          // see Timed
 	borrowers []*func()              // see Borrow
+
+	recalling sync.Mutex
 }
 
 // A Handle is what a columnar.Table is defined as. By converting between the two,

@@ -4,12 +4,21 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"sync/atomic"
 )
 
 // A Feed adds files to a folder that others may be reading, and adding to. Each appears when it
-// is closed, and replaces nothing. Until then it lies hidden at the top of the folder, so that a
-// subfolder can be replaced or removed meanwhile.
-type Feed struct{ tree }
+// is closed, and replaces nothing.
+//
+// Until then it has no name, so that no reader trips over it and no crash leaves it behind. Where
+// that is not possible, or would take too many descriptors, it lies hidden at the top of the
+// folder. Either way a subfolder can be replaced or removed meanwhile.
+type Feed struct {
+	tree
+	unnamed atomic.Int32 // files that have no name yet
+}
+
+const mostUnnamed = 32
 
 // NewFeed makes the folder, if it is not there.
 func NewFeed(dir string) (*Feed, error) {
@@ -21,7 +30,7 @@ func NewFeed(dir string) (*Feed, error) {
 		return nil, err
 	}
 	syncFolder(filepath.Dir(root))
-	return &Feed{tree{root: root}}, nil
+	return &Feed{tree: tree{root: root}}, nil
 }
 
 // Dir returns the folder.
@@ -29,27 +38,42 @@ func (d *Feed) Dir() string { return d.root }
 
 // Create starts a file, whose name is separated by slashes.
 func (d *Feed) Create(name string) (*Part, error) {
+	if d.unnamed.Add(1) <= mostUnnamed {
+		if f := createUnnamed(d.root); f != nil {
+			return d.start(f, "", func() error {
+				d.unnamed.Add(-1)
+				return d.publish(name, f.Sync(), func(path string) error { return link(f, path) })
+			}), nil
+		}
+	}
+	d.unnamed.Add(-1)
 	t := target{temp: hiddenBeside(filepath.Join(d.root, "file"))}
-	p, err := d.start(t.temp, func() error { return d.publish(t, name) })
+	f, err := createNew(t.temp)
 	if err != nil {
 		return nil, cause(err)
 	}
 	t.track(removeFile)
-	return p, nil
+	return d.start(f, t.temp, func() error {
+		defer t.untrack()
+		return d.publish(name, syncFile(t.temp), func(path string) error {
+			t.path = path
+			return t.whilePending(t.claim)
+		})
+	}), nil
 }
 
-func (d *Feed) publish(t target, name string) error {
-	err := syncFile(t.temp)
-	if err == nil {
-		t.path, err = d.prepare(name)
+// publish has a file put in its place, unless syncing it has failed.
+func (d *Feed) publish(name string, syncErr error, put func(path string) error) error {
+	if syncErr != nil {
+		return syncErr
 	}
+	place, err := d.prepare(name)
 	if err == nil {
-		err = t.whilePending(t.claim)
+		err = put(place)
 	}
 	if err != nil {
 		return err
 	}
-	t.untrack()
 	for name != "." {
 		name = path.Dir(name)
 		syncFolder(filepath.Join(d.root, name))

@@ -13,7 +13,7 @@ import (
 
 // A Part is a file of a [Folder] or a [Feed]. One goroutine uses it at a time.
 type Part struct {
-	temp   string
+	temp   string       // empty if the file has no name, and so must stay open
 	f      *os.File     // nil while it is released
 	err    error        // the first, which keeps it from being published
 	finish func() error // called once it is complete
@@ -29,8 +29,14 @@ func (p *Part) Write(b []byte) (n int, _ error) {
 	return n, cause(p.err)
 }
 
-// Release gives up the file's descriptor until the next Write.
+// Release gives up the file's descriptor until the next Write, if it can.
 func (p *Part) Release() {
+	if p.temp != "" {
+		p.shut()
+	}
+}
+
+func (p *Part) shut() {
 	if p.f != nil {
 		p.err = cmp.Or(p.err, p.f.Close())
 		p.f = nil
@@ -48,35 +54,40 @@ func (p *Part) Close() error {
 
 // A tree is a folder that gets files and subfolders, from several goroutines.
 type tree struct {
-	root    string
-	folders sync.Map // the paths that are known to exist under that very spelling
-	parts   sync.Map // those that are not complete
+	root  string
+	parts sync.Map // those that are not complete
+
+	mu      sync.Mutex
+	folders map[string]bool // some paths that are known to exist under that very spelling
 }
 
-// start makes the file of a part.
-func (t *tree) start(temp string, finish func() error) (*Part, error) {
-	f, err := os.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return nil, err
-	}
+// start makes a part of an open file.
+func (t *tree) start(f *os.File, temp string, finish func() error) *Part {
 	p := &Part{temp: temp, f: f}
 	p.finish = func() error {
 		err := finish()
 		if err == nil {
+			p.shut()
 			t.parts.Delete(p)
 		}
 		return err
 	}
 	t.parts.Store(p, nil)
-	return p, nil
+	return p
 }
 
-// abandon releases the parts that are not complete, and returns their paths.
+func createNew(path string) (*os.File, error) {
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+// abandon closes the parts that are not complete, and returns their paths.
 func (t *tree) abandon() (temps []string) {
 	for key := range t.parts.Range {
 		p := key.(*Part)
-		p.Release()
-		temps = append(temps, p.temp)
+		p.shut()
+		if p.temp != "" {
+			temps = append(temps, p.temp)
+		}
 	}
 	t.parts.Clear()
 	return temps
@@ -102,21 +113,28 @@ func (t *tree) prepare(name string) (string, error) {
 // makeFolder fails where the file system takes the name for another, as one that ignores case
 // does. The rows of two partitions would end up under one value.
 func (t *tree) makeFolder(path string) error {
+	const mostKnown = 100_000
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	err := os.Mkdir(path, 0o777)
-	if err == nil {
-		t.folders.Store(path, nil)
-	}
-	if !errors.Is(err, fs.ErrExist) {
+	if err != nil && !errors.Is(err, fs.ErrExist) {
 		return err
 	}
-	if _, known := t.folders.Load(path); known {
+	if t.folders[path] {
+		return nil
+	}
+	if t.folders == nil || len(t.folders) > mostKnown {
+		t.folders = map[string]bool{}
+	}
+	if err == nil {
+		t.folders[path] = true
 		return nil
 	}
 	entries, err := os.ReadDir(filepath.Dir(path))
 	for _, e := range entries {
-		t.folders.Store(filepath.Join(filepath.Dir(path), e.Name()), nil)
+		t.folders[filepath.Join(filepath.Dir(path), e.Name())] = true
 	}
-	if _, known := t.folders.Load(path); known || err != nil {
+	if t.folders[path] || err != nil {
 		return err
 	}
 	return fmt.Errorf("the file system cannot tell %q from another folder, whose name differs only in case", filepath.Base(path))

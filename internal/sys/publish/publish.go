@@ -56,15 +56,20 @@ func inherit(path string, old fs.FileInfo, mode fs.FileMode) {
 	_ = os.Chmod(path, mode)
 }
 
+// Path returns the absolute path that is to be published.
+func (t target) Path() string { return t.path }
+
 // Dir returns the folder that holds the path, or "" for a stream.
 func (t target) Dir() string {
 	dir, _ := filepath.Split(t.path)
 	return dir
 }
 
+const hiddenPrefix = ".colophon-"
+
 // hiddenBeside returns a new name that readers of the folder pass over.
 func hiddenBeside(path string) string {
-	return filepath.Join(filepath.Dir(path), ".colophon-"+rand.Text()+".tmp")
+	return filepath.Join(filepath.Dir(path), hiddenPrefix+rand.Text()+".tmp")
 }
 
 // cause drops a temporary path from an error, as it means nothing to the user.

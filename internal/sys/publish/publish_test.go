@@ -13,6 +13,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"testing/fstest"
 
 	"github.com/colophon/colophon/internal/testkit/must"
 )
@@ -206,4 +207,38 @@ func TestDiscardAllLeavesWhatWasThere(t *testing.T) {
 	}
 	wantNames(t, "*", "done", "folder")
 	wantContent(t, "folder/part", "old")
+}
+
+func TestAFeedShowsOnlyWholeFiles(t *testing.T) {
+	t.Chdir(t.TempDir())
+	feed := must.Get(NewFeed("table"))
+	var parts []*Part
+	for i := range 2 * mostUnnamed {
+		p := must.Get(feed.Create(fmt.Sprintf("k=%d/data", i)))
+		must.Get(p.Write([]byte("a")))
+		p.Release()
+		must.Get(p.Write([]byte("b")))
+		parts = append(parts, p)
+	}
+	wantNames(t, "table/*/*")
+	must.Succeed(t, parts[0].Close(), parts[mostUnnamed].Close())
+	if err := must.Get(feed.Create("k=0/data")).Close(); !errors.Is(err, fs.ErrExist) {
+		t.Errorf("under a name that is taken: %v", err)
+	}
+	if err := must.Get(feed.Create("../data")).Close(); err == nil {
+		t.Error("it writes outside")
+	}
+	feed.Discard()
+	wantNames(t, "table/*", "table/k=0", fmt.Sprint("table/k=", mostUnnamed))
+	wantContent(t, "table/k=0/data", "ab")
+	wantContent(t, fmt.Sprintf("table/k=%d/data", mostUnnamed), "ab")
+}
+
+func TestAFileThatComesDuringTheExchangeIsKept(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must.Succeed(t, os.CopyFS("table", fstest.MapFS{"k=1/old": {}}))
+	d := must.Get(NewFolder("table", false, func(fs.DirEntry) bool { return true }))
+	d.Guard = func(map[string]fs.DirEntry) error { return os.WriteFile("table/k=1/late", nil, 0o666) }
+	must.Succeed(t, must.Get(d.Create("k=2/new")).Close(), d.Commit())
+	wantNames(t, "*/*/*", "table/k=1/late", "table/k=2/new")
 }

@@ -11,24 +11,29 @@ import (
 	"github.com/colophon/colophon/internal/format"
 )
 
-// A tagger makes the part of a file's name that tells it from the others. Tags sort in the order
-// of writing, and have only digits and small letters, which CarbonData's names can hold.
+// A tagger makes the part of a file's name that tells it from all others, so that a reader with an
+// old list of files never gets other rows. Tags sort in the order of writing, and have only digits
+// and small letters, which CarbonData's names can hold.
 type tagger struct {
-	start, writer string // empty unless other writers may share the folder
-	first         int64  // the number of a new partition's first file
+	clock  time.Time
+	writer string
+	first  int64 // the number of a new partition's first file
 }
 
-func newTagger(isShared bool) tagger {
-	if !isShared {
-		return tagger{}
+func newTagger(appends bool) tagger {
+	kind := 'c'
+	if appends {
+		kind = 'a'
 	}
-	start := strings.Replace(time.Now().UTC().Format("20060102t150405.000n"), ".", "", 1)
-	return tagger{start: start, writer: fmt.Sprintf("w%016x", rand.Uint64())}
+	return tagger{clock: time.Now(), writer: fmt.Sprintf("w%016x%c", rand.Uint64(), kind)}
 }
 
-func (t *tagger) tag(file int64) string { return fmt.Sprintf("%s%08d%s", t.start, file, t.writer) }
+func (t *tagger) tag(file int64) string {
+	now := t.clock.Add(time.Since(t.clock)).UTC() // which never goes back
+	return fmt.Sprintf("%s%03dn%08d%s", now.Format("20060102t150405"), now.Nanosecond()/1e6, file, t.writer)
+}
 
-var appendedTag = regexp.MustCompile(`\d{8}t\d{9}n\d{8,}w[0-9a-f]{16}`)
+var appendedTag = regexp.MustCompile(`\d{8}t\d{9}n\d{8,}w[0-9a-f]{16}a`)
 
 // AppendedTag returns what is unique in the name of a file that was appended, which its index
 // has too. For any other name it returns "".

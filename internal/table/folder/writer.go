@@ -169,8 +169,8 @@ func (w *Writer) RowCheck() format.RowCheck {
 // Size leaves out the files that have been published.
 func (w *Writer) Size() (stored, open int64) { return w.total.stored, w.total.pending + w.stage.bytes }
 
-// FileRoom returns about the bytes of rows that fill a file.
-func (w *Writer) FileRoom() int64 { return w.sizes.room(0, w.ratio) }
+// FileRoom returns the bytes of rows that nearly fill a file.
+func (w *Writer) FileRoom() int64 { return w.sizes.room(0, w.ratio) / 8 * 7 }
 
 func (w *Writer) Write(b *column.Batch) error {
 	w.hasRows = true

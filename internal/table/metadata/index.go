@@ -134,7 +134,7 @@ func (x *indexClaims) result(out *Output, o outcome) ([]any, error) {
 	index := []any{}
 	for _, l := range x.levels {
 		switch {
-		case x.broken:
+		case x.broken, out.Keys.Index(l.stored) >= 0: // a partition key comes back as a column
 		case l.stored != "":
 			// pandas would read an index of integers that has gained a null as floats.
 			if n := out.nodes[keyOf(l.stored)]; !o.unvouched || o.Storage == nil || n.Leaf < 0 || !o.HasNulls(n.Leaf) {
