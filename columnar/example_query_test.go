@@ -33,6 +33,22 @@ func ExampleWhere() {
 	// Output: [10 11]
 }
 
+func ExampleFilter_And() {
+	table, err := columnar.Open(context.Background(), "../testdata/trips.parquet", nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer table.Close()
+
+	asked := columnar.Where("city = 'Oslo' or fare > 50")
+	if err := asked.Check(table.Schema()); err != nil {
+		log.Fatal(err)
+	}
+	allowed := asked.And(columnar.Where("rider = ?", "O'Hara").Not())
+	fmt.Println(allowed)
+	// Output: (city = 'Oslo' or fare > 50) and rider != 'O''Hara'
+}
+
 func ExampleTable_Splits() {
 	ctx := context.Background()
 	table, err := columnar.Open(ctx, "../testdata/trips.parquet", nil)

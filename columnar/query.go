@@ -7,8 +7,8 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/fetch"
-	"github.com/colophon/colophon/internal/engine/filter"
 	"github.com/colophon/colophon/internal/engine/scan"
+	"github.com/colophon/colophon/internal/vec"
 )
 
 // A Query chooses columns and rows. The zero value chooses everything.
@@ -29,27 +29,6 @@ type Query struct {
 	Concurrency int
 	// Stats, if not nil, has the scan's counts added to it when the scan ends.
 	Stats *Stats
-}
-
-// A Filter is a condition on rows. The zero value keeps every row.
-type Filter struct {
-	cond *filter.Condition
-	err  error
-}
-
-// Where parses a condition in the manner of SQL:
-//
-//	Where("ts >= ? and city in ?", t, cities)
-//	Where("fare.tip between 1 and 2.50 or not (name like 'A%' or name is null)")
-//
-// Each ? stands for the next argument, which is a value and never part of the
-// condition's text: a number, bool, string, []byte, time.Time, time.Duration,
-// *big.Int, *big.Rat or driver.Valuer, nil for null, or after "in" a slice.
-// Values are compared exactly, whatever the column's type. A mistake is
-// returned by the scan, with its position.
-func Where(cond string, args ...any) Filter {
-	c, err := filter.Parse(cond, args...)
-	return Filter{c, err}
 }
 
 // Stats count the work of opening and scanning. Scans that run at the same time
@@ -102,9 +81,12 @@ func (t *Table) Each(ctx context.Context, q Query, f func(worker int, b *column.
 	})
 }
 
-// Select returns the schema of the batches of a query with those Columns. It fails if
-// the files have types for one of them that do not go together.
-func (t *Table) Select(columns []string) (column.Schema, error) { return t.data().Project(columns) }
+// Select returns the schema of the batches of a query with those Columns, as the caller's
+// own copy. It fails if the files have types for one of them that do not go together.
+func (t *Table) Select(columns []string) (column.Schema, error) {
+	s, err := t.data().Project(columns)
+	return column.Schema{Fields: vec.CloneFields(s.Fields)}, err
+}
 
 func (t *Table) scan(ctx context.Context, q Query, yield func(*scan.Batch) bool) error {
 	return t.run(ctx, q, func(table *scan.Table, q scan.Query, stats *scan.Stats) error { return table.Run(ctx, q, stats, yield) })
@@ -114,6 +96,9 @@ func (t *Table) scan(ctx context.Context, q Query, yield func(*scan.Batch) bool)
 func (t *Table) run(ctx context.Context, q Query, work func(*scan.Table, scan.Query, *scan.Stats) error) error {
 	if q.Where.err != nil {
 		return q.Where.err
+	}
+	if q.Where.keepsNone {
+		q = q.Within(nil)
 	}
 	var stats scan.Stats
 	defer func() {

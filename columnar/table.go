@@ -19,6 +19,7 @@ import (
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table"
+	"github.com/colophon/colophon/internal/vec"
 )
 
 // A Source is the bytes of one file. A *bytes.Reader and an *io.SectionReader
@@ -114,6 +115,9 @@ func open(o *Options, how func(table.Options) (*table.Dataset, error)) (*Table, 
 	if o.Partitions.err != nil {
 		return nil, o.Partitions.err
 	}
+	if o.Partitions.keepsNone {
+		return nil, fault.Schema("the filter of partitions is false, which leaves no file")
+	}
 	inner := table.Options{
 		MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums, Keys: (*format.Keys)(o.Keys), AllowPlain: o.AllowPlain,
 		Schema: o.Schema, Partitions: o.Partitions.cond, Counters: new(fetch.Counters),
@@ -129,8 +133,10 @@ func open(o *Options, how func(table.Options) (*table.Dataset, error)) (*Table, 
 	return (*Table)(data.Handle()), nil
 }
 
-// Schema returns the table's columns. The caller must not change them.
-func (t *Table) Schema() column.Schema { return t.data().Schema }
+// Schema returns a copy of the table's columns, which the caller may change.
+func (t *Table) Schema() column.Schema {
+	return column.Schema{Fields: vec.CloneFields(t.data().Schema.Fields)}
+}
 
 // loaded returns the table with all its footers read, which only [Options.Schema] puts off.
 func (t *Table) loaded() (*table.Dataset, error) { return t.data().Loaded(context.Background()) }
@@ -145,7 +151,7 @@ func (t *Table) NumRows() int64 {
 	return data.Rows
 }
 
-// Metadata returns the key-value pairs that all the table's files have. A
+// Metadata returns a new map of the key-value pairs that all the table's files have. A
 // pair that restates the files' schema, such as ARROW:schema, is left out if the
 // table has other columns than they do.
 func (t *Table) Metadata() map[string]string {

@@ -15,14 +15,13 @@ import (
 
 type binder struct {
 	*Filter
-	text   string
 	schema column.Schema
 	types  []*column.Type // of Columns
 }
 
 // Bind checks c against s, and converts its literals to the columns' types.
 func (c *Condition) Bind(s column.Schema) (*Filter, error) {
-	b := binder{Filter: new(Filter), text: c.text, schema: s}
+	b := binder{Filter: new(Filter), schema: s}
 	var err error
 	b.root, err = b.bind(c.root)
 	if err != nil {
@@ -115,11 +114,11 @@ func (b *binder) column(o operand) (int, error) {
 func (b *binder) bindTest(s *syntax) (*node, error) {
 	c, err := b.column(s.column)
 	if err != nil {
-		return nil, mistake(b.text, s.column.pos, err)
+		return nil, mistake(s.source, s.column.pos, err)
 	}
 	n := &node{column: c}
 	t := b.types[c]
-	at := s.column
+	source, at := s.source, s.column
 	s, err = respell(t, s)
 	switch {
 	case err != nil:
@@ -143,7 +142,7 @@ func (b *binder) bindTest(s *syntax) (*node, error) {
 		n.set, at, err = domainOf(t).build(s)
 	}
 	if err != nil {
-		return nil, mistake(b.text, at.pos, err)
+		return nil, mistake(source, at.pos, err)
 	}
 	return n, nil
 }

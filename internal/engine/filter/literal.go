@@ -30,7 +30,7 @@ const (
 type literal struct {
 	kind   literalKind
 	truth  bool
-	text   string   // a string or bytes
+	text   string   // a string or bytes, or the digits that a number was parsed from
 	number *big.Rat // a number, or the seconds of a duration or since 1970
 	float  float64  // NaN or an infinity
 	offset int      // the seconds by which an instant's zone is ahead of UTC
@@ -80,7 +80,7 @@ func parseNumber(s string) (literal, error) {
 		return literal{}, fault.Limit("a number may have at most %d digits", maxDigits)
 	}
 	r, _ := new(big.Rat).SetString(s)
-	return literal{kind: numberLiteral, number: r}, nil
+	return literal{kind: numberLiteral, number: r, text: s}, nil
 }
 
 // fromFloat takes a fraction to mean its shortest digits, so that 0.1 equals
@@ -92,7 +92,7 @@ func fromFloat(f float64, bits int) (literal, error) {
 	case f == math.Trunc(f):
 		return literal{kind: numberLiteral, number: new(big.Rat).SetFloat64(f)}, nil
 	}
-	return parseNumber(strconv.FormatFloat(f, 'e', -1, bits))
+	return parseNumber(strconv.FormatFloat(f, 'g', -1, bits))
 }
 
 func fromTime(t time.Time) literal {

@@ -19,10 +19,7 @@ import (
 const MaxDepth = 200
 
 // A Condition is a parsed filter. It is immutable.
-type Condition struct {
-	text string
-	root *syntax
-}
+type Condition struct{ root *syntax }
 
 type op uint8
 
@@ -50,6 +47,7 @@ type syntax struct {
 	not    bool
 	column operand
 	values []operand
+	source string // the condition that a test was parsed from, in which its operands have positions
 }
 
 // An operand is a column, if it has a path, or else a literal.
@@ -86,7 +84,7 @@ func Parse(cond string, args ...any) (*Condition, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	return &Condition{cond, root}, nil
+	return &Condition{root}, nil
 }
 
 func (p *parser) fail(format string, args ...any) {
@@ -181,7 +179,7 @@ func (p *parser) test(not bool) *syntax {
 	not = not != negated
 	switch {
 	case p.accept("in"):
-		return &syntax{op: opEq, not: not, column: left, values: p.list()}
+		return &syntax{op: opEq, not: not, source: p.text, column: left, values: p.list()}
 	case p.accept("between"):
 		low := p.compare(left, opGreaterEq, p.operand(), not)
 		p.expect("and")
@@ -191,7 +189,7 @@ func (p *parser) test(not bool) *syntax {
 		if p.accept("escape") {
 			values = append(values, p.value())
 		}
-		return &syntax{op: opLike, not: not, column: left, values: values}
+		return &syntax{op: opLike, not: not, source: p.text, column: left, values: values}
 	case negated:
 		p.fail("expected in, between or like")
 	}
@@ -206,10 +204,10 @@ func (p *parser) is(left operand, not bool) *syntax {
 	right := operand{literal: literal{kind: boolLiteral}, pos: p.tokens[0].pos}
 	right.truth = p.accept("true")
 	if right.truth || p.accept("false") {
-		return join(opAnd, not, &syntax{op: opIsNull, not: !not, column: left}, p.compare(left, opEq, right, not))
+		return join(opAnd, not, &syntax{op: opIsNull, not: !not, source: p.text, column: left}, p.compare(left, opEq, right, not))
 	}
 	p.expect("null")
-	return &syntax{op: opIsNull, not: not, column: left}
+	return &syntax{op: opIsNull, not: not, source: p.text, column: left}
 }
 
 func (p *parser) compare(left operand, o op, right operand, not bool) *syntax {
@@ -219,7 +217,7 @@ func (p *parser) compare(left operand, o op, right operand, not bool) *syntax {
 		}
 		left, o, right = right, mirror[o], left
 	}
-	return &syntax{op: o, not: not, column: left, values: []operand{right}}
+	return &syntax{op: o, not: not, source: p.text, column: left, values: []operand{right}}
 }
 
 // list reads the values of "in". A ? stands for one value or a slice of them.
@@ -228,6 +226,9 @@ func (p *parser) list() (values []operand) {
 		return p.argument(true)
 	}
 	p.expect("(")
+	if p.accept(")") {
+		return nil
+	}
 	for more := true; more; more = p.accept(",") {
 		if t := p.tokens[0]; t.text == "?" && t.kind == tokenSymbol {
 			values = append(values, p.argument(true)...)
@@ -307,6 +308,12 @@ func (p *parser) operand() operand {
 	case word == "null":
 	case (word == "date" || word == "time" || word == "timestamp") && p.tokens[0].kind == tokenString:
 		o.literal = literal{kind: stringLiteral, text: p.next().text}
+	case namedKinds[word] != nil && p.tokens[0].kind == tokenString:
+		var err error
+		o.literal, err = namedKinds[word](p.next().text)
+		if err != nil {
+			p.failAt(t.pos, err)
+		}
 	case t.kind == tokenName || t.kind == tokenWord && !isReserved(t):
 		for o.path = []string{t.text}; p.accept("."); o.path = append(o.path, p.next().text) {
 			if k := p.tokens[0].kind; k != tokenName && k != tokenWord {

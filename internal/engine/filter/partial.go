@@ -13,7 +13,7 @@ func (c *Condition) BindKnown(s column.Schema) *Filter {
 	if known == nil {
 		return nil
 	}
-	f, _ := (&Condition{c.text, known}).Bind(s)
+	f, _ := (&Condition{known}).Bind(s)
 	return f
 }
 
@@ -21,7 +21,7 @@ func (c *Condition) BindKnown(s column.Schema) *Filter {
 // stands above a test, so that can only let more rows pass.
 func (c *Condition) restrict(n *syntax, s column.Schema) *syntax {
 	if n.parts == nil {
-		if _, err := (&Condition{c.text, n}).Bind(s); err != nil {
+		if _, err := (&Condition{n}).Bind(s); err != nil {
 			return nil
 		}
 		return n
