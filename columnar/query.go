@@ -8,6 +8,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/engine/scan"
+	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -90,6 +91,12 @@ func (t *Table) Select(columns []string) (column.Schema, error) {
 
 func (t *Table) scan(ctx context.Context, q Query, yield func(*scan.Batch) bool) error {
 	return t.run(ctx, q, func(table *scan.Table, q scan.Query, stats *scan.Stats) error { return table.Run(ctx, q, stats, yield) })
+}
+
+func init() {
+	table.Run = func(ctx context.Context, h *table.Handle, q any, work func(*scan.Table, scan.Query, *scan.Stats) error) error {
+		return (*Table)(h).run(ctx, q.(Query), work)
+	}
 }
 
 // run gives work the query in the engine's terms, and counts what it does.

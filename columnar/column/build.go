@@ -98,6 +98,17 @@ func Extend[T Value](v *Vector, n int) []T {
 // Append adds values to v. T is as for [Values].
 func Append[T Value](v *Vector, values ...T) { copy(Extend[T](v, len(values)), values) }
 
+// SetValues makes values the slots of v, none of them null, without copying them. T is as
+// for [Values]. Reset and the Append functions then reuse their memory.
+func SetValues[T Value](v *Vector, values []T) {
+	if _, ok := v.values.([]T); !ok {
+		panic(fmt.Sprintf("column: a vector of %v does not hold %T", v.Type, values))
+	}
+	v.values = values
+	v.Len = len(values)
+	v.Valid = v.Valid[:0]
+}
+
 // AppendBytes adds a copy of b to a vector whose [Kind] is held as bytes, and
 // which is not dictionary-coded. A vector holds less than 2 GiB.
 func (v *Vector) AppendBytes(b []byte) {

@@ -12,6 +12,17 @@ func vectorOf(t Type) *Vector {
 	return v
 }
 
+func TestSetValuesSharesMemoryAndClearsNulls(t *testing.T) {
+	var v Vector
+	v.Reset(&Type{Kind: Date})
+	v.AppendNull()
+	days := []int32{1, 2, 3}
+	SetValues(&v, days)
+	if got := Values[int32](v); len(got) != 3 || &got[0] != &days[0] || v.IsNull(0) {
+		t.Errorf("the vector has %v, and the bits %b", got, v.Valid)
+	}
+}
+
 func TestNullsSurviveGrowthAndNotReset(t *testing.T) {
 	v := vectorOf(Type{Kind: Int32})
 	for _, nulls := range []map[int]bool{{0: true, 63: true, 64: true, 199: true}, {130: true}, {}} {

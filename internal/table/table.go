@@ -62,6 +62,10 @@ func (d *Dataset) Handle() *Handle { return &Handle{d} }
 // Dataset returns the dataset that h stands for.
 func (h *Handle) Dataset() *Dataset { return h.dataset }
 
+// Run gives work a columnar.Query in the engine's terms. Package columnar sets it, so that
+// package arrowio reaches the engine and other modules cannot.
+var Run func(ctx context.Context, h *Handle, query any, work func(*scan.Table, scan.Query, *scan.Stats) error) error
+
 // Options say how to open and scan files.
 type Options struct {
 	MemoryLimit   int64

@@ -54,6 +54,16 @@ func (b *Batch) build() {
 	}
 }
 
+// Exchange swaps the vector of column c, and so its memory, with v, which the scan goes on to
+// fill. Its dictionaries stay the scan's. Only [Query.Prepare] may call it, and once.
+func (b *Batch) Exchange(c int, v *column.Vector) {
+	own := &b.parts[c].Vector
+	if own.Len != b.Len {
+		own = &b.copies[c]
+	}
+	*own, *v = *v, *own
+}
+
 // The methods below are called with s.mu held.
 
 // assemble cuts batches from the first unit, until there are enough or a lane is behind.
