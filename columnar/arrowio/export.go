@@ -1,7 +1,6 @@
 package arrowio
 
 import (
-	"math"
 	"sync"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -18,10 +17,11 @@ type exporter struct {
 	schema  *arrow.Schema
 	columns []*node
 	leases  []sync.Pool // for each column
+	rowRoom int64       // the most that one row may expand to
 }
 
 // errTooLarge says that fewer rows at a time may succeed.
-var errTooLarge = fault.Limit("a row is too large for an Arrow array")
+var errTooLarge = fault.Limit("the row is too large for the memory limit or for an Arrow array")
 
 // prepare makes a batch's record on one of the scan's workers. It leaves a batch that fails to
 // deliver, which finds the rows that are good.
@@ -48,7 +48,7 @@ func (e *exporter) deliverRange(b *scan.Batch, from, to int, send func(arrow.Rec
 	}
 	room := b.Room
 	if part.Len == 1 {
-		room = math.MaxInt32 // the scan has checked the row against its memory limit
+		room = e.rowRoom
 	}
 	rec, err := e.record(part, room, nil)
 	switch {
@@ -92,7 +92,7 @@ func (e *exporter) record(b *column.Batch, room int64, exchange func(int, *colum
 	}
 	for c, l := range leases {
 		if l.borrows && exchange != nil {
-			renewData(&l.vector)
+			reserve(&l.vector, &b.Columns[c], false)
 			exchange(c, &l.vector)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 )
@@ -147,10 +148,7 @@ func fixedSizeElements(v *column.Vector, size int, l *lease) ([]column.Vector, e
 	if nulls == 0 && v.Offsets[0] == 0 {
 		return v.Children, nil
 	}
-	const slotBytes = 16 // about
-	if err := l.spend(int64(nulls) * int64(size) * slotBytes); err != nil {
-		return nil, err
-	}
+	padding := 16 * int64(size) * int64(format.Leaves(elements.Type)) // about the bytes for a null
 	var padded column.Vector
 	padded.Reset(elements.Type)
 	for i := range v.Len {
@@ -162,9 +160,10 @@ func fixedSizeElements(v *column.Vector, size int, l *lease) ([]column.Vector, e
 			vec.AppendRange(&padded, elements, from, to, vec.Own)
 			continue
 		}
-		for range size {
-			padded.AppendNull()
+		if err := l.spend(padding); err != nil {
+			return nil, err
 		}
+		appendNulls(&padded, size)
 	}
 	return []column.Vector{padded}, nil
 }

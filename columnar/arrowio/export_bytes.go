@@ -113,17 +113,27 @@ func sumLengths(ends []int32, v *column.Vector) (size int64) {
 // copyEntries fills dst, which has copySlack bytes to spare. What it copies past a slot's
 // end, the next slot overwrites.
 func copyEntries(dst []byte, offsets []int32, codes []uint32, entries []byte, starts []int32) {
+	for i := 0; i < len(codes); i++ {
+		i += copyShortEntries(dst, offsets[i:], codes[i:], entries, starts)
+		if i < len(codes) {
+			copy(dst[offsets[i]:offsets[i+1]], entries[starts[codes[i]]:])
+		}
+	}
+}
+
+// copyShortEntries returns how many it has copied. Making no calls keeps its state in registers.
+func copyShortEntries(dst []byte, offsets []int32, codes []uint32, entries []byte, starts []int32) int {
 	lastWithSlack := len(entries) - copySlack
 	ends := offsets[1:][:len(codes)]
-	at := 0
+	at := int(offsets[0])
 	for i, code := range codes {
 		start, end := int(starts[code]), int(ends[i])
-		if end-at <= copySlack && start <= lastWithSlack {
-			le.Copy16(dst, at, entries, start)
-			le.Copy16(dst, at+16, entries, start+16)
-		} else {
-			copy(dst[at:end], entries[start:])
+		if end-at > copySlack || start > lastWithSlack {
+			return i
 		}
+		le.Copy16(dst, at, entries, start)
+		le.Copy16(dst, at+16, entries, start+16)
 		at = end
 	}
+	return len(codes)
 }

@@ -2,6 +2,7 @@ package arrowio
 
 import (
 	"math"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -85,13 +86,40 @@ func borrow[T arrow.FixedWidthType](l *lease, values []T) *memory.Buffer {
 	return bufferOf(l, values)
 }
 
-// renewData gives a used vector new memory for its bytes. Arrow's arrays return Go strings
-// that point into the old, and programs keep those, as in the keys of a map.
-func renewData(v *column.Vector) {
-	if v.Data != nil && !vec.SignedBytes(v.Type) {
-		v.Data = make([]byte, 0, len(v.Data)+len(v.Data)/16)
+// reserve readies v to be filled with rows like those of last. Growing as it is filled would
+// copy them, and leave a retained record with up to twice the memory.
+//
+// It gives v new memory for its bytes. Arrow's arrays return Go strings that point into the
+// old, and programs keep those, as in the keys of a map.
+func reserve(v, last *column.Vector, isElement bool) {
+	v.Reset(last.Type)
+	if !vec.SignedBytes(v.Type) {
+		v.Data = nil
+	}
+	if len(last.Data) > 0 {
+		v.Data = slices.Grow(v.Data, len(last.Data)+len(last.Data)/8)
+	}
+	n := last.Len
+	if isElement {
+		n += n / 8
+	}
+	if s := vec.StorageOf(v.Type); s < vec.Bytes && reservers[s] != nil {
+		reservers[s](v, n)
+	}
+	if len(last.Offsets) > 0 {
+		v.Offsets = slices.Grow(v.Offsets, n)
 	}
 	for i := range v.Children {
-		renewData(&v.Children[i])
+		reserve(&v.Children[i], &last.Children[i], isElement || v.Type.Kind != column.Struct)
 	}
+}
+
+// reservers has the numbers that are common and large enough to matter.
+var reservers = [vec.Bytes]func(*column.Vector, int){
+	vec.Int32: reserveValues[int32], vec.Int64: reserveValues[int64], vec.Float32: reserveValues[float32], vec.Float64: reserveValues[float64],
+}
+
+func reserveValues[T column.Value](v *column.Vector, n int) {
+	column.Extend[T](v, n)
+	v.Reset(v.Type)
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/internal/engine/scan"
+	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/sys/parallel"
 	"github.com/colophon/colophon/internal/table"
 )
@@ -37,6 +38,7 @@ func NewReader(ctx context.Context, t *columnar.Table, q columnar.Query) (array.
 	if err != nil {
 		return nil, err
 	}
+	e.rowRoom = memory.NewBudget(data.MemoryLimit).Limit()
 	r := &reader{table: t, query: q, exporter: e}
 	r.ctx, r.cancel = context.WithCancel(ctx)
 	r.refs.Store(1)
@@ -104,7 +106,7 @@ func (r *reader) releaseCurrent() {
 	}
 }
 
-// stop waits for the scan to end, and passes on a panic of the table's source.
+// stop waits for the scan to end, and passes on its panic, if it had one.
 func (r *reader) stop() {
 	if !r.ended {
 		r.ended = true

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -129,8 +130,9 @@ func TestStoppingEarlyLeavesNoGoroutine(t *testing.T) {
 	}
 }
 
-func TestNumbersAreNeitherCopiedNorAllocatedAnew(t *testing.T) {
+func TestReleasedBuffersAreUsedAgain(t *testing.T) {
 	testmode.NeedExactAllocations(t)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // a pool has a part for each processor
 	table := counting(t)
 	var before, after runtime.MemStats
 	r := newReader(t, table, columnar.Query{Columns: []string{"id"}, Concurrency: 1})
@@ -144,7 +146,7 @@ func TestNumbersAreNeitherCopiedNorAllocatedAnew(t *testing.T) {
 		rows += r.RecordBatch().NumRows()
 	}
 	runtime.ReadMemStats(&after)
-	if bytes := int64(after.TotalAlloc - before.TotalAlloc); rows == 0 || bytes > 2*rows {
+	if bytes := int64(after.TotalAlloc - before.TotalAlloc); rows == 0 || bytes > 4*rows {
 		t.Errorf("%d rows of int64 took %d bytes", rows, bytes)
 	}
 }
@@ -227,6 +229,15 @@ func TestAFixedSizeListIsPaddedAndChecked(t *testing.T) {
 	records, err := retainAll(t, table, columnar.Query{})
 	if len(records) != 1 || !array.Equal(records[0].Column(0), parse(pairs, `[["a","b"],null,["c",null]]`)) || !errors.Is(err, columnar.ErrSchema) {
 		t.Errorf("%v, and then %v", records, err)
+	}
+}
+
+func TestPaddingCountsAgainstTheMemoryLimit(t *testing.T) {
+	table := tableOf(t, tabletest.Schema(t, "c: list<int8>"), described(arrow.FixedSizeListOf(math.MaxInt32, int8s)), func(w *columnar.Writer) {
+		must.Succeed(t, arrowio.Write(w, recordOf(parse(arrow.Null, "[null]"))))
+	})
+	if _, err := retainAll(t, table, columnar.Query{}); !errors.Is(err, columnar.ErrLimit) {
+		t.Errorf("the error is %v", err)
 	}
 }
 

@@ -26,7 +26,7 @@ var (
 )
 
 func parse(t arrow.DataType, values string) arrow.Array {
-	a, _, err := array.FromJSON(memory.DefaultAllocator, t, strings.NewReader(values), array.WithUseNumber())
+	a, _, err := array.FromJSON(memory.DefaultAllocator, t, strings.NewReader(values))
 	return must.Get(a, err)
 }
 
@@ -152,6 +152,24 @@ func TestEverySliceOfEveryLayoutIsWritten(t *testing.T) {
 				t.Errorf("the rows are\n%swant\n%s", got, &want)
 			}
 		})
+	}
+}
+
+func TestEveryLayoutIsReadBack(t *testing.T) {
+	for _, c := range writeCases() {
+		rec := recordOf(c.array)
+		s, pairs, err := arrowio.Schema(rec.Schema())
+		must.Succeed(t, err)
+		table := tableOf(t, s, &columnar.WriterOptions{Metadata: pairs}, func(w *columnar.Writer) { must.Succeed(t, arrowio.Write(w, rec)) })
+		got := must.Get(retainAll(t, table, columnar.Query{}))[0].Column(0)
+		must.Succeed(t, array.ValidateFull(got))
+		switch c.array.DataType().ID() {
+		case arrow.DATE64, arrow.TIME32, arrow.TIMESTAMP, arrow.DICTIONARY, arrow.RUN_END_ENCODED: // stored as another type
+			continue
+		}
+		if got.DataType().ID() != c.array.DataType().ID() || got.String() != c.array.String() {
+			t.Errorf("the %v %v has become the %v %v", c.array.DataType(), c.array, got.DataType(), got)
+		}
 	}
 }
 
