@@ -2,9 +2,15 @@ module github.com/colophon/colophon/bench
 
 go 1.26.0
 
-replace github.com/colophon/colophon => ../
+replace (
+	github.com/colophon/colophon => ../
+	github.com/colophon/colophon/columnar/arrowio => ../columnar/arrowio
+)
 
-require github.com/colophon/colophon v0.0.0
+require (
+	github.com/colophon/colophon v0.0.0
+	github.com/colophon/colophon/columnar/arrowio v0.0.0
+)
 
 require (
 	github.com/andybalholm/brotli v1.3.0

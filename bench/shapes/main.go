@@ -6,23 +6,15 @@
 package main
 
 import (
-	_ "embed"
 	"flag"
 	"fmt"
 	"log"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"sync"
 
-	"github.com/colophon/colophon/bench/internal/lineitem"
 	"github.com/colophon/colophon/bench/internal/measure"
+	"github.com/colophon/colophon/bench/internal/shapefiles"
 	"github.com/colophon/colophon/columnar/column"
 )
-
-//go:embed make_shapes.py
-var makeScript string
 
 type shape struct{ name, codec string }
 
@@ -31,29 +23,6 @@ var shapes = []shape{
 	{"small-files", "snappy"}, {"one-column", "zstd"}, {"lines", "snappy"}, {"documents", "zstd"}, {"embeddings", "snappy"},
 	{"embeddings-zstd", "zstd"}, {"nulls", "snappy"}, {"decimals", "snappy"}, {"spans", "snappy"}, {"wide", "snappy"},
 }
-
-// path returns "" for the flights, if they are absent.
-func (s shape) path() string {
-	if s.name != "flights" {
-		return filepath.Join(folder(), s.name)
-	}
-	if path, ok := lineitem.Flights(); ok {
-		return path
-	}
-	return ""
-}
-
-// folder returns that of the shapes, which the first run fills. Go's source is the real text.
-var folder = sync.OnceValue(func() string {
-	dir := filepath.Join(lineitem.Dir(), "shapes")
-	if _, err := os.Stat(filepath.Join(dir, "wide")); err != nil {
-		root := strings.TrimSpace(string(measure.Must(exec.Command("go", "env", "GOROOT").Output())))
-		cmd := exec.Command("python3", "-c", makeScript, lineitem.Dir(), filepath.Join(root, "src"))
-		cmd.Stderr = os.Stderr
-		measure.Check(cmd.Run())
-	}
-	return dir
-})
 
 var (
 	peers     = []process{python("Polars", 1), python("DuckDB", 1), python("pyarrow", 1), newProcess("arrow-rs", measure.Cargo("shapes/arrowrs"))}
@@ -65,7 +34,7 @@ func main() {
 	defer measure.Finish()
 	var all []outcome
 	for _, s := range shapes {
-		if path := s.path(); path != "" {
+		if path := shapefiles.Path(s.name); path != "" {
 			o := outcome{shape: s.name, sizes: map[string]*int64{}}
 			o.timeScans(path)
 			o.timeWrites(path, s.codec)
