@@ -132,6 +132,9 @@ func TestTheZeroFilterAndItsOpposite(t *testing.T) {
 			checkPrinted(t, table, f)
 		}
 	}
+	if _, err := columnar.Open(t.Context(), "../testdata/trips.parquet", &columnar.Options{Partitions: none}); !errors.Is(err, columnar.ErrSchema) {
+		t.Errorf("opening no partitions gives %v", err)
+	}
 	if bad := columnar.Where("("); all.Or(bad).Err() == nil || none.And(bad).Err() == nil {
 		t.Error("a mistake was dropped")
 	}

@@ -34,9 +34,15 @@ func output(t *testing.T, name string, args ...string) string {
 }
 
 // exported returns a line for each name that another module can use.
-func exported(t *testing.T) (lines []string) {
+func exported(t *testing.T) []string {
+	return append(exportedBy(t, "..", "./compact/...", "./gen/...", "./columnar/..."), exportedBy(t, "../columnar/arrowio", ".")...)
+}
+
+// exportedBy returns the lines of some packages of the module in dir, and of those that they import.
+func exportedBy(t *testing.T, dir string, patterns ...string) (lines []string) {
 	exports := map[string]string{}
-	for line := range strings.Lines(output(t, "go", "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}", "../compact/...", "../gen/...", "../columnar/...")) {
+	list := append([]string{"-C", dir, "list", "-export", "-deps", "-f", "{{.ImportPath}} {{.Export}}"}, patterns...)
+	for line := range strings.Lines(output(t, "go", list...)) {
 		pkg, file, _ := strings.Cut(strings.TrimSpace(line), " ")
 		exports[pkg] = file
 	}
