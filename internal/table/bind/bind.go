@@ -222,24 +222,15 @@ func goesAsText(t reflect.Type, c *column.Type) bool {
 	return vec.IsText(c) || c.Kind == column.Decimal
 }
 
-// newCells allocates a slice of n values, and returns it with its elements,
-// which are in the memory of refs.
-func newCells(refs []ref, slice reflect.Type, n int) (reflect.Value, cells) {
-	all := reflect.MakeSlice(slice, n, n)
-	return all, cells{refs: appendElements(refs[:0], all)}
-}
-
 // A scratch is Go values that are used again and again.
-type scratch struct {
-	all  reflect.Value
-	refs []ref
-}
+type scratch struct{ all reflect.Value }
 
 // take returns n cells of type t that hold anything. They are the first of s.all.
 func (s *scratch) take(t reflect.Type, n int) cells {
-	if n > len(s.refs) {
-		all, c := newCells(nil, reflect.SliceOf(t), max(n, 2*len(s.refs)))
-		s.all, s.refs = all, c.refs
+	if !s.all.IsValid() || n > s.all.Len() {
+		s.all = reflect.MakeSlice(reflect.SliceOf(t), 2*n, 2*n)
 	}
-	return cells{refs: s.refs[:n]}
+	c := elementsOf(s.all)
+	c.n = n
+	return c
 }

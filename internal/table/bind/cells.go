@@ -8,39 +8,86 @@ import (
 	"unsafe"
 )
 
-// This file is all of the package's unsafe code. A plan checks types when it is
-// compiled, so each function here is given only cells of the type it assumes.
+// This file and strings_amd64.s are all of the package's unsafe code. A plan checks types when
+// it is compiled, so each function here is given only cells of the type it assumes.
 
 // A ref is the address of a Go value. The zero ref is nil.
 type ref = unsafe.Pointer
 
-// cells are Go values of one type, one for each slot of a vector: the same
-// field of each of refs.
+// cells are n Go values of one type, one for each slot of a vector. They are the same field of
+// the elements of a slice, or else of what the elements refer to. The compiler keeps a struct
+// in registers only up to four fields.
 type cells struct {
-	refs   []ref
-	offset uintptr
+	n      int
+	first  ref     // element
+	stride uintptr // the size of an element, or indirect
+	offset uintptr // of the field
+}
+
+// indirect is the stride of cells whose elements are refs.
+const indirect = ^uintptr(0)
+
+// cellsAt returns the values that refs refer to.
+func cellsAt(refs []ref) cells {
+	return cells{n: len(refs), first: unsafe.Pointer(unsafe.SliceData(refs)), stride: indirect}
+}
+
+// refs returns the elements of indirect cells.
+func (c cells) refs() []ref { return unsafe.Slice((*ref)(c.first), c.n) }
+
+// elementsOf returns the elements of a slice.
+func elementsOf(slice reflect.Value) cells {
+	return cells{n: slice.Len(), first: slice.UnsafePointer(), stride: slice.Type().Elem().Size()}
+}
+
+// rowsOf is elementsOf for a slice that may be on the stack.
+func rowsOf[T any](rows []T) cells {
+	return cells{n: len(rows), first: unsafe.Pointer(unsafe.SliceData(rows)), stride: reflect.TypeFor[T]().Size()}
 }
 
 func refTo(pointer reflect.Value) ref { return pointer.UnsafePointer() }
 
-func (c cells) ref(i int) ref { return unsafe.Add(c.refs[i], c.offset) }
+func (c cells) ref(i int) ref {
+	if c.stride == indirect {
+		return unsafe.Add(*(*ref)(unsafe.Add(c.first, uintptr(i)*unsafe.Sizeof(c.first))), c.offset)
+	}
+	return unsafe.Add(c.first, uintptr(i)*c.stride+c.offset)
+}
 
 // at returns cell i, whose underlying type is laid out as T.
-func at[T any](c cells, i int) *T { return (*T)(unsafe.Add(c.refs[i], c.offset)) }
+func at[T any](c cells, i int) *T { return (*T)(c.ref(i)) }
 
-// scatter stores values in cells of numbers or bools.
+// scatter stores values in the cells of a slice's elements, which are numbers or bools.
 func scatter[T any](c cells, values []T) {
-	values = values[:len(c.refs)]
-	for i, r := range c.refs {
-		*(*T)(unsafe.Add(r, c.offset)) = values[i]
+	offset := c.offset
+	for _, x := range values[:c.n] {
+		*(*T)(unsafe.Add(c.first, offset)) = x
+		offset += c.stride
 	}
 }
 
-// gather is the reverse of scatter.
+// scatterEntries stores in the cells of a slice's elements the strings that codes stand for.
+func scatterEntries(c cells, entries []string, codes []uint32) {
+	offset := c.offset
+	for _, code := range codes[:c.n] {
+		*(*string)(unsafe.Add(c.first, offset)) = entries[code]
+		offset += c.stride
+	}
+}
+
+// gather is the reverse of scatter, for cells of either kind.
 func gather[T any](values []T, c cells) {
-	values = values[:len(c.refs)]
-	for i, r := range c.refs {
-		values[i] = *(*T)(unsafe.Add(r, c.offset))
+	values = values[:c.n]
+	offset := c.offset
+	if c.stride == indirect {
+		for i, r := range c.refs() {
+			values[i] = *(*T)(unsafe.Add(r, offset))
+		}
+		return
+	}
+	for i := range values {
+		values[i] = *(*T)(unsafe.Add(c.first, offset))
+		offset += c.stride
 	}
 }
 
@@ -59,7 +106,10 @@ func (c cells) isZero(i int, size uintptr) bool {
 }
 
 // member returns a field of cells that are structs.
-func (c cells) member(f *field) cells { return cells{c.refs, c.offset + f.offset} }
+func (c cells) member(f *field) cells {
+	c.offset += f.offset
+	return c
+}
 
 // pointee returns what the pointer in cell i refers to, unless it is nil.
 func (c cells) pointee(i int) (ref, bool) {
@@ -89,58 +139,26 @@ func (c cells) sliceLen(i int) (n int, isNil bool) {
 	return h.len, h.data == nil
 }
 
-// appendSlice appends the elements, of that size, of the slice in cell i.
-func (c cells) appendSlice(dst []ref, i int, size uintptr) []ref {
+// slice returns the elements, of that size, of the slice in cell i.
+func (c cells) slice(i int, size uintptr) cells {
 	h := at[header](c, i)
-	return appendRun(dst, h.data, h.len, size)
+	return cells{n: h.len, first: h.data, stride: size}
 }
 
-// appendArray is appendSlice for an array of n elements.
-func (c cells) appendArray(dst []ref, i, n int, size uintptr) []ref {
-	return appendRun(dst, c.ref(i), n, size)
+// elements is slice for an array of n elements.
+func (c cells) elements(i, n int, size uintptr) cells {
+	return cells{n: n, first: c.ref(i), stride: size}
 }
 
-// setSlice sets cell i to all[from:to:to], or to nil if from is negative.
-// elements are those of all.
-func (c cells) setSlice(i int, all reflect.Value, elements []ref, from, to int) {
+// setSlice sets cell i to all[from:to:to], or to nil if from is negative. all are the
+// elements of a slice.
+func (c cells) setSlice(i int, all cells, from, to int) {
 	switch h := at[header](c, i); {
 	case from < 0:
 		*h = header{}
 	case from == to:
-		*h = header{data: all.UnsafePointer()}
+		*h = header{data: all.first}
 	default:
-		*h = header{elements[from], to - from, to - from}
+		*h = header{all.ref(from), to - from, to - from}
 	}
-}
-
-// The next six look at one value, and keep no reference to it, so it may be on the stack.
-
-func rowAt[T any](row *T) ref { return unsafe.Pointer(row) }
-
-func memberOf(r ref, f *field) ref { return unsafe.Add(r, f.offset) }
-
-// load returns a value whose underlying type is laid out as T.
-func load[T any](r ref) T { return *(*T)(r) }
-
-// follow returns what a pointer refers to, unless it is nil.
-func follow(r ref) (ref, bool) { return *(*ref)(r), *(*ref)(r) != nil }
-
-// lengthOf returns the length of a slice.
-func lengthOf(r ref) int { return (*header)(r).len }
-
-// elementOf returns element i, of that size, of a slice.
-func elementOf(r ref, i int, size uintptr) ref { return unsafe.Add((*header)(r).data, uintptr(i)*size) }
-
-// appendElements appends the elements of a slice.
-func appendElements(dst []ref, slice reflect.Value) []ref {
-	return appendRun(dst, slice.UnsafePointer(), slice.Len(), slice.Type().Elem().Size())
-}
-
-func appendRun(dst []ref, first ref, n int, size uintptr) []ref {
-	start := len(dst)
-	dst = slices.Grow(dst, n)[:start+n]
-	for i := range dst[start:] {
-		dst[start+i] = unsafe.Add(first, uintptr(i)*size)
-	}
-	return dst
 }

@@ -13,14 +13,26 @@ import (
 type ref = reflect.Value
 
 type cells struct {
+	n     int
+	all   reflect.Value // a slice or an array
 	refs  []ref
 	index []int
 }
 
+func cellsAt(refs []ref) cells { return cells{n: len(refs), refs: refs} }
+
+func elementsOf(slice reflect.Value) cells { return cells{n: slice.Len(), all: slice} }
+
+func rowsOf[T any](rows []T) cells { return elementsOf(reflect.ValueOf(rows)) }
+
 func refTo(pointer reflect.Value) ref { return pointer.Elem() }
 
-func (c cells) ref(i int) ref {
-	r := c.refs[i]
+func (c cells) ref(i int) (r ref) {
+	if c.refs != nil {
+		r = c.refs[i]
+	} else {
+		r = c.all.Index(i)
+	}
 	for _, f := range c.index {
 		r = r.Field(f)
 	}
@@ -32,13 +44,19 @@ func at[T any](c cells, i int) *T {
 }
 
 func scatter[T any](c cells, values []T) {
-	for i := range c.refs {
+	for i := range c.n {
 		assign(c.ref(i), reflect.ValueOf(&values[i]).Elem())
 	}
 }
 
+func scatterEntries(c cells, entries []string, codes []uint32) {
+	for i, code := range codes[:c.n] {
+		c.ref(i).SetString(entries[code])
+	}
+}
+
 func gather[T any](values []T, c cells) {
-	for i := range c.refs {
+	for i := range c.n {
 		assign(reflect.ValueOf(&values[i]).Elem(), c.ref(i))
 	}
 }
@@ -62,7 +80,10 @@ func (c cells) isZero(i int, _ uintptr) bool {
 	return v.IsZero() && !(v.CanFloat() && math.Signbit(v.Float()))
 }
 
-func (c cells) member(f *field) cells { return cells{c.refs, slices.Concat(c.index, f.index)} }
+func (c cells) member(f *field) cells {
+	c.index = slices.Concat(c.index, f.index)
+	return c
+}
 
 func (c cells) pointee(i int) (ref, bool) { return c.ref(i).Elem(), !c.ref(i).IsNil() }
 
@@ -82,35 +103,14 @@ func (c cells) array(i, _ int) []byte { return c.ref(i).Bytes() }
 
 func (c cells) sliceLen(i int) (n int, isNil bool) { return c.ref(i).Len(), c.ref(i).IsNil() }
 
-func (c cells) appendSlice(dst []ref, i int, _ uintptr) []ref { return appendElements(dst, c.ref(i)) }
+func (c cells) slice(i int, _ uintptr) cells { return elementsOf(c.ref(i)) }
 
-func (c cells) appendArray(dst []ref, i, _ int, _ uintptr) []ref {
-	return appendElements(dst, c.ref(i))
-}
+func (c cells) elements(i, _ int, _ uintptr) cells { return elementsOf(c.ref(i)) }
 
-func (c cells) setSlice(i int, all reflect.Value, _ []ref, from, to int) {
+func (c cells) setSlice(i int, all cells, from, to int) {
 	if from < 0 {
 		c.ref(i).SetZero()
 	} else {
-		c.ref(i).Set(all.Slice3(from, to, to))
+		c.ref(i).Set(all.all.Slice3(from, to, to))
 	}
-}
-
-func rowAt[T any](row *T) ref { return reflect.ValueOf(row).Elem() }
-
-func memberOf(r ref, f *field) ref { return cells{[]ref{r}, f.index}.ref(0) }
-
-func load[T any](r ref) T { return r.Convert(reflect.TypeFor[T]()).Interface().(T) }
-
-func follow(r ref) (ref, bool) { return r.Elem(), !r.IsNil() }
-
-func lengthOf(r ref) int { return r.Len() }
-
-func elementOf(r ref, i int, _ uintptr) ref { return r.Index(i) }
-
-func appendElements(dst []ref, slice reflect.Value) []ref {
-	for i := range slice.Len() {
-		dst = append(dst, slice.Index(i))
-	}
-	return dst
 }

@@ -76,17 +76,9 @@ type call struct {
 func NewCollector(s column.Schema, o Options) *Collector {
 	c := &Collector{options: o, root: rootSite(s), writers: map[reflect.Type]any{}}
 	c.encoder = encoder{lossy: o.Lossy, milliseconds: o.TimeUnit == column.Millis}
-	c.newBatch()
-	return c
-}
-
-func (c *Collector) newBatch() {
-	if n := len(c.spare); n > 0 {
-		c.batch, c.spare = c.spare[n-1], c.spare[:n-1]
-	} else {
-		c.batch = new(batch)
-	}
+	c.batch = new(batch)
 	c.emptyBatch()
+	return c
 }
 
 func (c *Collector) emptyBatch() {
@@ -155,23 +147,34 @@ func (c *Collector) vet() error {
 	return fault.AtRow(err, c.first+int64(row))
 }
 
-// hold keeps a full batch until the call ends. Past maxHeldBytes it drops it, if it may.
+// hold keeps the rows of a full batch until the call ends. Past maxHeldBytes it drops them, if it may.
 func (c *Collector) hold() error {
 	if err := c.vet(); err != nil {
 		return err
 	}
 	call := &c.call
-	if call.mayReencode && call.heldBytes >= maxHeldBytes {
-		call.dropped = true
-		c.emptyBatch()
-		return nil
+	call.dropped = call.mayReencode && call.heldBytes >= maxHeldBytes
+	if !call.dropped {
+		call.held = append(call.held, c.copyBatch())
+		call.heldRows += c.batch.root.Len - call.vetted
+		call.heldBytes += vec.Size(&c.batch.root)
+		call.vetted = 0
 	}
-	call.held = append(call.held, c.batch)
-	call.heldRows += c.batch.root.Len - call.vetted
-	call.heldBytes += vec.Size(&c.batch.root)
-	call.vetted = 0
-	c.newBatch()
+	c.emptyBatch()
 	return nil
+}
+
+// copyBatch takes no more memory than the rows need, where a new batch would grow in steps.
+func (c *Collector) copyBatch() *batch {
+	var b *batch
+	if n := len(c.spare); n > 0 {
+		b, c.spare = c.spare[n-1], c.spare[:n-1]
+	} else {
+		b = new(batch)
+	}
+	b.root.Reset(&c.root.Type)
+	vec.AppendRange(&b.root, &c.batch.root, 0, c.batch.root.Len, vec.Own)
+	return b
 }
 
 // abort takes back the rows of the call, unless it has been committed.

@@ -43,7 +43,7 @@ func (e *encoder) jsonAdder(t reflect.Type, s site) adder {
 	marshaler := json.NewEncoder(&text)
 	marshaler.SetEscapeHTML(false)
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		for i := range src.refs {
+		for i := range src.n {
 			cell := src.value(i, t)
 			if isNull(nulls, i) || nillable && cell.IsNil() {
 				v.AppendNull()

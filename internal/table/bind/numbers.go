@@ -163,7 +163,7 @@ func kernelOf[T column.Value](load func([]number, *column.Vector, int), store fu
 	return kernel{
 		typ:     reflect.TypeFor[T](),
 		scatter: func(dst cells, v *column.Vector, from int) { scatter(dst, column.Values[T](*v)[from:]) },
-		gather:  func(v *column.Vector, src cells) { gather(column.Extend[T](v, len(src.refs)), src) },
+		gather:  func(v *column.Vector, src cells) { gather(column.Extend[T](v, src.n), src) },
 		load:    load, store: store,
 	}
 }

@@ -92,8 +92,8 @@ func (e *encoder) proxied(p *proxy, t reflect.Type, s site) (adder, error) {
 	add, err := e.compile(p.typ, s)
 	var values scratch
 	proxied := func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		proxies := values.take(p.typ, len(src.refs))
-		for i := range src.refs {
+		proxies := values.take(p.typ, src.n)
+		for i := range src.n {
 			values.all.Index(i).SetZero()
 			if isNull(nulls, i) {
 				continue
@@ -118,10 +118,10 @@ func (d decoder) proxied(p *proxy, t reflect.Type, s site) (filler, error) {
 	fill, err := d.compile(p.typ, s)
 	var values scratch
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-		if m := fill(values.take(p.typ, len(dst.refs)), v, from, v); m != nil {
+		if m := fill(values.take(p.typ, dst.n), v, from, v); m != nil {
 			return m
 		}
-		for i := range dst.refs {
+		for i := range dst.n {
 			cell := dst.value(i, t)
 			cell.SetZero()
 			if v.IsNull(from + i) {

@@ -8,7 +8,7 @@ import (
 	"github.com/colophon/colophon/internal/vec"
 )
 
-// A filler sets each of dst from a slot of v, starting at the slot from. A null
+// A filler sets each of dst, which are in a slice's elements, from a slot of v, starting at the slot from. A null
 // is no mismatch where the same slot of parent, if that is not nil, is null too;
 // the cell may then hold anything.
 type filler func(dst cells, v *column.Vector, from int, parent *column.Vector) *mismatch
@@ -71,7 +71,7 @@ func (d decoder) compile(t reflect.Type, s site) (fill filler, err error) {
 func zeroNulls(fill filler, t reflect.Type) filler {
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
 		m := fill(dst, v, from, v)
-		for i := 0; i < len(dst.refs) && len(v.Valid) > 0; i++ {
+		for i := 0; i < dst.n && len(v.Valid) > 0; i++ {
 			if v.IsNull(from + i) {
 				dst.value(i, t).SetZero()
 			}
@@ -84,7 +84,7 @@ func zeroNulls(fill filler, t reflect.Type) filler {
 func refuseNulls(fill filler, t reflect.Type, s site) filler {
 	return func(dst cells, v *column.Vector, from int, parent *column.Vector) *mismatch {
 		if len(v.Valid) > 0 && v != parent {
-			for i := from; i < from+len(dst.refs); i++ {
+			for i := from; i < from+dst.n; i++ {
 				if v.IsNull(i) && (parent == nil || !parent.IsNull(i)) {
 					return s.mismatch(i, "null does not fit the Go type %v; a pointer, a sql.Null or a field with the parquet option optional holds it", t)
 				}
@@ -105,10 +105,10 @@ func (d decoder) inner(t reflect.Type, s site) (filler, error) {
 func (d decoder) pointer(t reflect.Type, s site) (filler, error) {
 	fill, err := d.inner(t.Elem(), s)
 	slice := reflect.SliceOf(t.Elem())
-	var pointees cells
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-		_, pointees = newCells(pointees.refs, slice, len(dst.refs))
-		for i, r := range pointees.refs {
+		pointees := elementsOf(reflect.MakeSlice(slice, dst.n, dst.n))
+		for i := range dst.n {
+			r := pointees.ref(i)
 			if v.IsNull(from + i) {
 				r = *new(ref)
 			}
@@ -123,7 +123,7 @@ func (d decoder) optional(value, valid *field, s site) (filler, error) {
 	fill = zeroNulls(fill, value.typ)
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
 		flags := dst.member(valid)
-		for i := range dst.refs {
+		for i := range dst.n {
 			*at[bool](flags, i) = !v.IsNull(from + i)
 		}
 		return fill(dst.member(value), v, from, v)
@@ -170,22 +170,23 @@ func (d decoder) entries(t reflect.Type, s site) (filler, error) {
 // listFiller makes slices or arrays, whose elements fill sets from v's children.
 func listFiller(t reflect.Type, s site, fill func(dst cells, v *column.Vector, first int) *mismatch) filler {
 	slice := reflect.SliceOf(t.Elem())
-	var elements cells
+	isSlice := t.Kind() == reflect.Slice
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-		offsets := v.Offsets[from:][:len(dst.refs)+1]
+		offsets := v.Offsets[from:][:dst.n+1]
 		first := int(offsets[0])
-		var all reflect.Value
-		all, elements = newCells(elements.refs, slice, int(offsets[len(dst.refs)])-first)
+		n := int(offsets[dst.n]) - first
+		all := reflect.MakeSlice(slice, n, n)
+		elements := elementsOf(all)
 		if m := fill(elements, v, first); m != nil {
 			return m.within(v)
 		}
-		for i := range dst.refs {
+		for i := range dst.n {
 			start, end := int(offsets[i])-first, int(offsets[i+1])-first
 			switch null := v.IsNull(from + i); {
-			case t.Kind() == reflect.Slice && null:
-				dst.setSlice(i, all, nil, -1, -1)
-			case t.Kind() == reflect.Slice:
-				dst.setSlice(i, all, elements.refs, start, end)
+			case isSlice && null:
+				dst.setSlice(i, elements, -1, -1)
+			case isSlice:
+				dst.setSlice(i, elements, start, end)
 			case !null && end-start != t.Len():
 				return s.mismatch(from+i, "a list of %d does not fit the Go type %v", end-start, t)
 			default:
@@ -211,8 +212,8 @@ func (d decoder) mapping(t reflect.Type, s site) (filler, error) {
 	fillValues, err := d.compile(t.Elem(), s.child(1))
 	var keys, values scratch
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-		offsets := v.Offsets[from:][:len(dst.refs)+1]
-		first, n := int(offsets[0]), int(offsets[len(dst.refs)]-offsets[0])
+		offsets := v.Offsets[from:][:dst.n+1]
+		first, n := int(offsets[0]), int(offsets[dst.n]-offsets[0])
 		m := fillKeys(keys.take(keyType, n), &v.Children[0], first, nil)
 		if m == nil {
 			m = fillValues(values.take(t.Elem(), n), &v.Children[1], first, nil)
@@ -220,7 +221,7 @@ func (d decoder) mapping(t reflect.Type, s site) (filler, error) {
 		if m != nil {
 			return m.within(v)
 		}
-		for i := range dst.refs {
+		for i := range dst.n {
 			entries := reflect.Zero(t)
 			if !v.IsNull(from + i) {
 				entries = reflect.MakeMapWithSize(t, int(offsets[i+1]-offsets[i]))
@@ -261,19 +262,19 @@ func (d decoder) object(s site) (filler, error) {
 	}
 	var values scratch
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-		for i := range dst.refs {
+		for i := range dst.n {
 			var object map[string]any
 			if !v.IsNull(from + i) {
 				object = make(map[string]any, len(members))
 			}
 			*at[map[string]any](dst, i) = object
 		}
-		boxes := values.take(anyType, len(dst.refs))
+		boxes := values.take(anyType, dst.n)
 		for c, fill := range fills {
 			if m := fill(boxes, &v.Children[c], from, v); m != nil {
 				return m
 			}
-			for i := range dst.refs {
+			for i := range dst.n {
 				if object := *at[map[string]any](dst, i); object != nil {
 					object[members[c].Name] = *at[any](boxes, i)
 				}
@@ -289,10 +290,10 @@ func (d decoder) dynamic(t reflect.Type, s site) (filler, error) {
 	fill, err := d.compile(t, s)
 	var values scratch
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-		if m := fill(values.take(t, len(dst.refs)), v, from, v); m != nil {
+		if m := fill(values.take(t, dst.n), v, from, v); m != nil {
 			return m
 		}
-		for i := range dst.refs {
+		for i := range dst.n {
 			var x any
 			if !v.IsNull(from + i) {
 				x = values.all.Index(i).Interface()

@@ -14,7 +14,6 @@ import (
 type Reader[T any] struct {
 	fill filler
 	rows []T
-	refs []ref
 	root column.Vector
 }
 
@@ -44,7 +43,7 @@ func (r *Reader[T]) Read(b *column.Batch, from int) (rows []T, err error) {
 		n /= 2
 	}
 	r.reserve(n)
-	n, err = r.read(r.refs[:n], b, from)
+	n, err = r.read(r.rows[:n], b, from)
 	return r.rows[:n], err
 }
 
@@ -61,7 +60,7 @@ func (r *Reader[T]) ReadAhead(b *column.Batch, room int64) []T {
 		if room < 0 {
 			return r.rows[:done]
 		}
-		if n, err := r.read(r.refs[done:end], b, done); err != nil {
+		if n, err := r.read(r.rows[done:end], b, done); err != nil {
 			return r.rows[:done+n]
 		}
 	}
@@ -71,15 +70,14 @@ func (r *Reader[T]) ReadAhead(b *column.Batch, room int64) []T {
 func (r *Reader[T]) reserve(n int) {
 	if n > len(r.rows) {
 		r.rows = make([]T, n)
-		r.refs = appendElements(r.refs[:0], reflect.ValueOf(r.rows))
 	}
 }
 
 // read returns how many rows it filled before an error.
-func (r *Reader[T]) read(rows []ref, b *column.Batch, from int) (n int, err error) {
+func (r *Reader[T]) read(rows []T, b *column.Batch, from int) (n int, err error) {
 	r.root.Len, r.root.Children = b.Len, b.Columns
 	for n = len(rows); n > 0; {
-		m := r.fill(cells{refs: rows[:n]}, &r.root, from, nil)
+		m := r.fill(rowsOf(rows[:n]), &r.root, from, nil)
 		if m == nil {
 			break
 		}

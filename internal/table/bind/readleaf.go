@@ -72,7 +72,7 @@ func numberFiller(t reflect.Type, s site) filler {
 	var converted column.Vector
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
 		converted.Reset(&plainTypes[mine])
-		if n := c.convert(&converted, v, from, len(dst.refs)); n < len(dst.refs) {
+		if n := c.convert(&converted, v, from, dst.n); n < dst.n {
 			return s.mismatch(from+n, "%v does not fit the Go type %v", c.numbers[n], t)
 		}
 		scatter(dst, &converted, 0)
@@ -83,15 +83,15 @@ func numberFiller(t reflect.Type, s site) filler {
 func fillTimes(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
 	switch v.Type.Unit {
 	case column.Millis:
-		for i, n := range column.Values[int64](*v)[from:][:len(dst.refs)] {
+		for i, n := range column.Values[int64](*v)[from:][:dst.n] {
 			*at[time.Time](dst, i) = time.UnixMilli(n).UTC()
 		}
 	case column.Micros:
-		for i, n := range column.Values[int64](*v)[from:][:len(dst.refs)] {
+		for i, n := range column.Values[int64](*v)[from:][:dst.n] {
 			*at[time.Time](dst, i) = time.UnixMicro(n).UTC()
 		}
 	default:
-		for i := range dst.refs {
+		for i := range dst.n {
 			*at[time.Time](dst, i) = v.Time(from + i)
 		}
 	}
@@ -110,7 +110,7 @@ func durationFiller(s site) filler {
 	nanos := 1e9 / ticksPerSecond(&s.Type)
 	most := math.MaxInt64 / nanos
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-		for i, n := range column.Values[int64](*v)[from:][:len(dst.refs)] {
+		for i, n := range column.Values[int64](*v)[from:][:dst.n] {
 			if n > most || n < -most {
 				return s.mismatch(from+i, "%d times %v does not fit a time.Duration", n, time.Duration(nanos))
 			}
@@ -125,7 +125,7 @@ func textFiller(t reflect.Type, s site, set func(dst cells, i int, text []byte) 
 	var text []byte
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
 		format := scalar.Format(v)
-		for i := range dst.refs {
+		for i := range dst.n {
 			if v.IsNull(from + i) {
 				if isNillable(t) || t.Kind() == reflect.Pointer {
 					dst.value(i, t).SetZero()
@@ -147,7 +147,7 @@ func decimalFloatFiller(t reflect.Type, s site) filler {
 	if t.Kind() == reflect.Float64 && s.Type.Precision <= safeDigits {
 		divisor := math.Pow10(s.Type.Scale)
 		return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-			for i, n := range column.Values[int64](*v)[from:][:len(dst.refs)] {
+			for i, n := range column.Values[int64](*v)[from:][:dst.n] {
 				*at[float64](dst, i) = float64(n) / divisor
 			}
 			return nil
@@ -200,7 +200,7 @@ type stringFiller struct {
 }
 
 func (f *stringFiller) fill(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-	n := len(dst.refs)
+	n := dst.n
 	if d := v.Dict; d != nil {
 		if d != f.dict {
 			clear(f.entries)
@@ -217,10 +217,8 @@ func (f *stringFiller) fill(dst cells, v *column.Vector, from int, _ *column.Vec
 				}
 			}
 		}
-		if entries := f.entries; len(entries) > 0 {
-			for i, code := range v.Codes[from:][:n] {
-				*at[string](dst, i) = entries[code]
-			}
+		if len(f.entries) > 0 {
+			scatterEntries(dst, f.entries, v.Codes[from:])
 			return nil
 		}
 		f.flat.Reset(v.Type)
@@ -238,13 +236,13 @@ func (f *stringFiller) fill(dst cells, v *column.Vector, from int, _ *column.Vec
 
 func fillBytes(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
 	size := 0
-	for i := range dst.refs {
+	for i := range dst.n {
 		if !v.IsNull(from + i) {
 			size += len(v.Bytes(from + i))
 		}
 	}
 	all := make([]byte, size)
-	for i := range dst.refs {
+	for i := range dst.n {
 		var b []byte
 		if !v.IsNull(from + i) {
 			n := copy(all, v.Bytes(from+i))
@@ -258,7 +256,7 @@ func fillBytes(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatc
 func arrayFiller(t reflect.Type, s site) filler {
 	n := t.Len()
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-		for i := range dst.refs {
+		for i := range dst.n {
 			b := v.Bytes(from + i)
 			if len(b) != n && !v.IsNull(from+i) {
 				return s.mismatch(from+i, "%d bytes do not fit the Go type %v", len(b), t)

@@ -110,7 +110,7 @@ func (r *recoding) filler(fill filler, s site) filler {
 	}
 	c := caster{cast: r.read, to: &r.held.Type}
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
-		m := c.run(v, from, len(dst.refs), &s)
+		m := c.run(v, from, dst.n, &s)
 		if m == nil {
 			m = fill(dst, &c.out, 0, &c.out)
 		}

@@ -62,9 +62,9 @@ func (e *encoder) valuer(t reflect.Type, s site, own adder) (adder, error) {
 	var values scratch
 	var set nullSet
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		set.reset(len(src.refs), nulls)
-		boxes := values.take(anyType, len(src.refs))
-		for i := range src.refs {
+		set.reset(src.n, nulls)
+		boxes := values.take(anyType, src.n)
+		for i := range src.n {
 			*at[any](boxes, i) = nil
 			if isNull(nulls, i) {
 				continue
@@ -93,13 +93,13 @@ func (d decoder) scanner(t reflect.Type, s site, own filler) (filler, error) {
 	fillValues, err := d.dynamic(driverType(&s.Type), s)
 	var values scratch
 	return func(dst cells, v *column.Vector, from int, parent *column.Vector) (m *mismatch) {
-		boxes := values.take(anyType, len(dst.refs))
+		boxes := values.take(anyType, dst.n)
 		if own != nil {
 			m = own(dst, v, from, parent)
 		} else {
 			m = fillValues(boxes, v, from, parent)
 		}
-		for i := 0; i < len(dst.refs) && m == nil; i++ {
+		for i := 0; i < dst.n && m == nil; i++ {
 			var value any
 			switch {
 			case parent != nil && parent.IsNull(from+i):

@@ -126,8 +126,8 @@ func (e *encoder) indirect(t reflect.Type, s site, follow func(src cells, i int)
 	var set nullSet
 	var refs []ref
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		set.reset(len(src.refs), nulls)
-		refs = vec.Resize(refs, len(src.refs))
+		set.reset(src.n, nulls)
+		refs = vec.Resize(refs, src.n)
 		for i := range refs {
 			r, ok := follow(src, i)
 			if !ok {
@@ -139,7 +139,7 @@ func (e *encoder) indirect(t reflect.Type, s site, follow func(src cells, i int)
 			}
 			refs[i] = r
 		}
-		return add(v, cells{refs: refs}, set.nulls)
+		return add(v, cellsAt(refs), set.nulls)
 	}, err
 }
 
@@ -186,11 +186,11 @@ func (e *encoder) record(t reflect.Type, s site) (adder, error) {
 			}
 		}
 		for _, member := range absent {
-			for range src.refs {
+			for range src.n {
 				v.Children[member].AppendNull()
 			}
 		}
-		vec.AddSlots(v, len(src.refs))
+		vec.AddSlots(v, src.n)
 		markNulls(v, nulls)
 		return nil
 	}, nil
@@ -240,8 +240,8 @@ func (e *encoder) listAdder(t reflect.Type, s site, add func(v *column.Vector, s
 	var set nullSet
 	var refs []ref
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		set.reset(len(src.refs), nulls)
-		_, m := e.addRanges(v, &s, &set, func(i int) (int, bool) {
+		set.reset(src.n, nulls)
+		n, m := e.addRanges(v, &s, &set, func(i int) (int, bool) {
 			if array {
 				return t.Len(), false
 			}
@@ -250,15 +250,19 @@ func (e *encoder) listAdder(t reflect.Type, s site, add func(v *column.Vector, s
 		if m != nil {
 			return m
 		}
-		refs = refs[:0]
-		for i := range src.refs {
+		refs = slices.Grow(refs[:0], n)
+		for i := range src.n {
+			var elements cells
 			if !array {
-				refs = src.appendSlice(refs, i, size)
+				elements = src.slice(i, size)
 			} else if !isNull(nulls, i) {
-				refs = src.appendArray(refs, i, t.Len(), size)
+				elements = src.elements(i, t.Len(), size)
+			}
+			for k := range elements.n {
+				refs = append(refs, elements.ref(k))
 			}
 		}
-		return add(v, cells{refs: refs}).within(v)
+		return add(v, cellsAt(refs)).within(v)
 	}
 }
 
@@ -285,7 +289,7 @@ func (e *encoder) mapping(t reflect.Type, s site) (adder, error) {
 		return vec.Comparer(unsorted.Type)(&unsorted, int(a), &unsorted, int(b))
 	}
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		set.reset(len(src.refs), nulls)
+		set.reset(src.n, nulls)
 		first := v.Children[0].Len
 		n, m := e.addRanges(v, &s, &set, func(i int) (int, bool) { return src.value(i, t).Len(), src.value(i, t).IsNil() })
 		if m != nil {
@@ -293,7 +297,7 @@ func (e *encoder) mapping(t reflect.Type, s site) (adder, error) {
 		}
 		keyCells, valueCells := keys.take(t.Key(), n), values.take(t.Elem(), n)
 		order = order[:0]
-		for i := range src.refs {
+		for i := range src.n {
 			for iter.Reset(src.value(i, t)); iter.Next(); order = append(order, int32(len(order))) {
 				keys.all.Index(len(order)).SetIterKey(&iter)
 				values.all.Index(len(order)).SetIterValue(&iter)
@@ -303,15 +307,15 @@ func (e *encoder) mapping(t reflect.Type, s site) (adder, error) {
 		if m := addKeys(&unsorted, keyCells, nil); m != nil {
 			return m.after(first).within(v)
 		}
-		for i := v.Len - len(src.refs); i < v.Len; i++ {
+		for i := v.Len - src.n; i < v.Len; i++ {
 			slices.SortFunc(order[int(v.Offsets[i])-first:int(v.Offsets[i+1])-first], compare)
 		}
 		vec.Gather(&v.Children[0], &unsorted, order, vec.Own)
 		sorted = sorted[:0]
 		for _, i := range order {
-			sorted = append(sorted, valueCells.refs[i])
+			sorted = append(sorted, valueCells.ref(int(i)))
 		}
-		return addValues(&v.Children[1], cells{refs: sorted}, nil).within(v)
+		return addValues(&v.Children[1], cellsAt(sorted), nil).within(v)
 	}, err
 }
 
@@ -351,18 +355,18 @@ func (e *encoder) object(s site) adder {
 	var values scratch
 	var found []int
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		set.reset(len(src.refs), nulls)
-		found = vec.Resize(found, len(src.refs))
+		set.reset(src.n, nulls)
+		found = vec.Resize(found, src.n)
 		clear(found)
-		for i := range src.refs {
+		for i := range src.n {
 			if *at[map[string]any](src, i) == nil && s.Nullable {
 				set.add(i)
 			}
 		}
-		boxes := values.take(anyType, len(src.refs))
+		boxes := values.take(anyType, src.n)
 		var failed *mismatch
 		for c, add := range adders {
-			for i := range src.refs {
+			for i := range src.n {
 				x, ok := (*at[map[string]any](src, i))[members.Fields[c].Name]
 				*at[any](boxes, i) = x
 				if ok {
@@ -379,7 +383,7 @@ func (e *encoder) object(s site) adder {
 			}
 		}
 		if failed == nil {
-			vec.AddSlots(v, len(src.refs))
+			vec.AddSlots(v, src.n)
 			markNulls(v, set.nulls)
 		}
 		return failed
@@ -408,9 +412,9 @@ func (e *encoder) dynamic(s site) adder {
 	s.optional = false // an interface has a null of its own
 	e.runsMethods = true
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		for from, to := 0, 0; from < len(src.refs); from = to {
+		for from, to := 0, 0; from < src.n; from = to {
 			t := reflect.TypeOf(*at[any](src, from))
-			for to++; to < len(src.refs) && reflect.TypeOf(*at[any](src, to)) == t; {
+			for to++; to < src.n && reflect.TypeOf(*at[any](src, to)) == t; {
 				to++
 			}
 			if t == nil {
@@ -432,7 +436,7 @@ func (e *encoder) dynamic(s site) adder {
 				types[t] = k
 			}
 			run := k.values.take(t, to-from)
-			for i := range run.refs {
+			for i := range run.n {
 				k.values.all.Index(i).Set(reflect.ValueOf(*at[any](src, from+i)))
 			}
 			if m := k.add(v, run, nil); m != nil {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"math/big"
 	"reflect"
-	"slices"
 	"strconv"
 	"time"
 
@@ -49,8 +48,8 @@ func nullIfZero(add adder, t reflect.Type) adder {
 	}
 	var set nullSet
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		set.reset(len(src.refs), nulls)
-		for i := range src.refs {
+		set.reset(src.n, nulls)
+		for i := range src.n {
 			if isZero(src, i) {
 				set.add(i)
 			}
@@ -152,7 +151,7 @@ func (e *encoder) uncheckedAdder(t reflect.Type, s site) adder {
 func nullAdder(t reflect.Type, s site) adder {
 	nillable := s.Nullable && isNillable(t)
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		for i := range src.refs {
+		for i := range src.n {
 			if !isNull(nulls, i) && !(nillable && src.value(i, t).IsNil()) {
 				return s.mismatch(v.Len, "a column of the null type holds no value")
 			}
@@ -169,7 +168,7 @@ func (e *encoder) numberAdder(mine vec.Storage, s site) adder {
 		gathered.Reset(&plainTypes[mine])
 		kernels[mine].gather(&gathered, src)
 		start := v.Len
-		if n := c.convert(v, &gathered, 0, len(src.refs)); n < len(src.refs) {
+		if n := c.convert(v, &gathered, 0, src.n); n < src.n {
 			return s.mismatch(start+n, "%v does not fit %v", c.numbers[n], s.Type)
 		}
 		markNulls(v, nulls)
@@ -177,37 +176,9 @@ func (e *encoder) numberAdder(mine vec.Storage, s site) adder {
 	}
 }
 
-func (e *encoder) addStrings(v *column.Vector, src cells, nulls []bool) *mismatch {
-	var size int64
-	for i := range src.refs {
-		size += int64(len(*at[string](src, i)))
-	}
-	if size > int64(e.room) {
-		return &mismatch{err: errFull}
-	}
-	e.room -= int(size)
-	end, n := len(v.Data), len(v.Offsets)
-	data := slices.Grow(v.Data, int(size))[:end+int(size)]
-	v.Offsets = slices.Grow(v.Offsets, len(src.refs))[:n+len(src.refs)]
-	offsets := v.Offsets[n:]
-	for i := range offsets {
-		if s := *at[string](src, i); len(s) == 1 {
-			data[end] = s[0]
-			end++
-		} else {
-			end += copy(data[end:], s)
-		}
-		offsets[i] = int32(end)
-	}
-	v.Data = data
-	vec.AddSlots(v, len(src.refs))
-	markNulls(v, nulls)
-	return nil
-}
-
 func (e *encoder) bytesAdder(s site, content func(src cells, i int) []byte) adder {
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		for i := range src.refs {
+		for i := range src.n {
 			b := content(src, i)
 			if isNull(nulls, i) || b == nil && s.Nullable {
 				v.AppendNull()
@@ -226,7 +197,7 @@ func (e *encoder) bytesAdder(s site, content func(src cells, i int) []byte) adde
 func (e *encoder) textAdder(t reflect.Type, s site, spell func(cell reflect.Value) (string, error)) adder {
 	nillable := s.Nullable && isNillable(t)
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		for i := range src.refs {
+		for i := range src.n {
 			cell := src.value(i, t)
 			if isNull(nulls, i) || nillable && cell.IsNil() {
 				v.AppendNull()

@@ -14,7 +14,6 @@ type writer[T any] struct {
 	runsMethods bool
 
 	run      []T // copies of the rows that are yet to be encoded
-	refs     []ref
 	step     int // how many of them are encoded at a time
 	mostRows int // of a batch
 }
@@ -32,13 +31,16 @@ func Write[T any](c *Collector, rows []T, first int64) error {
 		}
 	}
 	c.first = first - int64(c.batch.root.Len+len(w.run))
-	mayWait := w.proof != nil && !w.proof.refers
-	if mayWait || w.proof != nil && len(rows) > batchRows {
-		if size, ok := w.prove(rows); ok {
-			return c.fail(w.addChecked(rows, size, mayWait))
-		}
+	size, fit := w.prove(rows)
+	switch {
+	case !fit:
+		return w.checkAndAdd(rows, first)
+	case len(w.run)+len(rows) < cap(w.run) && c.waitingBytes+size < batchBytes:
+		w.run = append(w.run, rows...)
+		c.waitingBytes += size
+		return nil
 	}
-	return w.checkAndAdd(rows, first)
+	return c.fail(w.addChecked(rows))
 }
 
 // turnTo makes the writer of T the one whose rows may wait.
@@ -56,9 +58,7 @@ func turnTo[T any](c *Collector) (*writer[T], error) {
 			w.proof = c.encoder.prove(t, c.root)
 		}
 		w.mostRows = min(batchRows, int(batchBytes/(t.Size()+1)))
-		w.run = make([]T, w.step)
-		w.refs = appendElements(nil, reflect.ValueOf(w.run))
-		w.run = w.run[:0]
+		w.run = make([]T, 0, w.step)
 		c.writers[t] = w
 	}
 	err := c.encodeWaiting()
@@ -67,10 +67,14 @@ func turnTo[T any](c *Collector) (*writer[T], error) {
 }
 
 // prove reports whether all the rows are sure to fit, and returns about their size.
-func (w *writer[T]) prove(rows []T) (total int64, ok bool) {
-	for i := range rows {
-		size := w.proof.test(rowAt(&rows[i]))
-		if size > maxProvenBytes {
+func (w *writer[T]) prove(rows []T) (total int64, fit bool) {
+	if w.proof == nil {
+		return 0, false
+	}
+	const step = 64 // rows, which stay in the cache from one column to the next
+	for done := 0; done < len(rows); done += step {
+		size, fit := w.proof.test(rowsOf(rows[done:min(done+step, len(rows))]))
+		if !fit {
 			return 0, false
 		}
 		total += size
@@ -78,21 +82,13 @@ func (w *writer[T]) prove(rows []T) (total int64, ok bool) {
 	return total + int64(len(rows))*int64(reflect.TypeFor[T]().Size()), true
 }
 
-// addChecked adds rows that fit. If they may wait, and do not fill the run, they do.
-func (w *writer[T]) addChecked(rows []T, size int64, mayWait bool) error {
-	if mayWait && len(w.run)+len(rows) < cap(w.run) && w.waitingBytes+size < batchBytes {
-		w.run = append(w.run, rows...)
-		w.waitingBytes += size
-		return nil
-	}
+// addChecked adds rows that fit, after those that wait.
+func (w *writer[T]) addChecked(rows []T) error {
 	w.isChecked = true
 	return w.encodeAll(rows)
 }
 
-func (w *writer[T]) encodeWaiting() error {
-	w.isChecked = true
-	return w.encodeAll(nil)
-}
+func (w *writer[T]) encodeWaiting() error { return w.addChecked(nil) }
 
 // checkAndAdd checks rows by encoding them. To bound its memory it may drop what it has encoded
 // and do that again, but not if that would run the rows' methods again, which could then fail.
@@ -114,7 +110,7 @@ func (w *writer[T]) checkAndAdd(rows []T, first int64) error {
 		return err
 	}
 	c.first = first + int64(c.call.heldRows)
-	return c.fail(w.addChecked(rows[c.call.heldRows:], 0, false))
+	return c.fail(w.addChecked(rows[c.call.heldRows:]))
 }
 
 // encodeAll moves the run, and then rows, into batches.
@@ -144,7 +140,7 @@ func (w *writer[T]) encodeRun() error {
 		root := &w.batch.root
 		before, room := root.Len, w.room
 		n := min(w.step, len(w.run)-done)
-		m := w.add(root, cells{refs: w.refs[done : done+n]}, nil)
+		m := w.add(root, rowsOf(w.run[done:done+n]), nil)
 		switch {
 		case m == nil:
 			done += n

@@ -31,7 +31,7 @@ func (e *encoder) timeAdder(s site) adder {
 		}
 	}
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
-		for i := range src.refs {
+		for i := range src.n {
 			t := *at[time.Time](src, i)
 			if isNull(nulls, i) {
 				v.AppendNull()
@@ -68,7 +68,7 @@ func dayOf(seconds int64) int64 { return seconds/secondsPerDay + seconds%seconds
 func (e *encoder) timestampAdder(s site) adder {
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
 		start := v.Len
-		values := column.Extend[int64](v, len(src.refs))
+		values := column.Extend[int64](v, src.n)
 		for i := range values {
 			t := at[time.Time](src, i)
 			ticks, _, fits := vec.Ticks(e.roundDown(*t), s.Type.Unit)
@@ -96,7 +96,7 @@ func durationAdder(s site) adder {
 	nanos := 1e9 / ticksPerSecond(&s.Type)
 	return func(v *column.Vector, src cells, nulls []bool) *mismatch {
 		start := v.Len
-		values := column.Extend[int64](v, len(src.refs))
+		values := column.Extend[int64](v, src.n)
 		for i := range values {
 			d := *at[int64](src, i)
 			if s.Type.Kind == column.Time && (d < 0 || d > secondsPerDay*1e9) {
