@@ -134,24 +134,28 @@ func firstRows() (rows []lineitem.Row) {
 	return rows
 }
 
-// nestedFile has parquet-go write those rows as orders, unless it has before.
-func nestedFile() string {
-	path := filepath.Join(lineitem.Dir(), "orders.parquet")
-	if _, err := os.Stat(path); err == nil {
-		return path
-	}
-	var orders []order
+// orders returns those rows, grouped by their keys.
+func orders() (all []order) {
 	for _, r := range firstRows() {
-		if len(orders) == 0 || orders[len(orders)-1].Key != r.OrderKey {
-			orders = append(orders, order{Key: r.OrderKey})
+		if len(all) == 0 || all[len(all)-1].Key != r.OrderKey {
+			all = append(all, order{Key: r.OrderKey})
 		}
-		o := &orders[len(orders)-1]
+		o := &all[len(all)-1]
 		o.Items = append(o.Items, item{r.PartKey, r.ExtendedPrice, r.ShipMode})
 		if r.ReturnFlag == "R" {
 			o.Note = &r.Comment
 		}
 	}
-	measure.Check(parquet.WriteFile(path+".tmp", orders, parquet.Compression(&parquet.Snappy)))
+	return all
+}
+
+// nestedFile has parquet-go write the orders, unless it has before.
+func nestedFile() string {
+	path := filepath.Join(lineitem.Dir(), "orders.parquet")
+	if _, err := os.Stat(path); err == nil {
+		return path
+	}
+	measure.Check(parquet.WriteFile(path+".tmp", orders(), snappy))
 	measure.Check(os.Rename(path+".tmp", path))
 	return path
 }

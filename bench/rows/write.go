@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"math"
 	"slices"
 	"sync"
 
@@ -15,6 +16,8 @@ import (
 	"github.com/colophon/colophon/internal/vec"
 )
 
+var snappy = parquet.Compression(&parquet.Snappy)
+
 func compareWrites() {
 	schema := measure.Must(columnar.SchemaOf[lineitem.Row]())
 	rows := sync.OnceValue(firstRows)
@@ -27,22 +30,21 @@ func compareWrites() {
 		}}
 	}
 	all := func(w *columnar.Writer) { measure.Check(columnar.Write(w, rows()...)) }
-	snappy := parquet.Compression(&parquet.Snappy)
 
 	measure.Compare("write 1M rows",
-		measure.Case{Peer: "parquet-go, structs", Run: func() { measure.Check(parquet.Write(io.Discard, rows(), snappy)) }},
+		theirs(rows, math.MaxInt),
 		ours("colophon, batches", columnar.WriterOptions{}, func(w *columnar.Writer) {
 			for _, b := range batches() {
 				measure.Check(w.WriteBatch(b))
 			}
 		}),
 		ours("colophon, structs", columnar.WriterOptions{}, all),
-		ours("colophon, one struct a call", columnar.WriterOptions{}, func(w *columnar.Writer) {
-			for _, r := range rows() {
-				measure.Check(columnar.Write(w, r))
-			}
-		}),
 	)
+	compareCalls("write 1M rows, 1,000 a call", rows, 1000)
+	compareCalls("write 1M rows, one a call", rows, 1)
+	nested := sync.OnceValue(orders)
+	compareCalls("write nested", nested, math.MaxInt)
+	compareCalls("write nested, one a call", nested, 1)
 	for _, by := range [][]string{{"l_partkey"}, {"l_shipmode", "l_comment"}} {
 		var keys []parquet.SortingColumn
 		for _, name := range by {
@@ -60,6 +62,27 @@ func compareWrites() {
 			ours("colophon, spilling at 32 MiB", columnar.WriterOptions{SortBy: by, MemoryLimit: 32 << 20}, all),
 		)
 	}
+}
+
+// theirs has parquet-go write rows, that many a call.
+func theirs[T any](rows func() []T, n int) measure.Case {
+	return measure.Case{Peer: "parquet-go, structs", Run: func() {
+		w := parquet.NewGenericWriter[T](io.Discard, snappy)
+		for some := range slices.Chunk(rows(), n) {
+			measure.Must(w.Write(some))
+		}
+		measure.Check(w.Close())
+	}}
+}
+
+func compareCalls[T any](job string, rows func() []T, n int) {
+	measure.Compare(job, theirs(rows, n), measure.Case{Peer: "colophon, structs", Run: func() {
+		w := measure.Must(columnar.NewWriter(io.Discard, measure.Must(columnar.SchemaOf[T]()), nil))
+		for some := range slices.Chunk(rows(), n) {
+			measure.Check(columnar.Write(w, some...))
+		}
+		measure.Check(w.Close())
+	}})
 }
 
 // toBatches returns the batches that Write makes of rows.

@@ -44,7 +44,7 @@ func Flights() (string, bool) {
 }
 
 // A Row is one row of the table. The dict tags are for parquet-go, which builds
-// no dictionary unless asked to; Colophon reads only the name from these tags.
+// no dictionary unless asked to; Colophon chooses its own encodings.
 type Row struct {
 	OrderKey      int64   `parquet:"l_orderkey"`
 	PartKey       int64   `parquet:"l_partkey"`
