@@ -6,6 +6,8 @@ import (
 	"reflect"
 	"slices"
 	"unsafe"
+
+	"github.com/colophon/colophon/columnar/column"
 )
 
 // This file and strings_amd64.s are all of the package's unsafe code. A plan checks types when
@@ -94,6 +96,20 @@ func gather[T any](values []T, c cells) {
 // value returns cell i, which has the type t.
 func (c cells) value(i int, t reflect.Type) reflect.Value { return reflect.NewAt(t, c.ref(i)).Elem() }
 
+// setZero clears cell i, which has the type t, of that kind.
+func (c cells) setZero(i int, t reflect.Type, kind reflect.Kind) {
+	switch kind {
+	case reflect.String:
+		*at[string](c, i) = ""
+	case reflect.Slice:
+		*at[header](c, i) = header{}
+	case reflect.Int64, reflect.Float64:
+		*at[int64](c, i) = 0
+	default:
+		c.value(i, t).SetZero()
+	}
+}
+
 // isZero reports whether cell i, which has that size, has no bit set.
 func (c cells) isZero(i int, size uintptr) bool {
 	switch size {
@@ -117,7 +133,22 @@ func (c cells) pointee(i int) (ref, bool) {
 	return r, r != nil
 }
 
-func (c cells) setPointer(i int, r ref) { *at[ref](c, i) = r }
+// setPointers makes each cell point to that of targets, or nil where v is null from a slot on.
+// Both are in a slice's elements.
+func (c cells) setPointers(targets cells, v *column.Vector, from int) {
+	valid := v.Valid
+	for i := range c.n {
+		word := ^uint64(0)
+		if len(valid) > 0 {
+			word = valid[(from+i)>>6]
+		}
+		r := unsafe.Add(targets.first, uintptr(i)*targets.stride)
+		if word>>((from+i)&63)&1 == 0 { // which compiles to no branch
+			r = nil
+		}
+		*(*ref)(unsafe.Add(c.first, uintptr(i)*c.stride+c.offset)) = r
+	}
+}
 
 // bytes returns the content of cell i, a slice of bytes.
 func (c cells) bytes(i int) []byte { return *at[[]byte](c, i) }
@@ -150,15 +181,18 @@ func (c cells) elements(i, n int, size uintptr) cells {
 	return cells{n: n, first: c.ref(i), stride: size}
 }
 
-// setSlice sets cell i to all[from:to:to], or to nil if from is negative. all are the
-// elements of a slice.
-func (c cells) setSlice(i int, all cells, from, to int) {
-	switch h := at[header](c, i); {
-	case from < 0:
-		*h = header{}
-	case from == to:
-		*h = header{data: all.first}
-	default:
-		*h = header{all.ref(from), to - from, to - from}
+// setSlices makes each cell a part of all, with no room to grow. offsets has their bounds, of
+// which the first is all's start. Both cells are in a slice's elements.
+func (c cells) setSlices(all cells, offsets []int32) {
+	cell, first, start := c.offset, offsets[0], offsets[0]
+	for _, end := range offsets[1:][:c.n] {
+		n, skip := int(end-start), uintptr(start-first)*all.stride
+		if n == 0 {
+			skip = 0 // a pointer must not lie past the end
+		}
+		h := (*header)(unsafe.Add(c.first, cell))
+		h.data = unsafe.Add(all.first, skip)
+		h.len, h.cap = n, n
+		cell, start = cell+c.stride, end
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"math"
 	"reflect"
 	"slices"
+
+	"github.com/colophon/colophon/columnar/column"
 )
 
 // This file is cells.go by reflection alone. The comments are there.
@@ -75,6 +77,8 @@ func assign(dst, src reflect.Value) {
 
 func (c cells) value(i int, _ reflect.Type) reflect.Value { return c.ref(i) }
 
+func (c cells) setZero(i int, _ reflect.Type, _ reflect.Kind) { c.ref(i).SetZero() }
+
 func (c cells) isZero(i int, _ uintptr) bool {
 	v := c.ref(i)
 	return v.IsZero() && !(v.CanFloat() && math.Signbit(v.Float()))
@@ -87,11 +91,13 @@ func (c cells) member(f *field) cells {
 
 func (c cells) pointee(i int) (ref, bool) { return c.ref(i).Elem(), !c.ref(i).IsNil() }
 
-func (c cells) setPointer(i int, r ref) {
-	if r.IsValid() {
-		c.ref(i).Set(r.Addr())
-	} else {
-		c.ref(i).SetZero()
+func (c cells) setPointers(targets cells, v *column.Vector, from int) {
+	for i := range c.n {
+		if v.IsNull(from + i) {
+			c.ref(i).SetZero()
+		} else {
+			c.ref(i).Set(targets.ref(i).Addr())
+		}
 	}
 }
 
@@ -107,10 +113,9 @@ func (c cells) slice(i int, _ uintptr) cells { return elementsOf(c.ref(i)) }
 
 func (c cells) elements(i, _ int, _ uintptr) cells { return elementsOf(c.ref(i)) }
 
-func (c cells) setSlice(i int, all cells, from, to int) {
-	if from < 0 {
-		c.ref(i).SetZero()
-	} else {
-		c.ref(i).Set(all.all.Slice3(from, to, to))
+func (c cells) setSlices(all cells, offsets []int32) {
+	for i := range c.n {
+		start, end := int(offsets[i]-offsets[0]), int(offsets[i+1]-offsets[0])
+		c.ref(i).Set(all.all.Slice3(start, end, end))
 	}
 }

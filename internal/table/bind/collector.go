@@ -155,25 +155,26 @@ func (c *Collector) hold() error {
 	call := &c.call
 	call.dropped = call.mayReencode && call.heldBytes >= maxHeldBytes
 	if !call.dropped {
-		call.held = append(call.held, c.copyBatch())
 		call.heldRows += c.batch.root.Len - call.vetted
 		call.heldBytes += vec.Size(&c.batch.root)
 		call.vetted = 0
+		call.held = append(call.held, c.detachBatch())
 	}
 	c.emptyBatch()
 	return nil
 }
 
-// copyBatch takes no more memory than the rows need, where a new batch would grow in steps.
-func (c *Collector) copyBatch() *batch {
-	var b *batch
+// detachBatch returns the rows of the batch in memory that it no longer uses.
+func (c *Collector) detachBatch() *batch {
+	full := c.batch
 	if n := len(c.spare); n > 0 {
-		b, c.spare = c.spare[n-1], c.spare[:n-1]
-	} else {
-		b = new(batch)
+		c.batch, c.spare = c.spare[n-1], c.spare[:n-1]
+		return full
 	}
+	// A copy takes no more memory than the rows need, where a new batch would grow in steps.
+	b := new(batch)
 	b.root.Reset(&c.root.Type)
-	vec.AppendRange(&b.root, &c.batch.root, 0, c.batch.root.Len, vec.Own)
+	vec.AppendRange(&b.root, &full.root, 0, full.root.Len, vec.Own)
 	return b
 }
 

@@ -69,11 +69,12 @@ func (d decoder) compile(t reflect.Type, s site) (fill filler, err error) {
 
 // zeroNulls makes a filler give the zero value for null.
 func zeroNulls(fill filler, t reflect.Type) filler {
+	kind := t.Kind()
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
 		m := fill(dst, v, from, v)
 		for i := 0; i < dst.n && len(v.Valid) > 0; i++ {
 			if v.IsNull(from + i) {
-				dst.value(i, t).SetZero()
+				dst.setZero(i, t, kind)
 			}
 		}
 		return m
@@ -107,13 +108,7 @@ func (d decoder) pointer(t reflect.Type, s site) (filler, error) {
 	slice := reflect.SliceOf(t.Elem())
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
 		pointees := elementsOf(reflect.MakeSlice(slice, dst.n, dst.n))
-		for i := range dst.n {
-			r := pointees.ref(i)
-			if v.IsNull(from + i) {
-				r = *new(ref)
-			}
-			dst.setPointer(i, r)
-		}
+		dst.setPointers(pointees, v, from)
 		return fill(pointees, v, from, v)
 	}, err
 }
@@ -170,8 +165,7 @@ func (d decoder) entries(t reflect.Type, s site) (filler, error) {
 // listFiller makes slices or arrays, whose elements fill sets from v's children.
 func listFiller(t reflect.Type, s site, fill func(dst cells, v *column.Vector, first int) *mismatch) filler {
 	slice := reflect.SliceOf(t.Elem())
-	isSlice := t.Kind() == reflect.Slice
-	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
+	fillLists := func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {
 		offsets := v.Offsets[from:][:dst.n+1]
 		first := int(offsets[0])
 		n := int(offsets[dst.n]) - first
@@ -180,21 +174,20 @@ func listFiller(t reflect.Type, s site, fill func(dst cells, v *column.Vector, f
 		if m := fill(elements, v, first); m != nil {
 			return m.within(v)
 		}
+		if t.Kind() == reflect.Slice {
+			dst.setSlices(elements, offsets)
+			return nil
+		}
 		for i := range dst.n {
 			start, end := int(offsets[i])-first, int(offsets[i+1])-first
-			switch null := v.IsNull(from + i); {
-			case isSlice && null:
-				dst.setSlice(i, elements, -1, -1)
-			case isSlice:
-				dst.setSlice(i, elements, start, end)
-			case !null && end-start != t.Len():
+			if end-start != t.Len() && !v.IsNull(from+i) {
 				return s.mismatch(from+i, "a list of %d does not fit the Go type %v", end-start, t)
-			default:
-				reflect.Copy(dst.value(i, t), all.Slice(start, end))
 			}
+			reflect.Copy(dst.value(i, t), all.Slice(start, end))
 		}
 		return nil
 	}
+	return zeroNulls(fillLists, t)
 }
 
 func (d decoder) mapping(t reflect.Type, s site) (filler, error) {

@@ -66,9 +66,10 @@ func turnTo[T any](c *Collector) (*writer[T], error) {
 	return w, err
 }
 
-// prove reports whether all the rows are sure to fit, and returns about their size.
+// prove reports whether it has shown that all the rows fit, and returns about their size.
 func (w *writer[T]) prove(rows []T) (total int64, fit bool) {
-	if w.proof == nil {
+	// For a call of middling size, checking what has been encoded costs less.
+	if w.proof == nil || len(rows) >= cap(w.run) && len(rows) <= 4*batchRows {
 		return 0, false
 	}
 	const step = 64 // rows, which stay in the cache from one column to the next
