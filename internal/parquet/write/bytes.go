@@ -152,10 +152,15 @@ func (a *byteArrays) encode(dst []byte, e parquet.Encoding, from, to int, s *scr
 // appendWithLengths appends the values between offsets as PLAIN byte arrays.
 func appendWithLengths(dst, data []byte, offsets []int32) []byte {
 	// A short value is copied as a block, which costs less than a call.
-	const block = 32
+	const block = 64
 	at, start := len(dst), int(offsets[0])
 	size := int(offsets[len(offsets)-1]) - start + 4*(len(offsets)-1)
 	dst = slices.Grow(dst, size+block)[:at+size+block]
+	// If values are long on average, testing each for the half block would often be mispredicted.
+	half := block / 2
+	if size > len(offsets)*block*3/8 {
+		half = -1
+	}
 	for _, end := range offsets[1:] {
 		n := int(end) - start
 		le.Store32(dst, at, uint32(n))
@@ -163,6 +168,10 @@ func appendWithLengths(dst, data []byte, offsets []int32) []byte {
 		if n <= block && start+block <= len(data) {
 			le.Copy16(dst, at, data, start)
 			le.Copy16(dst, at+16, data, start+16)
+			if n > half {
+				le.Copy16(dst, at+32, data, start+32)
+				le.Copy16(dst, at+48, data, start+48)
+			}
 		} else {
 			copy(dst[at:], data[start:end])
 		}
