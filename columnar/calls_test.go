@@ -82,13 +82,35 @@ func TestAMethodThatFailsAddsNothing(t *testing.T) {
 			t.Errorf("%s: returned %v, panicked with %v", text, returned, thrown)
 		}
 	}
-	if err := columnar.Write(w, cellsOf(fragile{"a"}, fragile{"fail"})...); !errors.Is(err, errThrown) {
+	if err := columnar.Write(w, cellsOf(fragile{"a"}, fragile{"fail"})...); !errors.Is(err, errThrown) || !strings.Contains(err.Error(), "rows[1] of the call, column v, row 2") {
 		t.Error(err)
 	}
 	wantMismatch(t, columnar.Write(w, cell[int]{}), "v", -1, "does not go with")
 	must.Succeed(t, columnar.Write(w, cell[fragile]{fragile{"last"}}))
 	err := w.Close()
 	wantRows(t, stored{out.Bytes(), err}.open(t), cellsOf("first", "last")...)
+}
+
+type panickingWriter struct{ isArmed bool }
+
+func (w *panickingWriter) Write(p []byte) (int, error) {
+	if w.isArmed {
+		w.isArmed = false
+		panic(errThrown)
+	}
+	return len(p), nil
+}
+
+func TestAPanicInStoringRowsIsFinal(t *testing.T) {
+	var out panickingWriter
+	w := must.Get(columnar.NewWriter(&out, must.Get(columnar.SchemaOf[reading]()), &columnar.WriterOptions{RowGroupBytes: 1 << 10}))
+	out.isArmed = true
+	if _, thrown := outcome(func() { t.Log(columnar.Write(w, readings(10_000)...)) }); thrown != errThrown {
+		t.Fatal(thrown)
+	}
+	if err := w.Close(); err == nil || !strings.Contains(err.Error(), "panicked") {
+		t.Error(err)
+	}
 }
 
 func TestOneRowACallAllocatesNothing(t *testing.T) {

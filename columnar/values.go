@@ -1,10 +1,13 @@
 package columnar
 
 import (
+	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table/bind"
 )
 
@@ -58,13 +61,18 @@ func Write[T any](w *Writer, rows ...T) error {
 		w.values = bind.NewCollector(w.schema, bind.Options{Lossy: w.lossy, TimeUnit: w.timeUnit, Vet: w.vet, Emit: w.write})
 	}
 	c := w.values.(*bind.Collector)
-	err := bind.Write(c, rows, w.taken.Load())
+	first := w.taken.Load()
+	err := bind.Write(c, rows, first)
 	switch {
 	case err == nil:
 		w.taken.Add(int64(len(rows)))
 		return nil
 	case c.Failure() != nil:
 		return w.fail(err)
+	}
+	// Callers that share the writer cannot tell which of their rows has that number in the output.
+	if e, ok := errors.AsType[*Error](err); ok && e.Row >= 0 && first > 0 && len(rows) > 1 {
+		err = fault.InPart(err, fmt.Sprintf("rows[%d] of the call", e.Row-first))
 	}
 	return w.refuse(err)
 }

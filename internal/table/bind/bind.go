@@ -5,6 +5,9 @@
 // slots of one vector. A pointer, slice or map makes new cells of its contents
 // and hands them to the function below it, so types are inspected once a run
 // and never once a value.
+//
+// A field's tags are read into one [tag], whichever library they were written for. A
+// [Collector] takes rows for a writer, and a [Reader] gives them from a scan.
 package bind
 
 import (

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"errors"
 	"reflect"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -126,11 +127,21 @@ func (c *Collector) pass() (err error) {
 	case c.call.isOpen:
 		err = c.hold()
 	case n > 0:
-		err = c.fail(c.options.Emit(c.batch.rows()))
+		err = c.emit(c.batch)
 		c.emptyBatch()
 	}
 	c.first += int64(n)
 	return err
+}
+
+var errPanicked = errors.New("an earlier call panicked while it stored rows")
+
+func (c *Collector) emit(b *batch) error {
+	if c.failure == nil {
+		c.failure = errPanicked // which stays if Emit does not return
+		c.failure = c.options.Emit(b.rows())
+	}
+	return c.failure
 }
 
 // begin opens a call. Until commit, abort can undo it.
@@ -198,8 +209,8 @@ func (c *Collector) abort() {
 func (c *Collector) commit() error {
 	c.call.isOpen = false
 	for _, b := range c.call.held {
-		if c.failure == nil {
-			c.failure = c.options.Emit(b.rows())
+		if c.emit(b) != nil {
+			break
 		}
 	}
 	if c.call.dropped {

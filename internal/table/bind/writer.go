@@ -22,6 +22,9 @@ type writer[T any] struct {
 // nothing that they could change. An error numbers them from first, and leaves c usable
 // unless it is the [Collector.Failure].
 func Write[T any](c *Collector, rows []T, first int64) error {
+	if c.failure != nil {
+		return c.failure
+	}
 	w, ok := c.last.(*writer[T])
 	if !ok {
 		var err error
