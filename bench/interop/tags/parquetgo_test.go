@@ -168,6 +168,7 @@ func TestParquetGoOptional(t *testing.T) {
 }
 
 func TestParquetGoNesting(t *testing.T) {
+	type inner struct{ Untagged []int32 }
 	type row struct {
 		Bare     []int32 `parquet:"bare,id(1)"`
 		Structs  []point `parquet:"structs"`
@@ -179,11 +180,12 @@ func TestParquetGoNesting(t *testing.T) {
 		Map      map[int64]int32    `parquet:"map,id(4)" parquet-key:",timestamp,id(5)" parquet-value:",date"`
 		Lists    map[string][]int64 `parquet:"lists" parquet-value:",list"`
 		Bares    map[string][]int64 `parquet:"bares"`
+		Inner    inner              `parquet:"inner"`
 	}
 	lists := map[string][]int64{"a": {1, 2}}
 	parquetGo[row]().agree(t,
-		row{[]int32{1, 2}, []point{{1, 0}, {2, 3}}, []string{"u"}, []string{"", "a"}, []*point{nil, {}}, [][]float64{{1}, {}}, &point{}, map[int64]int32{1: 2}, lists, lists},
-		row{[]int32{}, []point{}, []string{}, []string{}, []*point{}, [][]float64{}, nil, map[int64]int32{}, map[string][]int64{}, map[string][]int64{}},
+		row{[]int32{1, 2}, []point{{1, 0}, {2, 3}}, []string{"u"}, []string{"", "a"}, []*point{nil, {}}, [][]float64{{1}, {}}, &point{}, map[int64]int32{1: 2}, lists, lists, inner{[]int32{1}}},
+		row{[]int32{}, []point{}, []string{}, []string{}, []*point{}, [][]float64{}, nil, map[int64]int32{}, map[string][]int64{}, map[string][]int64{}, inner{[]int32{}}},
 	)
 }
 

@@ -1,6 +1,7 @@
 package bind
 
 import (
+	"cmp"
 	"math/big"
 	"reflect"
 	"slices"
@@ -18,7 +19,7 @@ func Schema(t reflect.Type) (column.Schema, error) {
 	if !isRecord(t) {
 		return column.Schema{}, fault.Schema("a schema is made from a struct, not from %v", t)
 	}
-	root, err := deriveStruct(t, "", []reflect.Type{t})
+	root, err := deriveStruct(t, colophon, "", []reflect.Type{t})
 	s := column.Schema{Fields: root.Fields}
 	if err == nil {
 		err = vec.CheckSchema(s)
@@ -55,7 +56,7 @@ func deriveField(t reflect.Type, g tag, path string, outer []reflect.Type) (f co
 	case isOpaque(t):
 		f.Type = deriveLeaf(reflect.TypeOf(zeroValue(t)))
 	case isRecord(t):
-		f.Type, err = deriveStruct(t, path, outer)
+		f.Type, err = deriveStruct(t, g.dialect, path, outer)
 	case k == reflect.Map:
 		f.Type, err = deriveMap(t, g, path, outer)
 	case (k == reflect.Slice || k == reflect.Array) && (!isBytes(t) || g.list):
@@ -117,15 +118,20 @@ func deriveList(f *column.Field, t reflect.Type, g tag, path string, outer []ref
 	return err
 }
 
-func deriveStruct(t reflect.Type, path string, outer []reflect.Type) (column.Type, error) {
+// deriveStruct takes the dialect of the field that holds the struct, for one that has no tags.
+func deriveStruct(t reflect.Type, holder dialect, path string, outer []reflect.Type) (column.Type, error) {
 	fields, err := fieldsOf(t)
 	s := column.Type{Kind: column.Struct}
 	if path != "" {
 		path += "."
 	}
+	inherits := holder == parquetGo && commonDialect(t, holder) == holder
 	for _, f := range fields {
 		if f.unlisted {
 			continue
+		}
+		if inherits {
+			f.dialect = cmp.Or(f.dialect, holder)
 		}
 		c, err := deriveField(f.typ, f.tag, path+f.name, outer)
 		if err != nil {

@@ -120,7 +120,7 @@ func (g *tag) apply(t reflect.Type, s settings) error {
 	declared, err := s.leafType()
 	if declared.Kind != 0 {
 		g.declared = &declared
-		g.raw = true
+		g.raw = slices.Contains(rawKinds, declared.Kind)
 		g.rawLength = s.count("length")
 	}
 	return err
@@ -138,6 +138,7 @@ var (
 		"INT_8": column.Int8, "INT_16": column.Int16, "INT_32": column.Int32, "INT_64": column.Int64,
 		"UINT_8": column.Uint8, "UINT_16": column.Uint16, "UINT_32": column.Uint32, "UINT_64": column.Uint64,
 	}
+	rawKinds   = []column.Kind{column.Decimal, column.UUID, column.WideTimestamp, column.Uint32, column.Uint64}
 	clockKinds = map[string]column.Kind{"TIME": column.Time, "TIMESTAMP": column.Timestamp}
 	clockUnits = map[string]column.Unit{"MILLIS": column.Millis, "MICROS": column.Micros, "NANOS": column.Nanos}
 )

@@ -48,7 +48,7 @@ func appendNumbers(dst []byte, width int, numbers ...int) []byte {
 }
 
 func appendPrimitive(dst []byte, typ int, content uint64) []byte {
-	dst = append(dst, byte(typ<<2|primitive))
+	dst = append(dst, byte(typ<<2))
 	return binary.LittleEndian.AppendUint64(dst, content)[:len(dst)+sizes[typ]]
 }
 
@@ -111,7 +111,7 @@ func appendString(dst []byte, s string) ([]byte, error) {
 
 func appendBytes(dst []byte, v reflect.Value) []byte {
 	if v.Kind() == reflect.Array && v.Len() == 16 && v.Type().Name() == "UUID" {
-		dst = append(dst, typeUUID<<2|primitive)
+		dst = append(dst, typeUUID<<2)
 	} else {
 		dst = appendPrimitive(dst, typeBinary, uint64(v.Len()))
 	}
