@@ -2,7 +2,9 @@ package columnar_test
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -75,4 +77,26 @@ func ExampleWriteFile() {
 	// Output:
 	// [{lamp 1999 }]
 	// [map[item:lamp note:<nil> price:19.99]] <nil>
+}
+
+// A row that does not fit is refused by the call that brings it.
+func ExampleWrite_refused() {
+	type Event struct {
+		At   time.Time
+		Text string
+	}
+	schema, _ := columnar.SchemaOf[Event]()
+	w, _ := columnar.NewWriter(io.Discard, schema, nil)
+	for _, text := range []string{"café", "caf\xe9", "tea"} {
+		err := columnar.Write(w, Event{time.Now(), text})
+		if errors.Is(err, columnar.ErrSchema) {
+			fmt.Println("dropped:", err)
+		} else if err != nil {
+			log.Fatal(err)
+		}
+	}
+	fmt.Println(w.NumRows(), w.Close())
+	// Output:
+	// dropped: column Text, row 1: the text is not UTF-8, and other programs would refuse the file; a binary column holds any bytes
+	// 2 <nil>
 }
