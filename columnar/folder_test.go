@@ -510,3 +510,15 @@ func TestKeysThatShareAFolderAreSortedTogether(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestAppendPublishesAFileThatIsSmallerThanABatch(t *testing.T) {
+	dir := t.TempDir()
+	w := must.Get(columnar.Append(dir, visitSchema, &columnar.WriterOptions{FileBytes: 8 << 10}))
+	defer w.Abort()
+	for _, row := range visits(0, 1000, 2) {
+		must.Succeed(t, columnar.Write(w, row))
+	}
+	if published := len(readVisits(t, dir)); published < 500 {
+		t.Errorf("%d rows are published", published)
+	}
+}

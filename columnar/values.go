@@ -66,6 +66,9 @@ func Write[T any](w *Writer, rows ...T) error {
 	switch {
 	case err == nil:
 		w.taken.Add(int64(len(rows)))
+		if w.sink.appends && c.Size() > w.folder.FileRoom()/8 { // or a small file would wait for a whole batch
+			return w.drain()
+		}
 		return nil
 	case c.Failure() != nil:
 		return w.fail(err)

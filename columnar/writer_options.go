@@ -57,10 +57,10 @@ type WriterOptions struct {
 	// written. The default is GOMAXPROCS. For Parquet, each needs 16 MiB of MemoryLimit.
 	Concurrency int
 
-	// Lossy accepts values that would be refused. It rounds a time down to its
-	// column's unit and a float to its column's width, stores text that is not
-	// UTF-8 as it is, and stores the nearest thing to a value that CarbonData
-	// cannot hold. It also lets [Writer.WriteTable] drop what gives values a meaning.
+	// Lossy accepts values that would be refused. It rounds a float to its column's width, stores
+	// text that is not UTF-8 or not JSON as it is, and stores the nearest thing to a value that
+	// CarbonData or a partition's name cannot hold. It also lets [Writer.WriteTable] drop what
+	// gives values a meaning.
 	Lossy bool
 	// Notice, if not nil, is told once of each column that the format stores under
 	// another name or type.
