@@ -1,6 +1,7 @@
 package columnar_test
 
 import (
+	"database/sql"
 	"database/sql/driver"
 	"encoding/json"
 	"errors"
@@ -279,5 +280,60 @@ func TestReadFileDoubtsTheRowCount(t *testing.T) {
 	runtime.ReadMemStats(&after)
 	if spent := after.TotalAlloc - before.TotalAlloc; !errors.Is(err, columnar.ErrCorrupt) || spent > 32<<20 {
 		t.Errorf("%v, after %d bytes", err, spent)
+	}
+}
+
+func TestAnEmbeddedStructThatTheFirstReleaseNestedIsNotTakenForAnother(t *testing.T) {
+	type Base struct {
+		ID int64 `parquet:"id"`
+	}
+	type alone struct {
+		Base `parquet:"base"`
+	}
+	type hiding struct {
+		Base `parquet:"base"`
+		ID   int64 `parquet:"id"`
+	}
+	table := store("base: struct<id: int64>, id: int64", nil, map[string]any{"base": Base{7}, "id": 1}).open(t)
+	_, first := collect[alone](t, table, columnar.Query{})
+	_, second := collect[hiding](t, table, columnar.Query{})
+	for _, err := range []error{first, second} {
+		wantMismatch(t, err, "base", -1, `column:"base"`)
+	}
+}
+
+func TestKeysThatAreStoredAlikeAreRefused(t *testing.T) {
+	noon := time.Date(2025, 1, 10, 12, 0, 0, 0, time.UTC)
+	refused(t, "map<date, int64>", "two keys", map[time.Time]int{noon: 1}, map[time.Time]int{noon: 1, noon.Add(time.Hour): 2})
+	refused(t, "map<int64, int64>", "two keys", map[any]int{1: 1, 2: 2}, map[any]int{1: 1, int64(1): 2})
+}
+
+func TestADateIsTheDayInItsZoneAtEveryHour(t *testing.T) {
+	type day struct{ time.Time }
+	type row struct {
+		D day `column:"d,date"`
+	}
+	var rows, want []row
+	for hour := range 24 {
+		rows = append(rows, row{day{time.Date(2025, 1, 10, hour, 0, 0, 0, time.FixedZone("", -5*3600))}})
+		want = append(want, row{day{time.Date(2025, 1, 10, 0, 0, 0, 0, time.UTC)}})
+	}
+	wantRows(t, tableOf(t, rows), want...)
+}
+
+func TestNullTypesReadTheGroupsOfParquetGo(t *testing.T) {
+	type row struct{ S sql.NullString }
+	type group = map[string]any
+	table := store("S: struct<String: string not null, Valid: bool not null> not null", nil,
+		group{"S": group{"String": "a", "Valid": true}}, group{"S": group{"String": "", "Valid": false}}).open(t)
+	wantRows(t, table, row{sql.NullString{String: "a", Valid: true}}, row{})
+}
+
+func TestWriteFileNamesTheRowOnce(t *testing.T) {
+	rows := make([]struct{ S string }, 3000)
+	rows[2500].S = "\xff"
+	err := columnar.WriteFile(filepath.Join(t.TempDir(), "f"), rows, nil)
+	if err == nil || !strings.Contains(err.Error(), "f: column S, row 2500") {
+		t.Errorf("got %v", err)
 	}
 }

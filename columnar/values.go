@@ -51,7 +51,10 @@ type collector interface {
 // A call that is refused adds none of its rows, and the writer goes on. So it does after a
 // panic in a method such as MarshalText, which must not use the writer. Only an error in
 // storing rows is final.
-func Write[T any](w *Writer, rows ...T) error {
+func Write[T any](w *Writer, rows ...T) error { return write(w, rows, len(rows) > 1) }
+
+// write says which of rows is to blame if namesIndex is set, and that is not its number in the output.
+func write[T any](w *Writer, rows []T, namesIndex bool) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.err != nil {
@@ -74,7 +77,7 @@ func Write[T any](w *Writer, rows ...T) error {
 		return w.fail(err)
 	}
 	// Callers that share the writer cannot tell which of their rows has that number in the output.
-	if e, ok := errors.AsType[*Error](err); ok && e.Row >= 0 && first > 0 && len(rows) > 1 {
+	if e, ok := errors.AsType[*Error](err); ok && e.Row >= 0 && first > 0 && namesIndex {
 		err = fault.InPart(err, fmt.Sprintf("rows[%d] of the call", e.Row-first))
 	}
 	return w.refuse(err)
@@ -102,7 +105,7 @@ func WriteFile[T any](path string, rows []T, o *WriterOptions) error {
 	defer w.Abort()
 	// One bad row fails the whole file, so no call need hold rows back for the sake of later ones.
 	for some := range slices.Chunk(rows, 1024) {
-		if err := Write(w, some...); err != nil {
+		if err := write(w, some, false); err != nil {
 			return err
 		}
 	}

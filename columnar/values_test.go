@@ -272,11 +272,11 @@ func TestLossyRounds(t *testing.T) {
 	wantMismatch(t, store("v: float32", &columnar.WriterOptions{Lossy: true}, cellsOf(1e300)...).err, "v", 0, "does not fit")
 }
 
-func TestZonesChangeNothing(t *testing.T) {
+func TestAZoneChangesOnlyADate(t *testing.T) {
 	midnight := time.Date(2024, 2, 29, 0, 0, 0, 0, time.FixedZone("", 9*3600))
 	row := map[string]any{"utc": midnight, "local": midnight, "d": midnight, "e": time.Unix(0, 0).In(time.FixedZone("", -3600))}
 	got := jsonLines(t, store("utc: timestamp(ms, utc), local: timestamp(ms), d: date, e: date", nil, row).open(t))
-	if want := `{"utc":"2024-02-28T15:00:00.000Z","local":"2024-02-28T15:00:00.000","d":"2024-02-29","e":"1970-01-01"}`; got != want {
+	if want := `{"utc":"2024-02-28T15:00:00.000Z","local":"2024-02-28T15:00:00.000","d":"2024-02-29","e":"1969-12-31"}`; got != want {
 		t.Errorf("got %s", got)
 	}
 }

@@ -57,7 +57,7 @@ type WriterOptions struct {
 	// written. The default is GOMAXPROCS. For Parquet, each needs 16 MiB of MemoryLimit.
 	Concurrency int
 
-	// Lossy accepts values that would be refused. It rounds a float to its column's width, stores
+	// Lossy accepts values that would be refused. It rounds a Go float to its column's width, stores
 	// text that is not UTF-8 or not JSON as it is, and stores the nearest thing to a value that
 	// CarbonData or a partition's name cannot hold. It also lets [Writer.WriteTable] drop what
 	// gives values a meaning.

@@ -22,8 +22,9 @@ import (
 // fieldIDKey is where Arrow's Parquet readers and writers keep a field's id.
 const fieldIDKey = "PARQUET:field_id"
 
-// ArrowSchema is the opposite of [Schema]: it returns the schema of the records of a table
-// that has those columns and that metadata, which may be nil.
+// ArrowSchema is the opposite of [Schema]: it returns the schema of the records of one file
+// that has those columns and that metadata, which may be nil. For a table of partitions or of
+// unlike files, ask a reader of [NewReader], which starts no scan for that.
 func ArrowSchema(s column.Schema, pairs map[string]string) (*arrow.Schema, error) {
 	if err := vec.CheckSchema(s); err != nil {
 		return nil, err

@@ -37,9 +37,9 @@ func (n *node) exportBytes(v *column.Vector, l *lease) (layout, error) {
 	return layoutOf(bufferOf(l, offsets), values), nil
 }
 
+// views are never used again, since a short string lies in its view, and may be kept.
 func views(offsets []int32, data []byte, l *lease) *memory.Buffer {
-	out := allocate[arrow.ViewHeader](l, len(offsets)-1)
-	clear(out)
+	out := make([]arrow.ViewHeader, len(offsets)-1)
 	for i := range out {
 		out[i].SetBytes(data[offsets[i]:offsets[i+1]])
 		if !out[i].IsInline() {

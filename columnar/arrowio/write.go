@@ -1,7 +1,9 @@
 package arrowio
 
 import (
+	"errors"
 	"math"
+	"sort"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -14,8 +16,8 @@ import (
 // Write appends the rows of rec. It does not change rec, and is done with it when it returns.
 //
 // Fields go to columns by name, and a nullable column that has no field is null. A value of
-// another type than its column's is cast, exactly or with an error that matches
-// [columnar.ErrSchema] and names the column. A record that is refused adds no rows.
+// another type than its column's is cast exactly, even under Lossy, or with an error that matches
+// [columnar.ErrSchema] and names the column and the row. A record that is refused adds no rows.
 func Write(w *columnar.Writer, rec arrow.RecordBatch) error {
 	if rec == nil {
 		return fault.Schema("the record is nil")
@@ -24,16 +26,39 @@ func Write(w *columnar.Writer, rec arrow.RecordBatch) error {
 		return errTooMany
 	}
 	s := w.Schema()
+	b, err := importRows(s, rec, int(rec.NumRows()))
+	if errors.Is(err, columnar.ErrSchema) {
+		return withRow(s, rec, w.NumRows())
+	}
+	if err != nil {
+		return err
+	}
+	return w.WriteBatch(b)
+}
+
+// withRow returns the error of the shortest start of a record that is refused. If that has rows, the
+// last is to blame. They are numbered from first.
+func withRow(s column.Schema, rec arrow.RecordBatch, first int64) error {
+	n := sort.Search(int(rec.NumRows()), func(n int) bool {
+		_, err := importRows(s, rec, n)
+		return err != nil
+	})
+	_, err := importRows(s, rec, n)
+	if n == 0 {
+		return err
+	}
+	return fault.AtRow(err, first+int64(n-1))
+}
+
+// importRows returns the first n rows of rec.
+func importRows(s column.Schema, rec arrow.RecordBatch, n int) (*column.Batch, error) {
 	b := column.NewBatch(s)
-	b.Len = int(rec.NumRows())
+	b.Len = n
 	arrays := make([]arrow.ArrayData, rec.NumCols())
 	for i, a := range rec.Columns() {
 		arrays[i] = a.Data()
 	}
-	if err := importMembers(b.Columns, colpath.Root(s), rec.Schema().Fields(), arrays, slots{n: b.Len}); err != nil {
-		return err
-	}
-	return w.WriteBatch(b)
+	return b, importMembers(b.Columns, colpath.Root(s), rec.Schema().Fields(), arrays, slots{n: n})
 }
 
 var (

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"io"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -199,22 +202,22 @@ func TestDamagedArraysGiveAnErrorOrReadableRows(t *testing.T) {
 
 func TestARefusedRecordNamesItsColumnAndAddsNothing(t *testing.T) {
 	for _, c := range []writeCase{
-		{parse(int64s, "[1,1000]"), "int8", "column c: int8 does not hold the int64 value"},
+		{parse(int64s, "[1,1000]"), "int8", "column c, row 1: int8 does not hold the int64 value"},
 		{parse(int64s, "[1,null]"), "int64 not null", "column c, row 1: null"},
 		{parse(int64s, "[1]"), "timestamp", "column c: a column of timestamp(us) cannot take Arrow's int64"},
 		{parse(int64s, "[1]"), "list<int64>", "column c: a column of list<int64> cannot take"},
 		{parse(arrow.ListOf(int8s), "[]"), "map<int8, int8>", "column c: a column of map<int8, int8> cannot take"},
-		{parse(arrow.FixedWidthTypes.Timestamp_ns, "[1]"), "timestamp(us, utc)", "column c: timestamp(us, utc) does not hold"},
+		{parse(arrow.FixedWidthTypes.Timestamp_ns, "[1]"), "timestamp(us, utc)", "column c, row 0: timestamp(us, utc) does not hold"},
 		{parse(arrow.FixedWidthTypes.Timestamp_us, "[1]"), "timestamp(us)", "column c: a column of timestamp(us) cannot take"},
-		{retyped(arrow.FixedWidthTypes.Timestamp_s, parse(int64s, "[9223372036854776]")), "timestamp(ms, utc)", "column c: the column's type does not hold"},
-		{retyped(arrow.FixedWidthTypes.Date64, parse(int64s, "[1]")), "date", "column c: the column's type does not hold the date64"},
+		{retyped(arrow.FixedWidthTypes.Timestamp_s, parse(int64s, "[9223372036854776]")), "timestamp(ms, utc)", "column c, row 0: the column's type does not hold"},
+		{retyped(arrow.FixedWidthTypes.Date64, parse(int64s, "[1]")), "date", "column c, row 0: the column's type does not hold the date64"},
 		{parse(arrow.FixedWidthTypes.Duration_s, "[1]"), "int64", "column c: a column of int64 has no unit"},
 		{parse(arrow.FixedWidthTypes.MonthInterval, `[{"months":1}]`), "interval", "column c: no column holds Arrow's month_interval"},
 		{parse(arrow.BinaryTypes.Binary, `["/w=="]`), "string", "column c, row 0: the text is not UTF-8"},
 		{parse(structOf("a", int8s), `[{"a":1}]`), "struct<b: int8>", "column c.a: the writer has no such column"},
 		{parse(structOf("a", int8s), `[{"a":1}]`), "struct<a: int8, b: int8 not null>", "column c.b: the record lacks this column"},
-		{parse(arrow.ListOf(structOf("a", int64s)), `[[{"a":300}]]`), "list<struct<a: int8>>", "column c.a: int8 does not hold"},
-		{coded("[2,0]", parse(texts, `["a","b"]`)), "string", "column c: the Arrow array is malformed"},
+		{parse(arrow.ListOf(structOf("a", int64s)), `[[{"a":300}]]`), "list<struct<a: int8>>", "column c.a, row 0: int8 does not hold"},
+		{coded("[2,0]", parse(texts, `["a","b"]`)), "string", "column c, row 0: the Arrow array is malformed"},
 	} {
 		table := tableOf(t, tabletest.Schema(t, "c: "+c.column), nil, func(w *columnar.Writer) {
 			err := arrowio.Write(w, recordOf(c.array))
@@ -268,5 +271,41 @@ func TestRecordsAreWrittenAsCarbonDataAndSorted(t *testing.T) {
 				t.Errorf("%v has\n%s", format, got)
 			}
 		}
+	}
+}
+
+func TestAValueThatCannotBeCastNamesItsRow(t *testing.T) {
+	s := arrow.NewSchema([]arrow.Field{{Name: "c", Type: arrow.ListOf(int64s)}}, nil)
+	rec := array.NewRecordBatch(s, []arrow.Array{parse(s.Field(0).Type, "[[1],[],[2,3],[4,300],[400]]")}, 5)
+	w := must.Get(columnar.NewWriter(io.Discard, tabletest.Schema(t, "c: list<int8>"), nil))
+	must.Succeed(t, arrowio.Write(w, rec.NewSlice(0, 2)))
+	if e, ok := errors.AsType[*columnar.Error](arrowio.Write(w, rec.NewSlice(1, 5))); !ok || e.Row != 4 || e.Column != "c" {
+		t.Errorf("got %v", e)
+	}
+}
+
+func TestShortViewsMayBeKept(t *testing.T) {
+	s := arrow.NewSchema([]arrow.Field{{Name: "s", Type: arrow.BinaryTypes.StringView}}, nil)
+	builder := array.NewRecordBuilder(memory.DefaultAllocator, s)
+	var want, got []string
+	for i := range 50_000 {
+		want = append(want, fmt.Sprint("k", i))
+	}
+	builder.Field(0).(*array.StringViewBuilder).AppendValues(want, nil)
+	columns, pairs, err := arrowio.Schema(s)
+	must.Succeed(t, err)
+	path := filepath.Join(t.TempDir(), "views.parquet")
+	w := must.Get(columnar.Create(path, columns, &columnar.WriterOptions{Metadata: pairs}))
+	must.Succeed(t, arrowio.Write(w, builder.NewRecordBatch()), w.Close())
+	r := must.Get(arrowio.NewReader(t.Context(), tabletest.Open(t, path, nil), columnar.Query{}))
+	defer r.Release()
+	for r.Next() {
+		views := r.RecordBatch().Column(0).(*array.StringView)
+		for i := range views.Len() {
+			got = append(got, views.Value(i))
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("%d strings, the first of which is %q", len(got), got[0])
 	}
 }

@@ -21,7 +21,7 @@ type field struct {
 
 	name         string
 	allowMissing bool
-	group        string // the name in the parquet tag of an embedded struct that holds it, or ""
+	group        string // the name in the parquet tag of an embedded struct that holds it or a field that it hides
 	// unlisted says that the field is left out of schemas, as xitongsys does to one with no tag.
 	unlisted bool
 	tag
@@ -44,6 +44,9 @@ func fieldsOf(t reflect.Type) ([]field, error) {
 		if f, other := &all[i], shallowest[all[i].name]; other == nil || len(f.index) < len(other.index) {
 			shallowest[f.name] = f
 		}
+	}
+	for _, f := range all {
+		shallowest[f.name].group = cmp.Or(shallowest[f.name].group, f.group)
 	}
 	var fields []field
 	for i := range all {
@@ -111,6 +114,8 @@ func appendFields(all []field, t reflect.Type, outer field) ([]field, error) {
 			err = fault.Schema("the embedded pointer %s needs a tag that names it as a column, or the tag \"-\"", f.goName)
 		case !sf.IsExported() && tagged:
 			err = fault.Schema("the field %s has a column tag, but is not exported", f.goName)
+		case !sf.IsExported() && sf.Anonymous && sf.Type.Kind() == reflect.Struct && hasText(sf.Type):
+			err = fault.Schema("the embedded field %s is a value, but is not exported; export its type, or give it the tag \"-\"", f.goName)
 		case sf.IsExported():
 			f.name = cmp.Or(f.name, sf.Name)
 			all = append(all, f)
@@ -154,15 +159,17 @@ func pairFields(t reflect.Type, s site, partial bool) ([]pair, error) {
 			found = folded[strings.ToLower(f.name)]
 			delete(folded, strings.ToLower(f.name))
 		}
+		// The first release stored such a struct as a column, and another may have the field's name.
+		isGrouped := f.group != "" && exact[f.group] != nil && members[exact[f.group][0]].Type.Kind == column.Struct
 		switch {
+		case isGrouped && !slices.ContainsFunc(fields, func(other field) bool { return other.name == f.group }):
+			return nil, s.child(exact[f.group][0]).errorf("a parquet tag does not make an embedded struct a column; for its fields to be in this one, add the tag `column:%q`", f.group)
 		case len(found) == 1:
 			child := s.child(found[0])
 			child.tag = f.tag
 			pairs = append(pairs, pair{f, found[0], child})
 		case len(found) > 1:
 			return nil, s.errorf("%d columns could be the %q of the field %s", len(found), f.name, f.goName)
-		case f.group != "" && exact[f.group] != nil:
-			return nil, s.child(exact[f.group][0]).errorf("a parquet tag does not make an embedded struct a column; for %s to be in this one, add the tag `column:%q`", f.goName, f.group)
 		case !f.allowMissing && !partial:
 			_, err := colpath.Resolve(column.Schema{Fields: members}, []string{f.name})
 			if err == nil {

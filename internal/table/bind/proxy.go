@@ -46,6 +46,17 @@ var (
 			return err
 		},
 	}
+	timeProxy = &proxy{
+		typ: timeType,
+		to: func(dst, src reflect.Value) error {
+			dst.Set(src.Field(0))
+			return nil
+		},
+		from: func(dst, src reflect.Value) error {
+			dst.Field(0).Set(src)
+			return nil
+		},
+	}
 	// intervalType is the shape of parquet-go's Interval.
 	intervalType = reflect.TypeFor[struct{ Months, Days, Milliseconds uint32 }]()
 )
@@ -68,8 +79,15 @@ func (s site) proxy(t reflect.Type) *proxy {
 		return variantProxy
 	case isInterval && t.Kind() == reflect.Struct && t.ConvertibleTo(intervalType):
 		return intervalProxy
+	case holdsInstants(&s.Type) && wrapsTime(t):
+		return timeProxy
 	}
 	return nil
+}
+
+// wrapsTime reports whether t only embeds a time.Time, and has no Value method to say more.
+func wrapsTime(t reflect.Type) bool {
+	return t.Kind() == reflect.Struct && t.NumField() == 1 && t.Field(0).Anonymous && t.Field(0).Type == timeType && !has(t, valuerType)
 }
 
 func isRawVariant(t reflect.Type) bool { return unwrap(t).ConvertibleTo(variantProxy.typ) }

@@ -29,6 +29,8 @@ func (d decoder) compile(t reflect.Type, s site) (fill filler, err error) {
 		fill = jsonFiller(t, s)
 	case k == reflect.Pointer:
 		return d.pointer(t, s)
+	case storesValidFlag(t, &s.Type):
+		fill, err = d.record(t, s)
 	case optional:
 		return d.optional(value, valid, s)
 	case isAny(t):

@@ -5,6 +5,7 @@ import (
 	"math/big"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -140,7 +141,7 @@ func deriveStruct(t reflect.Type, holder dialect, path string, outer []reflect.T
 		c.Name = f.name
 		s.Fields = append(s.Fields, c)
 	}
-	return s, err
+	return s, fault.InColumn(err, strings.TrimSuffix(path, "."))
 }
 
 // deriveLeaf returns the zero Type if t has no natural one.

@@ -130,3 +130,12 @@ func driverType(c *column.Type) reflect.Type {
 	}
 	return natural(c)
 }
+
+// storesValidFlag reports whether a column has the two fields of a type such as sql.NullString,
+// which is how parquet-go stores one.
+func storesValidFlag(t reflect.Type, c *column.Type) bool {
+	if t.Kind() != reflect.Struct || t.NumField() != 2 || c.Kind != column.Struct || len(c.Fields) != 2 {
+		return false
+	}
+	return t.Field(1).Name == "Valid" && c.Fields[1].Name == "Valid" && c.Fields[0].Name == t.Field(0).Name
+}

@@ -308,7 +308,13 @@ func (e *encoder) mapping(t reflect.Type, s site) (adder, error) {
 			return m.after(first).within(v)
 		}
 		for i := v.Len - src.n; i < v.Len; i++ {
-			slices.SortFunc(order[int(v.Offsets[i])-first:int(v.Offsets[i+1])-first], compare)
+			own := order[int(v.Offsets[i])-first : int(v.Offsets[i+1])-first]
+			slices.SortFunc(own, compare)
+			for k := 1; k < len(own); k++ {
+				if compare(own[k-1], own[k]) == 0 {
+					return s.mismatch(i, "two keys of the map are the same %v, and other programs would refuse the file", unsorted.Type)
+				}
+			}
 		}
 		vec.Gather(&v.Children[0], &unsorted, order, vec.Own)
 		sorted = sorted[:0]

@@ -51,11 +51,11 @@ func (e *encoder) roundDown(t time.Time) time.Time {
 	return t.Add(-time.Duration(t.Nanosecond() % 1e6))
 }
 
-// dateOf returns the day that t is in, in its own zone. Midnight in UTC is that day in
-// any zone, since dates are read so, and time.Unix gives them in the local one.
+// dateOf returns the day that t is in, in its own zone. In time.Local, midnight in UTC is
+// that day, since it is what time.Unix makes of a date's seconds.
 func dateOf(t time.Time) (days int64) {
 	seconds := t.Unix()
-	if seconds%secondsPerDay != 0 || t.Nanosecond() != 0 {
+	if t.Location() != time.Local || seconds%secondsPerDay != 0 || t.Nanosecond() != 0 {
 		_, offset := t.Zone()
 		seconds += int64(offset)
 	}
