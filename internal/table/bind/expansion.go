@@ -23,6 +23,18 @@ func expansion(vectors []column.Vector, from, to int) (size int64) {
 	return size
 }
 
+// mostExpansion is quicker than expansion, and at least as large as that of all the slots.
+func mostExpansion(vectors []column.Vector) (size int64) {
+	for i := range vectors {
+		v := &vectors[i]
+		if v.Dict != nil {
+			size += min(int64(v.Len)*int64(len(v.Dict.Data)), 1<<40)
+		}
+		size += mostExpansion(v.Children)
+	}
+	return size
+}
+
 // dictionarySize returns the bytes that d takes as Go strings.
 func dictionarySize(d *column.Vector) int64 {
 	const header = 16

@@ -39,7 +39,8 @@ func newReader[T any](s column.Schema, d decoder) (*Reader[T], error) {
 // there may then be none.
 func (r *Reader[T]) Read(b *column.Batch, from int) (rows []T, err error) {
 	n := min(b.Len-from, runLength(reflect.TypeFor[T]()))
-	for n > 1 && expansion(b.Columns, from, from+n) > maxRunExpansion {
+	mayExpand := mostExpansion(b.Columns) > maxRunExpansion
+	for n > 1 && mayExpand && expansion(b.Columns, from, from+n) > maxRunExpansion {
 		n /= 2
 	}
 	r.reserve(n)

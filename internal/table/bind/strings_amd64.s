@@ -104,6 +104,18 @@ TEXT ·appendAtAVX2(SB), NOSPLIT, $0-80
 	MOVQ offset+56(FP), R10
 
 next:
+	// Such strings lie anywhere, so the header of one is fetched 32 ahead, and its bytes 16 ahead.
+	LEAQ       32(CX), R9
+	CMPQ       R9, R11
+	JAE        near
+	MOVQ       (SI)(R9*8), R9
+	PREFETCHT0 (R9)(R10*1)
+	MOVQ       128(SI)(CX*8), R9
+	MOVQ       (R9)(R10*1), R9
+	PREFETCHT0 (R9)
+	PREFETCHT0 63(R9)
+
+near:
 	MOVQ (SI)(CX*8), R9
 	ADDQ R10, R9
 	LOAD(R9)
