@@ -190,8 +190,6 @@ func spilledSorter(t *testing.T, o Options) *Sorter {
 	return s
 }
 
-func discard(*column.Batch) error { return nil }
-
 func TestFinishStopsWhenCancelled(t *testing.T) {
 	for _, limit := range []int64{1, 1 << 30} {
 		ctx, cancel := context.WithCancel(t.Context())
