@@ -30,7 +30,7 @@ var bars = []struct{ label, peer, row string }{
 	{"write Parquet, mean of all shapes", engines, `geometric mean` + writes},
 	{"the worst shape", engines, `worst` + writes},
 	{"scan it into structs", "parquet-go", `read lineitem, snappy \| colophon` + speedUp},
-	{"write it from structs", "parquet-go", `lineitem structs, snappy \| colophon` + speedUp},
+	{"write it from structs", "parquet-go", `write 1M rows \| colophon, structs` + speedUp},
 	{"read 3 of 10,000 columns", "parquet-go", `3 of 10,000 columns, 5 row groups \| colophon` + speedUp},
 	{"scan CarbonData into columns", "the Java SDK", `scan into vectors \| Colophon, Java's file` + speedUp},
 	{"decode a Parquet footer", "apache/thrift", `decode footer-typical \| colophon Decode` + speedUp},
