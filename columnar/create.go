@@ -2,7 +2,10 @@ package columnar
 
 import (
 	"cmp"
+	"context"
 	"io"
+	"io/fs"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -11,6 +14,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/objects"
 	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/table/extsort"
 	"github.com/colophon/colophon/internal/table/folder"
@@ -54,15 +58,45 @@ func Create(path string, s column.Schema, o *WriterOptions) (*Writer, error) {
 // So several processes can append to one folder while others read it. A crash loses only what was
 // not yet published.
 func Append(dir string, s column.Schema, o *WriterOptions) (*Writer, error) {
-	if o != nil && o.Exclusive {
-		return nil, fault.Unsupported("Exclusive is for Create, since Append replaces nothing")
-	}
 	return newWriter(sink{name: dir, isPath: true, appends: true}, s, o)
+}
+
+// CreateFS is [Create] in a file system that remote.FS has given, where "." is what its URL names.
+// ctx bounds all the writer's requests.
+//
+// An object appears whole or not at all. A folder cannot be renamed there, so its files appear
+// one by one during Close, with CarbonData's indexes or _SUCCESS last. Meanwhile [OpenFS] refuses it.
+func CreateFS(ctx context.Context, fsys fs.FS, name string, s column.Schema, o *WriterOptions) (*Writer, error) {
+	return newStoreWriter(ctx, fsys, sink{name: name, exclusive: o != nil && o.Exclusive}, s, o)
+}
+
+// AppendFS is [Append] in a file system that remote.FS has given. ctx bounds all the writer's requests.
+func AppendFS(ctx context.Context, fsys fs.FS, dir string, s column.Schema, o *WriterOptions) (*Writer, error) {
+	return newStoreWriter(ctx, fsys, sink{name: dir, appends: true}, s, o)
+}
+
+func newStoreWriter(ctx context.Context, fsys fs.FS, out sink, s column.Schema, o *WriterOptions) (*Writer, error) {
+	store, ok := fsys.(*objects.FS)
+	if !ok {
+		return nil, fault.Unsupported("only a file system from remote.FS can be written to")
+	}
+	sub, err := store.Sub(path.Clean(out.name))
+	if err != nil {
+		return nil, err
+	}
+	out.store = sub.(*objects.FS)
+	out.ctx = ctx
+	out.name = out.store.URL(".")
+	out.isPath = true
+	return newWriter(out, s, o)
 }
 
 func newWriter(out sink, s column.Schema, o *WriterOptions) (*Writer, error) {
 	if o == nil {
 		o = new(WriterOptions)
+	}
+	if out.appends && o.Exclusive {
+		return nil, fault.Unsupported("Exclusive is for Create, since Append replaces nothing")
 	}
 	if err := cmp.Or(o.check(), vec.CheckSchema(s)); err != nil {
 		return nil, err

@@ -35,7 +35,7 @@ type Query struct {
 // Stats count the work of opening and scanning. Scans that run at the same time
 // may share one, to be read after they have ended.
 type Stats struct {
-	Reads        int64 `json:"reads"`         // calls that reached a file or a source
+	Reads        int64 `json:"reads"`         // calls that reached a file or a source, or the requests of package remote
 	BytesRead    int64 `json:"bytes_read"`    // by those calls
 	GroupsRead   int64 `json:"groups_read"`   // row groups or blocklets that their bounds did not rule out
 	RowsScanned  int64 `json:"rows_scanned"`  // rows that no index ruled out

@@ -3,11 +3,13 @@ package columnar
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"io/fs"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/sys/objects"
 	"github.com/colophon/colophon/internal/sys/publish"
 	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/table/folder"
@@ -20,6 +22,8 @@ type sink struct {
 	isPath    bool
 	appends   bool
 	exclusive bool
+	store     *objects.FS        // whose root is the output; nil for the disk
+	ctx       context.Context    // of store's requests
 	old       *table.Replacement // nil unless the output is a folder that appears whole
 
 	stream io.Writer // nil for a folder
@@ -30,17 +34,42 @@ type sink struct {
 // A place is a file or a folder that is yet to appear.
 type place interface {
 	Dir() string
-	Commit() error
-	Discard()
+	Commit(context.Context) error
+	// Discard's error tells what it has had to leave behind.
+	Discard() error
+}
+
+// onDisk makes a place of one whose steps are too quick to cancel.
+type onDisk struct {
+	local interface {
+		Dir() string
+		Commit() error
+		Discard()
+	}
+}
+
+func (p onDisk) Dir() string                  { return p.local.Dir() }
+func (p onDisk) Commit(context.Context) error { return p.local.Commit() }
+
+func (p onDisk) Discard() error {
+	p.local.Discard()
+	return nil
 }
 
 func (s *sink) File() (io.Writer, error) {
-	if s.isPath {
+	switch {
+	case s.store != nil:
+		o, err := objects.NewObject(s.ctx, s.store.Store, s.store.Root, s.exclusive)
+		if err != nil {
+			return nil, err
+		}
+		s.stream, s.place = o, o
+	case s.isPath:
 		f, err := publish.NewFile(s.name, s.exclusive)
 		if err != nil {
 			return nil, err
 		}
-		s.stream, s.place = f, f
+		s.stream, s.place = f, onDisk{f}
 	}
 	return s, nil
 }
@@ -60,27 +89,54 @@ func (s *sink) startFolder(out *folder.Writer, stored column.Schema) error {
 		out.Start(d)
 		return err
 	}
-	if err := table.CheckAppend(s.name, out.Keys, stored); err != nil {
+	if s.store != nil {
+		if err := table.CheckAppend(s.ctx, s.store, ".", out.Keys, stored); err != nil {
+			return err
+		}
+		feed := objects.NewFeed(s.ctx, s.store.Store, s.store.Root, table.IsIndex)
+		s.place = feed
+		out.Start(feed)
+		return nil
+	}
+	if err := table.CheckAppend(context.Background(), nil, s.name, out.Keys, stored); err != nil {
 		return err
 	}
 	feed, err := publish.NewFeed(s.name)
 	if err != nil {
 		return err
 	}
-	s.place = feed
+	s.place = onDisk{feed}
 	out.Start(feed)
 	return nil
 }
 
-func (s *sink) newFolder(replaceable func(fs.DirEntry) bool) (*publish.Folder, error) {
+func (s *sink) newFolder(replaceable func(fs.DirEntry) bool) (folder.Place, error) {
+	s.old = &table.Replacement{Path: s.name}
+	if s.store != nil {
+		d, err := objects.NewFolder(s.ctx, s.store.Store, s.store.Root, s.exclusive, objects.Rules{Replaceable: replaceable, IsIndex: table.IsIndex})
+		if err != nil {
+			return nil, err
+		}
+		d.Guard = s.old.Check
+		s.place = d
+		return d, nil
+	}
 	d, err := publish.NewFolder(s.name, s.exclusive, replaceable)
 	if err != nil {
 		return nil, err
 	}
-	s.old = &table.Replacement{Path: d.Path()}
+	s.old.Path = d.Path()
 	d.Guard = s.old.Check
-	s.place = d
+	s.place = onDisk{d}
 	return d, nil
+}
+
+// sync waits for the files that a store's feed is publishing.
+func (s *sink) sync() error {
+	if feed, ok := s.place.(*objects.Feed); ok {
+		return feed.Sync()
+	}
+	return nil
 }
 
 // Write holds the stream to the contract of io.Writer.
@@ -111,11 +167,16 @@ func (s *sink) commit(ctx context.Context) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	return s.place.Commit()
+	return s.place.Commit(ctx)
 }
 
-func (s *sink) discard() {
-	if s.place != nil {
-		s.place.Discard()
+// discard returns its cause, with a note of anything that is left behind.
+func (s *sink) discard(cause error) error {
+	if s.place == nil {
+		return cause
 	}
+	if left := s.place.Discard(); left != nil {
+		return fmt.Errorf("%w; %v", cause, left)
+	}
+	return cause
 }

@@ -90,8 +90,8 @@ func OpenAll(ctx context.Context, paths []string, o *Options) (*Table, error) {
 	return open(o, func(o table.Options) (*table.Dataset, error) { return table.Open(ctx, o, paths...) })
 }
 
-// OpenFS is [Open] in a file system, such as an embed.FS, a zip.Reader or a store's
-// adapter. The pattern is separated by slashes, and "." is the root.
+// OpenFS is [Open] in a file system, such as an embed.FS, a zip.Reader or a store from
+// remote.FS. The pattern is separated by slashes, and "." is the root.
 //
 // Files are read through ReadAtContext (see [Source]), ReadAt or Seek. One that has none
 // of them, as in a zip archive, is first copied to an encrypted temporary file.

@@ -59,8 +59,7 @@ func (w *Writer) fail(err error) error {
 	if w.out != nil {
 		w.out.Abort()
 	}
-	w.sink.discard()
-	w.end(fault.InFile(err, w.sink.name))
+	w.end(w.sink.discard(fault.InFile(err, w.sink.name)))
 	return w.err
 }
 
@@ -191,7 +190,10 @@ func (w *Writer) flush() error {
 	if err := w.emitSorted(context.Background()); err != nil {
 		return err
 	}
-	return w.out.Flush()
+	if err := w.out.Flush(); err != nil {
+		return err
+	}
+	return w.sink.sync()
 }
 
 // Close writes the remaining rows and the footer and, for [Create], puts the

@@ -2,12 +2,13 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"flag"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/sys/objects"
 	"github.com/colophon/colophon/internal/text/ingest"
 )
 
@@ -33,8 +34,9 @@ var convertCommand = &command{
 type conversion struct {
 	*session
 	convertFlags
-	inputs []input
-	out    string
+	inputs   []input
+	out      string
+	outStore *objects.FS // whose root is out; nil for the disk
 
 	progress progress
 	textRead atomic.Int64   // bytes, in this pass
@@ -72,6 +74,17 @@ func (c *conversion) prepare(flags *flag.FlagSet, args []string) (err error) {
 	}
 	if c.terminal && (c.out == "-" || c.out == "/dev/stdout") {
 		return usagef("OUT is a terminal; name a file, or redirect the output")
+	}
+	if isStoreURL(c.out) {
+		c.outStore, err = c.store(c.out)
+		if err != nil {
+			return err
+		}
+		isFolder := strings.HasSuffix(c.out, "/")
+		c.out = c.outStore.URL(".") // which has no secret
+		if isFolder {
+			c.out += "/"
+		}
 	}
 	if err := c.settleOutput(flags, c.out); err != nil {
 		return err
@@ -148,7 +161,7 @@ func (c *conversion) copy(w *columnar.Writer, in input, plan *ingest.Plan) error
 	if err != nil {
 		return err
 	}
-	return c.counting(func(ctx context.Context) error { return w.WriteTable(ctx, (*columnar.Table)(data.Handle())) })
+	return w.WriteTable(c.ctx, (*columnar.Table)(data.Handle()))
 }
 
 // track shows the progress of a pass over the inputs: in bytes if all are text,

@@ -2,12 +2,14 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"io/fs"
 	"os"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/text/ingest"
 )
@@ -16,7 +18,8 @@ import (
 type input struct {
 	table *columnar.Table
 	text  ingest.Input
-	size  int64 // of text; -1 if it is a stream
+	size  int64  // of text; -1 if it is a stream
+	url   string // of a table in a store
 }
 
 // openInputs opens the operands. Local tables that stand side by side become one, as do
@@ -39,6 +42,12 @@ func (c *conversion) openInputs(operands []string) error {
 		return err
 	}
 	for _, path := range c.expandTextGlobs(operands) {
+		if isStoreURL(path) {
+			if err := cmp.Or(flush(), c.addStoreInput(path)); err != nil {
+				return err
+			}
+			continue
+		}
 		text, src, err := c.openInput(path)
 		if err == nil && (text != nil || src != nil && paths != nil || src == nil && sources != nil) {
 			err = flush()
@@ -55,6 +64,39 @@ func (c *conversion) openInputs(operands []string) error {
 		}
 	}
 	return flush()
+}
+
+// addStoreInput takes what is in a store for a table, unless its name or --from says that it is text.
+func (c *conversion) addStoreInput(url string) error {
+	store, err := c.store(url)
+	if err != nil {
+		return err
+	}
+	url = store.URL(".")
+	if c.from == "" && !hasTextName(url) {
+		t, err := c.openStore(url)
+		c.inputs = append(c.inputs, input{table: t, url: url})
+		return err
+	}
+	matches, err := table.Matches(c.ctx, store, ".")
+	if err != nil {
+		return fault.InFile(err, url)
+	}
+	if len(matches) == 0 {
+		return fault.InFile(fs.ErrNotExist, url)
+	}
+	for _, match := range matches {
+		text, src, err := c.openInput(match)
+		if err == nil && text == nil {
+			text = new(input)
+			text.table, err = c.openSources(src)
+		}
+		if err != nil {
+			return err
+		}
+		c.inputs = append(c.inputs, *text)
+	}
+	return nil
 }
 
 // openInput returns text, or a file of a table that has no path, or else neither.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -26,8 +27,8 @@ func (f *convertFlags) settleOutput(flags *flag.FlagSet, out string) error {
 	isFolder := err == nil && info.IsDir() || os.IsPathSeparator(out[len(out)-1])
 	extension := strings.ToLower(filepath.Ext(filepath.Clean(out)))
 	switch {
-	case isURL(out):
-		return usagef("OUT must be a local path")
+	case isWebURL(out):
+		return usagef("OUT must be a local path, or a URL of a store such as s3://bucket/path")
 	case hasTextName(out):
 		return usagef("OUT is %s, but convert writes Parquet and CarbonData; for text, use 'colophon cat --format'", out)
 	case f.to == "" && slices.Contains(otherFormats, extension):
@@ -72,6 +73,9 @@ func (c *conversion) streaming() bool { return c.out == "-" || publish.IsStream(
 
 // checkOutput refuses an OUT that would destroy or double anything.
 func (c *conversion) checkOutput(operands []string) error {
+	if c.outStore != nil {
+		return c.checkStoreOutput()
+	}
 	if err := c.checkOutsideInputs(operands); err != nil {
 		return err
 	}
@@ -84,6 +88,26 @@ func (c *conversion) checkOutput(operands []string) error {
 	}
 	if !c.overwrite && !c.streaming() {
 		return usagef("%s exists, and is OUT because it comes last: give --overwrite to replace it", c.out)
+	}
+	return nil
+}
+
+// checkStoreOutput is checkOutput for a store, which itself tells whether OUT exists.
+func (c *conversion) checkStoreOutput() error {
+	out := c.outStore.URL(".") + "/"
+	for _, in := range c.inputs {
+		names := []string{in.text.Name}
+		if in.table != nil {
+			for _, f := range filesOf(in.table).Files {
+				names = append(names, f.Name())
+			}
+		}
+		switch {
+		case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name+"/", out) }):
+			return usagef("%s is also an input; write to another name", c.out)
+		case in.url != "" && strings.HasPrefix(out, in.url+"/"):
+			return usagef("%s lies inside the input folder %s, which would then have each row twice", c.out, in.url)
+		}
 	}
 	return nil
 }
@@ -109,7 +133,7 @@ func (c *conversion) checkOutsideInputs(operands []string) error {
 func (c *conversion) inputFolders(operands []string) []string {
 	folders := map[string]bool{}
 	for _, operand := range operands {
-		paths, _ := table.Matches(operand) // opening has reported a bad pattern
+		paths, _ := table.Matches(c.ctx, nil, operand) // opening has reported a bad pattern
 		for _, path := range paths {
 			if info, err := os.Stat(path); err == nil && info.IsDir() {
 				folders[path] = true
@@ -164,6 +188,12 @@ func isWithin(path string, target fs.FileInfo) bool {
 
 func (c *conversion) create(schema column.Schema) (*columnar.Writer, error) {
 	switch {
+	case c.outStore != nil:
+		w, err := columnar.CreateFS(c.ctx, c.outStore, ".", schema, &c.writer)
+		if errors.Is(err, fs.ErrExist) && !c.overwrite {
+			return nil, usagef("%s exists, and is OUT because it comes last: give --overwrite to replace it", c.out)
+		}
+		return w, err
 	case c.out == "-":
 		return columnar.NewWriter(c.stdout, schema, &c.writer)
 	case !c.streaming() || c.writer.Format == columnar.Parquet:

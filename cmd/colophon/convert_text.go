@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"flag"
 	"io"
@@ -73,13 +74,16 @@ func (c *conversion) expandTextGlobs(patterns []string) (paths []string) {
 }
 
 func (c *conversion) sourceText(src columnar.Source, format ingest.Format) *input {
-	return c.textInput(sourceName(src), format, src.Size(), ingest.InputOf("", format, src).Open)
+	const requestBytes = 8 << 20
+	return c.textInput(sourceName(src), format, src.Size(), func() (io.ReadCloser, error) {
+		return io.NopCloser(bufio.NewReaderSize(io.NewSectionReader(src, 0, src.Size()), int(min(src.Size(), requestBytes)))), nil
+	})
 }
 
 func (c *conversion) textInput(name string, format ingest.Format, size int64, open func() (io.ReadCloser, error)) *input {
 	counted := func() (io.ReadCloser, error) {
 		file, err := open()
-		return countedReader{file, c}, err
+		return countedReader{file, c, !isURL(name)}, err
 	}
 	return &input{size: size, text: ingest.Input{Name: name, Format: format, Open: counted}}
 }
@@ -87,13 +91,15 @@ func (c *conversion) textInput(name string, format ingest.Format, size int64, op
 // A countedReader counts the reads of text, for --stats and the progress line.
 type countedReader struct {
 	io.ReadCloser
-	c *conversion
+	c       *conversion
+	isLocal bool // or else its requests are counted
 }
 
 func (r countedReader) Read(p []byte) (int, error) {
 	n, err := r.ReadCloser.Read(p)
-	r.c.stats.Reads++
-	r.c.stats.BytesRead += int64(n)
+	if r.isLocal {
+		r.c.traffic.AddRead(n)
+	}
 	r.c.textRead.Add(int64(n))
 	return n, err
 }

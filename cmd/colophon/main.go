@@ -4,7 +4,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -16,6 +15,8 @@ import (
 	"time"
 	_ "time/tzdata"
 
+	"github.com/colophon/colophon/internal/engine/fetch"
+	"github.com/colophon/colophon/internal/sys/objects"
 	"github.com/colophon/colophon/internal/sys/publish"
 	"github.com/colophon/colophon/internal/sys/version"
 	"github.com/colophon/colophon/internal/text"
@@ -78,7 +79,8 @@ func main() {
 // run is the whole program, and returns its exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	out := &output{w: stdout}
-	s := &session{ctx: ctx, stdin: stdin, stdout: out, stderr: stderr, terminal: isTerminal(stdout)}
+	s := &session{stdin: stdin, stdout: out, stderr: stderr, terminal: isTerminal(stdout), stores: map[string]objects.Store{}}
+	s.ctx = fetch.WithTotal(ctx, &s.traffic)
 	help, err := s.dispatch(args)
 	s.close()
 	if err == nil {
@@ -148,7 +150,7 @@ func (s *session) execute(c *command, args []string) error {
 	if err := do(operands); err != nil || !s.showStats {
 		return err
 	}
-	return json.NewEncoder(s.stderr).Encode(s.stats)
+	return s.printStats()
 }
 
 // A usageError is a mistake on the command line.

@@ -104,8 +104,8 @@ func (s *session) inspection(flags *flag.FlagSet, jsonUsage string, show func(*d
 		defer r.w.Flush()
 		path, err := onePath(args)
 		paths := []string{path}
-		if err == nil && !isURL(path) && !isStream(path) && !isRegular(path) {
-			paths, err = table.List(s.ctx, path)
+		if err == nil && !isWebURL(path) && !isStream(path) && !isRegular(path) {
+			paths, err = s.list(path)
 		}
 		for i := 0; err == nil && i < len(paths); i++ {
 			err = s.inspect(paths[i], func(f *describe.File) error { return show(f, r) })
@@ -118,9 +118,17 @@ func (s *session) inspection(flags *flag.FlagSet, jsonUsage string, show func(*d
 	}
 }
 
+func (s *session) list(path string) ([]string, error) {
+	fsys, name, err := s.locate(path)
+	if err != nil {
+		return nil, err
+	}
+	return table.List(s.ctx, fsys, name)
+}
+
 // inspect opens one file for the length of use.
 func (s *session) inspect(path string, use func(*describe.File) error) error {
-	own := &session{ctx: s.ctx, stdin: s.stdin}
+	own := &session{ctx: s.ctx, stdin: s.stdin, remote: s.remote, stores: s.stores}
 	defer own.close()
 	src, err := own.source(path)
 	if err != nil {
@@ -134,10 +142,7 @@ func (s *session) inspect(path string, use func(*describe.File) error) error {
 	if err != nil {
 		return err
 	}
-	err = use(f)
-	s.stats.Reads += f.Reads.Reads.Load()
-	s.stats.BytesRead += f.Reads.Bytes.Load()
-	return err
+	return use(f)
 }
 
 func isIndexFile(path string) bool { return strings.HasPrefix(filepath.Ext(path), ".carbonindex") }

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -15,7 +16,9 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/columnar/remote"
 	"github.com/colophon/colophon/internal/engine/fetch"
+	"github.com/colophon/colophon/internal/sys/objects"
 )
 
 // A session is what one run of a command has to work with.
@@ -30,12 +33,15 @@ type session struct {
 
 	// These are set by openFlags.
 	options   columnar.Options
+	remote    remote.Options
 	keysPath  string
 	showStats bool
 
 	schemaPath string // from --schema
 
-	stats   columnar.Stats // of all that the command reads
+	stats   columnar.Stats // of the rows that the command reads
+	traffic fetch.Counters // of its reads and requests; ctx has it
+	stores  map[string]objects.Store
 	cleanup []func() error
 }
 
@@ -47,7 +53,8 @@ func (s *session) openFlags(flags *flag.FlagSet) {
 	fileFlag(flags, &s.keysPath, "keys", "open encrypted Parquet with the keys in `file`, which has lines of kind, column and hex digits, separated by tabs. The kinds are footer_key, column_key and aad_prefix")
 	flags.BoolVar(&s.options.AllowPlain, "allow-plain", false, "with --keys, also read files that are not encrypted")
 	flags.BoolVar(&s.options.SkipChecksums, "skip-checksums", false, "read data whose checksums do not match")
-	flags.BoolVar(&s.showStats, "stats", false, "end standard error with a JSON line that counts reads, bytes and rows")
+	flags.BoolVar(&s.remote.Anonymous, "anonymous", false, "send an object store no credentials, whatever the environment has")
+	flags.BoolVar(&s.showStats, "stats", false, "end standard error with a JSON line that counts reads or requests, bytes and rows")
 }
 
 // threads returns what --threads allows. More than one for each CPU gains nothing.
@@ -81,6 +88,9 @@ func (s *session) open(path string) (t *columnar.Table, err error) {
 	if err != nil {
 		return nil, err
 	}
+	if isStoreURL(path) {
+		return s.openStore(path)
+	}
 	if !isURL(path) && !isStream(path) {
 		return s.openPaths(path)
 	}
@@ -99,6 +109,14 @@ func (s *session) openPaths(paths ...string) (*columnar.Table, error) {
 	return s.keep(t, err)
 }
 
+func (s *session) openStore(url string) (*columnar.Table, error) {
+	store, err := s.store(url)
+	if err != nil {
+		return nil, err
+	}
+	return s.keep(columnar.OpenFS(s.ctx, store, ".", &s.options))
+}
+
 func (s *session) openSources(src ...columnar.Source) (*columnar.Table, error) {
 	return s.keep(columnar.OpenSources(s.ctx, &s.options, src...))
 }
@@ -110,13 +128,15 @@ func (s *session) keep(t *columnar.Table, err error) (*columnar.Table, error) {
 	return t, err
 }
 
-// counting counts the reads of work that takes no Stats.
-func (s *session) counting(work func(context.Context) error) error {
-	var reads fetch.Counters
-	err := work(fetch.WithCounters(s.ctx, &reads))
-	s.stats.Reads += reads.Reads.Load()
-	s.stats.BytesRead += reads.Bytes.Load()
-	return err
+// printStats ends standard error with the line of --stats.
+func (s *session) printStats() error {
+	s.stats.Reads = s.traffic.Reads.Load()
+	s.stats.BytesRead = s.traffic.Bytes.Load()
+	return json.NewEncoder(s.stderr).Encode(struct {
+		columnar.Stats
+		Writes       int64 `json:"writes,omitempty"`
+		BytesWritten int64 `json:"bytes_written,omitempty"`
+	}{s.stats, s.traffic.Writes.Load(), s.traffic.BytesWritten.Load()})
 }
 
 // close releases what the command opened. All of it was only read.

@@ -5,15 +5,11 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/remote"
 	"github.com/colophon/colophon/internal/sys/tempfile"
 )
-
-// isURL reports whether path starts with a scheme and "://".
-var isURL = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]+://`).MatchString
 
 // isStream reports whether path is "-" or a pipe, which can be read only once.
 func isStream(path string) bool {
@@ -23,6 +19,9 @@ func isStream(path string) bool {
 
 // source opens one file, a URL, or standard input for "-", until the command returns.
 func (s *session) source(path string) (columnar.Source, error) {
+	if isStoreURL(path) {
+		return s.openObject(path)
+	}
 	if isURL(path) {
 		f, err := remote.Open(s.ctx, path, nil)
 		if err != nil {

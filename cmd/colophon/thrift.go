@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"os"
 	"strings"
 
 	"github.com/colophon/colophon/internal/thrift/dump"
@@ -43,22 +42,21 @@ func setupThrift(s *session, flags *flag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		var data []byte
-		if args[0] == "-" {
-			data, err = io.ReadAll(s.stdin)
-		} else {
-			data, err = os.ReadFile(args[0])
-		}
+		src, err := s.source(args[0])
 		if err != nil {
 			return err
 		}
+		name, data := sourceName(src), make([]byte, src.Size())
+		if _, err := src.ReadAt(data, 0); err != nil && err != io.EOF {
+			return err
+		}
 		if offset >= len(data) {
-			return fmt.Errorf("%s has %d bytes, so no struct starts at offset %d", args[0], len(data), offset)
+			return fmt.Errorf("%s has %d bytes, so no struct starts at offset %d", name, len(data), offset)
 		}
 		for more := true; more; more = *all && offset < len(data) && s.ctx.Err() == nil {
 			offset, err = dump.Struct(s.stdout, data, offset, root)
 			if err != nil {
-				return fmt.Errorf("%s: %w", args[0], err)
+				return fmt.Errorf("%s: %w", name, err)
 			}
 		}
 		if offset < len(data) && !*all {

@@ -29,7 +29,7 @@ func setupVerify(s *session, flags *flag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		if err := s.counting(t.Verify); err != nil {
+		if err := t.Verify(s.ctx); err != nil {
 			return err
 		}
 		s.stats.GroupsRead, s.stats.RowsScanned = int64(len(t.Splits())), t.NumRows()

@@ -12,7 +12,7 @@ import (
 
 // download keeps the body of r, which is the whole object, unless another
 // goroutine has done so. It returns the object's size.
-func (f *File) download(ctx context.Context, r *response) (int64, error) {
+func (f *File) download(ctx context.Context, r *section) (int64, error) {
 	select {
 	case f.downloading <- struct{}{}:
 		defer func() { <-f.downloading }()
@@ -22,15 +22,15 @@ func (f *File) download(ctx context.Context, r *response) (int64, error) {
 	if f.whole.Load() != nil {
 		return f.size, nil
 	}
-	tooLarge := fault.Limit("the server ignores ranges, and the object is over the download limit of %d bytes", f.o.DownloadLimit)
-	if r.size > f.o.DownloadLimit {
+	tooLarge := fault.Limit("the server ignores ranges, and the object is over the download limit of %d bytes", f.client.DownloadLimit)
+	if r.size > f.client.DownloadLimit {
 		return 0, tooLarge
 	}
 	file, err := tempfile.Create("")
 	if err != nil {
 		return 0, err
 	}
-	size, err := io.Copy(file, io.LimitReader(r, f.o.DownloadLimit))
+	size, err := io.Copy(file, io.LimitReader(r, f.client.DownloadLimit))
 	if err == nil {
 		if more, _ := io.CopyN(io.Discard, r, 1); more > 0 {
 			err = tooLarge

@@ -1,62 +1,30 @@
-// Package remote reads a file over HTTP with range requests, which is how web
-// servers and the presigned URLs of S3, GCS and Azure serve parts of an object.
-// Pass a [File] to columnar.OpenSources.
+// Package remote reaches tables in object stores and on web servers.
 //
-// Only GET is used. Failures that may pass are retried, an object that is
-// replaced while it is open gives [ErrChanged], and neither a name nor an error
-// shows a URL's query string or password.
+// [FS] is a file system in S3, GCS, Azure or HDFS, for columnar.OpenFS, CreateFS and AppendFS.
+// [Open] is one file at an http or https URL, for columnar.OpenSources.
+//
+// Failures that may pass are retried, and an object that is replaced while it is open gives
+// [ErrChanged]. No name or error shows a credential, or a URL's query string or password.
 package remote
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"io"
 	"io/fs"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
-	"sync/atomic"
-	"time"
 
-	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/sys/fault"
-	"github.com/colophon/colophon/internal/sys/tempfile"
+	"github.com/colophon/colophon/internal/sys/objects"
 )
 
 // ErrChanged means that the object is no longer the one that was opened.
 var ErrChanged = errors.New("the object has changed since it was opened")
 
-// Options say how requests are made. Nil, or a zero field, means the default.
-type Options struct {
-	// Client makes the requests. Give it a Transport to sign them.
-	Client *http.Client
-	// Header is added to each request, but does not follow a redirect to another host.
-	Header http.Header
-	// Attempts is how many times in a row a request may fail, with a pause that
-	// doubles from about 100 ms. The default is 6.
-	Attempts int
-	// Timeout is how long a request may go with nothing received. The default is 30 s.
-	Timeout time.Duration
-	// DownloadLimit is the most bytes that are copied to a temporary file when a
-	// server ignores ranges. The default is 4 GiB.
-	DownloadLimit int64
-}
-
-// A File is one object on a server. It is safe for concurrent use.
-type File struct {
-	o         Options
-	url, name string
-
-	// These are set by the first response.
-	size           int64
-	etag, modified string
-	ends           fetch.Ends // with no head
-
-	downloading chan struct{}                 // a lock that a context can stop waiting for
-	whole       atomic.Pointer[tempfile.File] // a copy, if the server ignores ranges
-	closed      atomic.Bool
-}
+// errMalformed does not quote the URL, which may be secret.
+var errMalformed = fault.New(fs.ErrInvalid, "the URL is malformed")
 
 // Open fetches the end of the object at an http or https URL, where both formats
 // keep their metadata. ctx applies only to this call. A status of 404 or 410
@@ -64,68 +32,114 @@ type File struct {
 func Open(ctx context.Context, rawURL string, o *Options) (*File, error) {
 	u, err := url.Parse(strings.TrimSpace(rawURL))
 	if err != nil || u.Scheme != "" && u.Host == "" {
-		return nil, fault.New(fs.ErrInvalid, "the URL is malformed") // its text may be secret
+		return nil, errMalformed
 	}
-	f := &File{url: u.String(), size: -1, downloading: make(chan struct{}, 1)}
-	f.name = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}).String()
+	name := (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}).String()
 	if u.Scheme != "http" && u.Scheme != "https" {
-		return nil, f.fail(fault.Unsupported("only http and https URLs are read; for an object store, use a presigned URL"))
+		return nil, fault.InFile(fault.Unsupported("Open takes http and https URLs, and FS those of stores"), name)
 	}
-	f.configure(cmp.Or(o, new(Options)))
-	if err := f.readTail(ctx); err != nil {
-		f.Close()
-		return nil, f.fail(err)
-	}
-	return f, nil
+	c := newClient(ctx, o.settled(), webServer{u})
+	f, err := c.probe(ctx, "", name, true)
+	return f, fault.InFile(err, name)
 }
 
-func (f *File) configure(o *Options) {
-	f.o = Options{
-		Client:        discreet(cmp.Or(o.Client, defaultClient()), o.Header.Clone()),
-		Header:        o.Header.Clone(),
-		Attempts:      cmp.Or(max(o.Attempts, 0), 6),
-		Timeout:       cmp.Or(max(o.Timeout, 0), 30*time.Second),
-		DownloadLimit: cmp.Or(max(o.DownloadLimit, 0), 4<<30),
-	}
-}
+// A webServer has one object.
+type webServer struct{ url *url.URL }
 
-func (f *File) fail(err error) error { return fault.InFile(err, f.name) }
-
-// Name returns the URL without its user, query string and fragment.
-func (f *File) Name() string { return f.name }
-
-// Size returns the object's length in bytes.
-func (f *File) Size() int64 { return f.size }
-
-// ReadAt implements io.ReaderAt.
-func (f *File) ReadAt(p []byte, off int64) (int, error) {
-	return f.ReadAtContext(context.Background(), p, off)
-}
-
-// ReadAtContext is [File.ReadAt] with a context that can stop it.
-func (f *File) ReadAtContext(ctx context.Context, p []byte, off int64) (n int, err error) {
-	switch {
-	case f.closed.Load():
-		return 0, f.fail(fs.ErrClosed)
-	case off < 0:
-		return 0, f.fail(fs.ErrInvalid)
-	case off >= f.size:
-		return 0, io.EOF
-	case int64(len(p)) > f.size-off:
-		p, err = p[:f.size-off], io.EOF
-	}
-	missing, _ := f.ends.Fill(p, off, f.size)
-	if n, err := f.fill(ctx, missing, off); err != nil {
-		return n, f.fail(err)
-	}
-	return len(p), err
-}
-
-// Close removes the temporary copy, if one was made. Later reads fail.
-func (f *File) Close() error {
-	f.closed.Store(true)
-	if d := f.whole.Swap(nil); d != nil {
-		return d.Close()
-	}
+func (s webServer) prepare(_ context.Context, _ *request, r *http.Request) error {
+	r.URL = new(*s.url)
 	return nil
+}
+
+func (webServer) judge(s statusError, _ *request, _ *response) error { return s }
+
+// FS returns the file system at a URL, which may name a folder or one object. It makes no request.
+//
+//	s3://bucket/path
+//	gs://bucket/path
+//	abfss://container@account.dfs.core.windows.net/path
+//	az://container/path
+//	webhdfs://host:port/path, or swebhdfs:// for TLS
+//
+// The path is taken as it is, with no escapes. Credentials are found as each store's own tools find
+// them, and without any the requests are anonymous. No instance metadata service is asked.
+//
+// ctx bounds the methods of fs.FS. Package columnar uses the contexts that it is given instead.
+func FS(ctx context.Context, url string, o *Options) (fs.FS, error) {
+	at, err := parseLocation(url)
+	if err != nil {
+		return nil, err
+	}
+	store, err := stores[at.scheme](ctx, &at, o.settled())
+	if err != nil {
+		return nil, fault.InFile(err, at.String())
+	}
+	root := objects.FS{Ctx: ctx, Store: store}
+	root.Root = root.Key(at.path)
+	return &root, nil
+}
+
+// stores has each scheme, with Hadoop's and fsspec's names for it.
+var stores = map[string]func(context.Context, *location, Options) (objects.Store, error){
+	"s3": newS3, "s3a": newS3,
+	"gs": newGCS, "gcs": newGCS,
+	"abfss": newAzure, "abfs": newAzure, "az": newAzure, "wasbs": newAzure,
+	"webhdfs": newWebHDFS, "swebhdfs": newWebHDFS,
+}
+
+// A location is the URL of something in a store.
+type location struct {
+	scheme, user, host, path string
+	query                    url.Values // only what holds a secret; any other ? is a wildcard
+}
+
+var (
+	storeURL    = regexp.MustCompile(`(?s)^([a-zA-Z][a-zA-Z0-9]*)://(?:([\w$.-]+)@)?((?:\w[\w.-]*|\[[0-9a-fA-F:]+\])(?::\d{1,5})?)(?:/(.*))?$`)
+	secretQuery = regexp.MustCompile(`(?is)\?((?:[\w.-]+=[^&]*&)*(?:sig|delegation|user\.name|[\w-]*(?:secret|signature|token|access_?key)[\w-]*)=.*)$`)
+)
+
+func parseLocation(text string) (at location, err error) {
+	text = strings.Trim(text, "\r\n")
+	if match := secretQuery.FindStringSubmatch(text); match != nil {
+		text = strings.TrimSuffix(text, match[0])
+		at.query, err = url.ParseQuery(match[1])
+	}
+	match := storeURL.FindStringSubmatch(text)
+	if match == nil || err != nil {
+		return at, fault.New(fs.ErrInvalid, "the URL is malformed, or has a password: it should be like s3://bucket/path")
+	}
+	at.scheme = strings.ToLower(match[1])
+	at.user = match[2]
+	at.host = match[3]
+	at.path = match[4]
+	if stores[at.scheme] == nil {
+		return at, fault.Unsupported("no store has the scheme %s: there are s3, gs, abfss, az, webhdfs and swebhdfs", at.scheme)
+	}
+	return at, nil
+}
+
+// String leaves out all that may be secret.
+func (at location) String() string { return at.scheme + "://" + at.host }
+
+// parseEndpoint takes one with no scheme to be https.
+func parseEndpoint(text string) (*url.URL, error) {
+	if !strings.Contains(text, "://") {
+		text = "https://" + text
+	}
+	u, err := url.Parse(strings.TrimRight(text, "/"))
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "" {
+		return nil, fault.New(fs.ErrInvalid, "the endpoint is malformed: it should be like https://host:port")
+	}
+	return u, nil
+}
+
+// escape leaves only what RFC 3986 calls unreserved, which is the form that stores sign.
+func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
+
+// address returns the URL of a path below an endpoint.
+func address(endpoint *url.URL, path string, query url.Values) *url.URL {
+	u := &url.URL{Scheme: endpoint.Scheme, Host: endpoint.Host, Path: endpoint.Path + "/" + path}
+	u.RawPath = strings.ReplaceAll(escape(u.Path), "%2F", "/")
+	u.RawQuery = strings.ReplaceAll(query.Encode(), "+", "%20")
+	return u
 }

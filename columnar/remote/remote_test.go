@@ -170,12 +170,12 @@ func TestServersThatCanBeRead(t *testing.T) {
 		"hangs up":          {on(1, func(http.ResponseWriter, *http.Request, int) { panic(http.ErrAbortHandler) }), 3},
 		"breaks the tail":   {on(1, func(w http.ResponseWriter, r *http.Request, n int) { serveObject(&cutter{w, 10}, r, n) }), 3},
 		"caps ranges":       {rewrite(func(first, last int) (int, int) { return first, min(last, first+49_999) }), 4},
-		"refuses a suffix":  {on(1, status(400)), 4},
-		"416 for a suffix":  {on(1, status(416)), 4},
-		"ignores ranges":    {ignoreRange, 1},
+		"refuses a suffix":  {on(1, status(400)), 3},
+		"416 for a suffix":  {on(1, status(416)), 3},
+		"ignores ranges":    {ignoreRange, 2},
 		"ignores one later": {on(2, ignoreRange), 2},
-		"tells no length":   {func(w http.ResponseWriter, _ *http.Request, _ int) { w.Write(object) }, 1},
-		"breaks a download": {func(w http.ResponseWriter, r *http.Request, n int) { ignoreRange(&cutter{w, n * 150_000}, r, n) }, 2},
+		"tells no length":   {func(w http.ResponseWriter, _ *http.Request, _ int) { w.Write(object) }, 2},
+		"breaks a download": {func(w http.ResponseWriter, r *http.Request, n int) { ignoreRange(&cutter{w, n * 75_000}, r, n) }, 3},
 		"ignores a suffix": {on(1, func(w http.ResponseWriter, r *http.Request, n int) {
 			r.Header.Del("Range")
 			serveObject(w, r, n)
@@ -196,10 +196,7 @@ func TestServersThatCanBeRead(t *testing.T) {
 			w.Header().Set("Content-Range", "bytes 5-134463/200000")
 			w.Write(object)
 		}), 2},
-		"lists its units": {on(1, func(w http.ResponseWriter, r *http.Request, n int) {
-			w.Header().Set("Accept-Ranges", "rows, Bytes")
-			ignoreRange(w, r, n)
-		}), 3},
+		"ignores a suffix, and sends no Accept-Ranges": {on(1, ignoreRange), 3},
 		"has a weak tag": {func(w http.ResponseWriter, r *http.Request, _ int) {
 			w.Header().Set("ETag", `W/"v1"`)
 			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(object))
@@ -258,8 +255,8 @@ func TestFailuresNameTheirCauseAndNoSecret(t *testing.T) {
 		"compressed":      {header("Content-Encoding", "gzip", 200), errors.ErrUnsupported, "gzip", 1},
 		"redirect loop":   {header("Location", "/again"+query, 302), fault.ErrLimit, "10 redirects", 11},
 		"bad redirect":    {header("Location", "/%zz"+query, 302), nil, "Location", 2},
-		"large download":  {ignoreRange, fault.ErrLimit, "download limit of 100000", 1},
-		"endless content": {func(w http.ResponseWriter, _ *http.Request, _ int) { io.Copy(w, rand.NewChaCha8([32]byte{})) }, fault.ErrLimit, "download limit", 1},
+		"large download":  {ignoreRange, fault.ErrLimit, "download limit of 100000", 2},
+		"endless content": {func(w http.ResponseWriter, _ *http.Request, _ int) { io.Copy(w, rand.NewChaCha8([32]byte{})) }, fault.ErrLimit, "download limit", 2},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -298,7 +295,7 @@ func offline(h handler) *Options {
 
 func TestURLsThatAreRefused(t *testing.T) {
 	for url, want := range map[string]string{
-		"s3://bucket/key" + query:       "s3://bucket/key: only http and https URLs are read; for an object store, use a presigned URL",
+		"s3://bucket/key" + query:       "s3://bucket/key: Open takes http and https URLs, and FS those of stores",
 		"http://host.test/%zz" + query:  "the URL is malformed",
 		"http:me:s3cr3t@host.test/file": "the URL is malformed",
 	} {
@@ -315,7 +312,7 @@ func TestPauses(t *testing.T) {
 		deadline, least, most time.Duration
 		is                    error
 	}{
-		"doubling":       {status(503), time.Hour, 1550 * time.Millisecond, 3100 * time.Millisecond, statusError{503, "Nope", -1}},
+		"doubling":       {status(503), time.Hour, 1550 * time.Millisecond, 3100 * time.Millisecond, statusError{code: 503, reason: "Nope", size: -1}},
 		"as asked":       {on(1, header("Retry-After", "7", 429)), time.Hour, 7 * time.Second, 7 * time.Second, nil},
 		"until a date":   {on(1, header("Retry-After", "Sat, 01 Jan 2000 00:00:09 GMT", 503)), time.Hour, 9 * time.Second, 9 * time.Second, nil},
 		"not for ever":   {on(1, header("Retry-After", "99999", 429)), time.Hour, maxPause, maxPause, nil},

@@ -1,175 +1,178 @@
 package remote
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
+	"net/url"
 	"os"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/colophon/colophon/internal/sys/fault"
 )
 
-// defaultClient keeps enough connections for the requests that a scan overlaps.
-var defaultClient = sync.OnceValue(func() *http.Client {
-	return &http.Client{Transport: &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		MaxIdleConnsPerHost: 64,
-		IdleConnTimeout:     90 * time.Second,
-	}}
-})
-
-const maxRedirects = 10
-
-// discreet returns a client like c whose redirects give away neither the URL nor
-// the private headers, and never go from https to http.
-func discreet(c *http.Client, private http.Header) *http.Client {
-	d := *c
-	d.CheckRedirect = func(next *http.Request, via []*http.Request) error {
-		switch {
-		case len(via) > maxRedirects:
-			return fault.Limit("more than %d redirects", maxRedirects)
-		case via[len(via)-1].URL.Scheme == "https" && next.URL.Scheme != "https":
-			return fault.Unsupported("a redirect from https to %s", next.URL.Scheme)
-		}
-		next.Header.Del("Referer")
-		if next.URL.Host != via[0].URL.Host {
-			for key := range private {
-				delete(next.Header, key)
-			}
-		}
-		if c.CheckRedirect != nil {
-			return c.CheckRedirect(next, via)
-		}
-		return nil
-	}
-	return &d
+// A client makes the requests of one store or one URL.
+type client struct {
+	Options
+	service
+	slots chan struct{} // one for each request in flight
 }
 
-// A response is the bytes from start up to end of an object. Its body fails if
-// it stalls.
+// A service is what is particular to a kind of server.
+type service interface {
+	// prepare gives r its URL and its credentials. r has all its other headers.
+	prepare(ctx context.Context, q *request, r *http.Request) error
+	// judge returns the error for a refusal, which is transient if the service has learnt from it.
+	judge(s statusError, q *request, r *response) error
+}
+
+func newClient(ctx context.Context, o Options, s service) *client {
+	o.Client = discreet(ctx, o.Client, o.Header)
+	return &client{o, s, make(chan struct{}, o.Requests)}
+}
+
+// A request is made anew for each attempt, by one goroutine.
+type request struct {
+	method string
+	key    string
+	query  url.Values
+	header http.Header
+	body   []byte
+
+	url *url.URL // if not nil, a server has given it, and it gets no credentials
+
+	// These are what the last attempt was signed with.
+	credentials *Credentials
+	region      string
+}
+
+// A response has a body that fails if it stalls.
 type response struct {
-	header           http.Header
-	partial          bool
-	start, end, size int64 // a size or an end of -1 is unknown
+	code    int
+	header  http.Header
+	length  int64  // or -1
+	refusal []byte // the start of the body, if the status is one
 
 	body    io.ReadCloser
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
 	stall   *time.Timer
 	timeout time.Duration
+	release func()
 }
 
-// get makes one request. The caller closes the response.
-func (f *File) get(ctx context.Context, ranges string) (*response, error) {
-	r := &response{body: http.NoBody, timeout: f.o.Timeout}
-	r.ctx, r.cancel = context.WithCancelCause(ctx)
-	r.stall = time.AfterFunc(r.timeout, func() {
-		r.cancel(fmt.Errorf("the server sent nothing for %v: %w", r.timeout, os.ErrDeadlineExceeded))
-	})
-	err := f.send(r, ranges)
-	if err != nil {
+// writeGrace is how long a write goes on after its context has ended. One that was cut off
+// might take effect after the requests that are to undo it.
+const writeGrace = time.Second
+
+// send makes one request. The caller closes the response.
+func (c *client) send(ctx context.Context, q *request) (*response, error) {
+	select {
+	case c.slots <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	r := &response{body: http.NoBody, timeout: c.Timeout}
+	isWrite := q.method != http.MethodGet && q.method != http.MethodHead
+	if isWrite && ctx.Err() == nil {
+		r.ctx, r.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+	} else {
+		r.ctx, r.cancel = context.WithCancelCause(ctx)
+	}
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(writeGrace, func() { r.cancel(ctx.Err()) }) })
+	r.release = func() {
+		stop()
+		<-c.slots
+	}
+	if err := c.exchange(ctx, q, r); err != nil {
 		r.close()
 		return nil, err
 	}
 	return r, nil
 }
 
-func (f *File) send(r *response, ranges string) error {
-	request, err := http.NewRequestWithContext(r.ctx, http.MethodGet, f.url, nil)
-	if err != nil {
-		return withoutURL(err)
+func (c *client) exchange(ctx context.Context, q *request, r *response) error {
+	out := (&http.Request{Method: q.method, URL: q.url, Header: http.Header{}, ContentLength: int64(len(q.body))}).WithContext(r.ctx)
+	maps.Copy(out.Header, q.header)
+	out.Header.Set("Accept-Encoding", "identity")
+	if q.url == nil {
+		for key, values := range c.Header {
+			if out.Header.Get(key) == "" {
+				out.Header[http.CanonicalHeaderKey(key)] = values
+			}
+		}
+		if err := c.prepare(ctx, q, out); err != nil {
+			return err
+		}
 	}
-	maps.Copy(request.Header, f.o.Header)
-	request.Header.Set("Range", ranges)
-	request.Header.Set("Accept-Encoding", "identity")
-	if f.strong() { // a weak tag never matches
-		request.Header.Set("If-Match", f.etag)
+	r.stall = time.AfterFunc(r.timeout, func() {
+		r.cancel(fmt.Errorf("the server sent nothing for %v: %w", r.timeout, os.ErrDeadlineExceeded))
+	})
+	if len(q.body) > 0 {
+		out.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(watchedBody{bytes.NewReader(q.body), r}), nil }
+		out.Body, _ = out.GetBody()
 	}
-	answer, err := f.o.Client.Do(request)
+	answer, err := c.Client.Do(out)
 	if err != nil {
 		return r.failure(err)
 	}
-	r.header, r.body = answer.Header, answer.Body
-	switch code := answer.StatusCode; {
-	case code == http.StatusOK:
-		// Content-Range means nothing here, yet some servers send a part with this
-		// status. They are believed only if the length bears them out.
-		if answer.ContentLength < 0 || r.parseRange(answer.ContentLength) != nil {
-			r.partial = false
-			r.start = 0
-			r.end = answer.ContentLength
-			r.size = answer.ContentLength
-		}
-	case code == http.StatusPartialContent:
-		err = r.parseRange(answer.ContentLength)
-	case f.size >= 0 && code == http.StatusPreconditionFailed,
-		f.size >= 0 && code == http.StatusRequestedRangeNotSatisfiable && r.statedSize() != f.size:
-		return ErrChanged
-	default:
-		return refusal(code, r)
+	r.code = answer.StatusCode
+	r.header = answer.Header
+	r.length = answer.ContentLength
+	r.body = answer.Body
+	if r.code/100 == 2 {
+		return nil
 	}
-	// Stores repeat whatever an upload put in this field, so only known codings count.
-	if coding := r.listed("Content-Encoding", "gzip", "x-gzip", "deflate", "br", "zstd", "compress", "x-compress"); coding != "" {
-		return fault.Unsupported("the server sends the object compressed with %s, which has no usable ranges", coding)
+	r.refusal, _ = io.ReadAll(io.LimitReader(r, 4<<10)) // the status is the news
+	err = c.judge(statusOf(r), q, r)
+	if s, ok := err.(statusError); ok && s.mayPass() {
+		return transient{s, retryAfter(r.header)}
 	}
 	return err
 }
 
-// listed returns the first of words that a field lists, in any case, or "".
-func (r *response) listed(field string, words ...string) string {
-	for item := range strings.SplitSeq(strings.ToLower(strings.Join(r.header.Values(field), ",")), ",") {
-		item = strings.TrimSpace(item)
-		if slices.Contains(words, item) {
-			return item
-		}
-	}
-	return ""
+// A watchedBody has not stalled while it is being taken.
+type watchedBody struct {
+	data io.Reader
+	r    *response
 }
 
-// statedSize returns the object's size as a 416 gives it, or -1.
-func (r *response) statedSize() int64 {
-	digits, ok := strings.CutPrefix(strings.ToLower(r.header.Get("Content-Range")), "bytes */")
-	if size, err := strconv.ParseInt(digits, 10, 64); ok && err == nil {
-		return size
-	}
-	return -1
+func (b watchedBody) Read(p []byte) (int, error) {
+	b.r.stall.Reset(b.r.timeout)
+	return b.data.Read(p)
 }
 
-var contentRange = regexp.MustCompile(`^(?i:bytes) (\d{1,18})-(\d{1,18})/(\d{1,18}|\*)$`)
+// maxReply bounds a body that is not an object's.
+const maxReply = 64 << 20
 
-// parseRange reads the Content-Range of a body of that length, or of -1.
-func (r *response) parseRange(length int64) error {
-	header := r.header.Get("Content-Range")
-	numbers := [...]int64{-1, -1, -1}
-	if match := contentRange.FindStringSubmatch(header); match != nil {
-		for i, digits := range match[1:] {
-			if n, err := strconv.ParseInt(digits, 10, 64); err == nil {
-				numbers[i] = n
-			}
-		}
+// call makes a request until it succeeds, and has decode, which may be nil, take the body.
+func (c *client) call(ctx context.Context, q *request, decode func([]byte) error) (header http.Header, err error) {
+	err = c.retry(ctx, func() (_ bool, err error) {
+		header, err = c.attempt(ctx, q, decode)
+		return false, err
+	})
+	return header, err
+}
+
+func (c *client) attempt(ctx context.Context, q *request, decode func([]byte) error) (http.Header, error) {
+	r, err := c.send(ctx, q)
+	if err != nil {
+		return nil, err
 	}
-	r.partial = true
-	r.start = numbers[0]
-	r.end = numbers[1] + 1
-	r.size = numbers[2]
+	defer r.close()
+	body, err := io.ReadAll(io.LimitReader(r, maxReply+1))
 	switch {
-	case length == 0 && strings.HasSuffix(header, "/0"): // an empty object
-		r.start = 0
-		r.end = 0
-		r.size = 0
-	case r.start < 0 || r.end <= r.start || r.size >= 0 && r.end > r.size || length >= 0 && length != r.end-r.start:
-		return fmt.Errorf("the server's Content-Range, %.80q, does not describe what it sent", header)
+	case err != nil:
+	case len(body) > maxReply:
+		err = fault.Limit("the server's reply is over %d MiB", maxReply>>20)
+	case decode != nil:
+		err = decode(body)
 	}
-	return nil
+	return r.header, err
 }
 
 // Read gives errors that are worth another attempt, and io.EOF.
@@ -192,7 +195,10 @@ func (r *response) fill(p []byte) (int, error) {
 }
 
 func (r *response) close() {
-	r.stall.Stop()
+	if r.stall != nil {
+		r.stall.Stop()
+	}
 	r.body.Close()
 	r.cancel(nil)
+	r.release()
 }

@@ -6,15 +6,12 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"math/rand/v2"
 	"net"
 	"net/http"
 	"net/url"
 	"regexp"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -35,7 +32,7 @@ func (t transient) Unwrap() error { return t.error }
 
 // retry calls attempt until it succeeds, or fails in a way that is not transient,
 // or has failed too many times with no progress.
-func (f *File) retry(ctx context.Context, attempt func() (progress bool, err error)) error {
+func (c *client) retry(ctx context.Context, attempt func() (progress bool, err error)) error {
 	failures, pause := 0, firstPause
 	for {
 		progress, err := attempt()
@@ -49,7 +46,7 @@ func (f *File) retry(ctx context.Context, attempt func() (progress bool, err err
 			failures, pause = 0, firstPause
 		}
 		failures++
-		if failures >= f.o.Attempts {
+		if failures >= c.Attempts {
 			return fmt.Errorf("attempt %d of %[1]d: %w", failures, t.error)
 		}
 		select {
@@ -86,53 +83,13 @@ func withoutURL(err error) error {
 	return err
 }
 
-// A statusError is a response that is not the object.
-type statusError struct {
-	code   int
-	reason string // the store's own word, such as AccessDenied
-	size   int64  // of the object, or -1
-}
-
-func (s statusError) Error() string {
-	text := strings.TrimSpace(fmt.Sprintf("HTTP %d %s", s.code, http.StatusText(s.code)))
-	if s.reason != "" {
-		text += " (" + s.reason + ")"
+// retryAfter returns the pause that a server asks for, or 0.
+func retryAfter(h http.Header) time.Duration {
+	if seconds, err := strconv.ParseUint(h.Get("Retry-After"), 10, 32); err == nil {
+		return time.Duration(seconds) * time.Second
 	}
-	return text
-}
-
-func (s statusError) Is(target error) bool {
-	switch s.code {
-	case http.StatusNotFound, http.StatusGone:
-		return target == fs.ErrNotExist
-	case http.StatusUnauthorized, http.StatusForbidden:
-		return target == fs.ErrPermission
+	if at, err := http.ParseTime(h.Get("Retry-After")); err == nil {
+		return time.Until(at)
 	}
-	return false
-}
-
-func (s statusError) refusesRange() bool {
-	return s.code == http.StatusBadRequest || s.code == http.StatusRequestedRangeNotSatisfiable || s.code == http.StatusNotImplemented
-}
-
-var storeCode = regexp.MustCompile(`<Code>([A-Za-z]{1,64})</Code>`)
-
-// refusal returns the error for a status. It keeps one word of the body, because
-// the rest may repeat the signature.
-func refusal(code int, r *response) error {
-	s := statusError{code: code, size: r.statedSize()}
-	body, _ := io.ReadAll(io.LimitReader(r, 4<<10)) // the status is the news
-	if match := storeCode.FindSubmatch(body); match != nil {
-		s.reason = string(match[1])
-	}
-	if code != http.StatusTooManyRequests && code != http.StatusRequestTimeout && (code < 500 || s.refusesRange()) {
-		return s
-	}
-	t, header := transient{error: s}, r.header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(header, 10, 32); err == nil {
-		t.after = time.Duration(seconds) * time.Second
-	} else if at, err := http.ParseTime(header); err == nil {
-		t.after = time.Until(at)
-	}
-	return t
+	return 0
 }

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io/fs"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,13 +18,29 @@ import (
 // CheckAppend refuses a folder in which new files, partitioned by keys, would not be read: that
 // of a table with a log, or one that has other partitions. If stored has fields, their types must go
 // with those of the last file. It follows one path down.
-func CheckAppend(dir string, keys, stored column.Schema) error {
-	w := walker{ctx: context.Background(), store: newDiskStore(), options: new(Options), catalogs: catalogs, enclosures: map[enclosureKey]enclosure{}}
-	if e := w.enclosureOf(resolveOnDisk(dir), true); e.live != nil || e.err != nil {
+func CheckAppend(ctx context.Context, fsys fs.FS, dir string, keys, stored column.Schema) error {
+	s, dir, err := storeOf(ctx, fsys, dir)
+	if err != nil {
+		return err
+	}
+	defer s.close()
+	if s.tree != nil {
+		s.tree.Peek(dir)
+	}
+	w := walker{ctx: ctx, store: s, options: &Options{Concurrency: 1, Counters: new(fetch.Counters)}, catalogs: catalogs, enclosures: map[enclosureKey]enclosure{}}
+	return s.failure(w.checkAppend(dir, keys, stored))
+}
+
+func (w *walker) checkAppend(dir string, keys, stored column.Schema) error {
+	e := w.enclosureOf(w.store.resolve(dir), true)
+	if errors.Is(e.err, fs.ErrExist) {
+		return e.err
+	}
+	if e.live != nil || e.err != nil {
 		return fault.Unsupported("the folder belongs to a table whose log or metadata says which files are live, and would not list new ones")
 	}
 	for _, key := range append(slices.Clip(keys.Fields), column.Field{}) {
-		entries, err := os.ReadDir(dir)
+		entries, err := fs.ReadDir(w.store.fsys, dir)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil
 		}
@@ -49,14 +64,14 @@ func CheckAppend(dir string, keys, stored column.Schema) error {
 		if below == "" {
 			return nil
 		}
-		dir = filepath.Join(dir, below)
+		dir = w.store.join(dir, below)
 	}
-	return checkTypes(dir, stored)
+	return w.checkTypes(dir, stored)
 }
 
 // checkTypes passes a file that cannot be opened, as one that is encrypted cannot.
-func checkTypes(path string, s column.Schema) error {
-	old, err := Open(context.Background(), Options{Concurrency: 1, Counters: new(fetch.Counters)}, path)
+func (w *walker) checkTypes(path string, s column.Schema) error {
+	old, err := openStore(w.ctx, *w.options, w.store, path)
 	if err != nil {
 		return nil
 	}

@@ -63,6 +63,9 @@ func (w *walker) addMatch(match format.Entry, info fs.FileInfo, isChosen bool) e
 	if parent == real || real == "." {
 		return w.addFound(match, info)
 	}
+	if w.store.tree != nil {
+		w.store.tree.Peek(parent)
+	}
 	table := w.enclosureOf(parent, !info.IsDir())
 	if table.err != nil {
 		return table.err
@@ -88,3 +91,6 @@ func (w *walker) addMatch(match format.Entry, info fs.FileInfo, isChosen bool) e
 func hasRole(name string, role format.Role) bool {
 	return slices.ContainsFunc(catalogs, func(c format.Catalog) bool { return c.Role(name) == role })
 }
+
+// IsIndex reports whether a file is one that tells readers of others.
+func IsIndex(name string) bool { return hasRole(name, format.Record) }

@@ -12,7 +12,7 @@ var Drivers = []format.Driver{parquet.Driver{}, carbon.Driver{}}
 
 // catalogs are the kinds of folder. The first to claim a folder lists it, and the last
 // claims all.
-var catalogs = []format.Catalog{deltaLake, iceberg, hudi, hiveACID, sparkStream, paimon, duckLake, carbon.Catalog{}, hive{}}
+var catalogs = []format.Catalog{unfinished, deltaLake, iceberg, hudi, hiveACID, sparkStream, paimon, duckLake, carbon.Catalog{}, hive{}}
 
 // contents stand for catalogs in List, which shows what a folder holds, live or not.
 var contents = []format.Catalog{carbon.Contents{}, hive{}}

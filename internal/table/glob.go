@@ -2,6 +2,7 @@ package table
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"path"
@@ -16,7 +17,7 @@ import (
 // it. A name that exists is meant as it is, whatever its characters.
 func splitGlob(s *store, pattern string) (root string, steps []string) {
 	isGlob := func(name string) bool {
-		if !strings.ContainsAny(name, "*?[") {
+		if !strings.ContainsAny(strings.TrimPrefix(name, s.rootOf(name)), "*?[") {
 			return false
 		}
 		_, err := fs.Lstat(s.fsys, name)
@@ -38,6 +39,9 @@ func splitGlob(s *store, pattern string) (root string, steps []string) {
 // match, in order. A step of ** stands for any number of folders. A wildcard matches a
 // hidden name only if its step starts as that name does.
 func glob(s *store, pattern string) (folder, []string, error) {
+	if err := s.loadGlob(pattern); err != nil {
+		return folder{}, nil, err
+	}
 	root, steps := splitGlob(s, pattern)
 	g := globber{root: folder{store: s, root: root}, seen: map[globState]bool{}}
 	for _, step := range steps {
@@ -113,9 +117,14 @@ func (g *globber) match(dir string, steps []string) error {
 	return nil
 }
 
-// Matches returns the files and folders on disk that a path or a glob names.
-func Matches(pattern string) ([]string, error) {
-	top, paths, err := glob(newDiskStore(), pattern)
+// Matches returns the files and folders that a path or a glob names, in a file system or for nil on disk.
+func Matches(ctx context.Context, fsys fs.FS, pattern string) ([]string, error) {
+	s, pattern, err := storeOf(ctx, fsys, pattern)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	top, paths, err := glob(s, pattern)
 	for i := range paths {
 		paths[i] = top.name(paths[i])
 	}

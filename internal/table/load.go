@@ -117,7 +117,7 @@ func (d *Dataset) load(ctx context.Context, files []*File, counters *fetch.Count
 	o := d.options
 	o.Counters = counters
 	load := func(i int) error { return fault.InFile(d.loadFile(ctx, files[i], &o), files[i].name) }
-	workers := min(o.Concurrency, maxKeptOpen)
+	workers := d.loadWorkers()
 	err := parallel.Each(len(files), workers, load)
 	for workers > 1 && fault.IsOutOfFiles(err) {
 		workers /= 2
@@ -136,6 +136,9 @@ func (d *Dataset) loadFile(ctx context.Context, f *File, o *Options) (err error)
 		return nil
 	}
 	if f.Stored == nil {
+		err = d.store.keepSmall(ctx, f.name, o)
+	}
+	if f.Stored == nil && err == nil {
 		err = f.readMetadata(ctx, o)
 	}
 	if err != nil || f.Stored == nil {

@@ -18,7 +18,7 @@ import (
 // has read from the folder is rewriting it, and must delete no rows that it lacks. No writer
 // deletes unread what a service has appended.
 type Replacement struct {
-	Path string
+	Path string // or URL
 
 	read      map[string][]fs.FileInfo // by their last names
 	isInPlace bool
@@ -30,7 +30,11 @@ func (r *Replacement) Took(f *File) {
 	if !ok {
 		return
 	}
-	r.isInPlace = r.isInPlace || strings.HasPrefix(resolveOnDisk(f.name), resolveOnDisk(r.Path)+string(filepath.Separator))
+	if source.store.tree != nil {
+		r.isInPlace = r.isInPlace || strings.HasPrefix(f.name, r.Path+"/")
+	} else {
+		r.isInPlace = r.isInPlace || strings.HasPrefix(resolveOnDisk(f.name), resolveOnDisk(r.Path)+string(filepath.Separator))
+	}
 	if _, isStandIn := f.Stored.(emptied); isStandIn {
 		return
 	}
@@ -57,7 +61,10 @@ func (r *Replacement) Check(entries map[string]fs.DirEntry) error {
 		if !isData(e) || tag == "" && !r.isInPlace {
 			continue
 		}
-		info, err := os.Stat(filepath.Join(r.Path, path))
+		info, err := e.Info()
+		if e.Type()&fs.ModeSymlink != 0 {
+			info, err = os.Stat(filepath.Join(r.Path, path))
+		}
 		if err != nil {
 			return withoutPath(err)
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/sys/objects"
 	"github.com/colophon/colophon/internal/sys/tempfile"
 )
 
@@ -26,16 +27,52 @@ type store struct {
 	join func(...string) string
 	// resolve returns a name whose parents are those that hold the file.
 	resolve func(string) string
+	tree    *objects.Tree // fsys, if it is one
 
 	// A file that can be read only from front to back, as one in a zip archive, is
-	// copied once.
+	// copied once. So is a small object, into memory.
 	spool  tempfile.Spool
 	mu     sync.Mutex
 	copies map[string]*io.SectionReader
+	held   int64 // bytes of those in memory
 }
 
-func newDiskStore() *store       { return &store{fsys: disk{}, join: filepath.Join, resolve: resolveOnDisk} }
-func newStore(fsys fs.FS) *store { return &store{fsys: fsys, join: path.Join, resolve: path.Clean} }
+func newDiskStore() *store {
+	return &store{fsys: disk{}, join: filepath.Join, resolve: resolveOnDisk, copies: map[string]*io.SectionReader{}}
+}
+
+// storeOf returns the store of a file system, which is nil for the disk, and what that calls a name.
+func storeOf(ctx context.Context, fsys fs.FS, name string) (*store, string, error) {
+	s := newDiskStore()
+	if fsys == nil {
+		return s, name, nil
+	}
+	if name == "" || !fs.ValidPath(path.Clean(name)) {
+		return nil, "", fault.InFile(fault.New(fs.ErrInvalid, "a path in a file system cannot start with / or .., or be empty"), name)
+	}
+	s.fsys = fsys
+	s.join = path.Join
+	s.resolve = path.Clean
+	remote, ok := fsys.(*objects.FS)
+	if !ok {
+		return s, path.Clean(name), nil
+	}
+	s.tree = objects.NewTree(ctx, remote.Store, hidden)
+	s.fsys = s.tree
+	s.join = s.tree.Join
+	s.resolve = func(name string) string { return s.join(name) }
+	return s, remote.URL(name), nil
+}
+
+func (s *store) close() error {
+	if s.tree != nil {
+		s.tree.Close()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	clear(s.copies)
+	return s.spool.Close()
+}
 
 // disk is the system's files. Unlike os.DirFS it takes any path, as the user typed it.
 type disk struct{}
@@ -71,9 +108,6 @@ func (s *store) spooled(name string, f fs.File, size int64) (*io.SectionReader, 
 	}
 	if copied.Size() != size {
 		return nil, errChanged
-	}
-	if s.copies == nil {
-		s.copies = map[string]*io.SectionReader{}
 	}
 	s.copies[name] = copied
 	return copied, nil

@@ -79,6 +79,10 @@ func (f *storeFile) adopt(file fs.File) error {
 		return errChanged
 	}
 	f.seen = info
+	if copied := f.store.copyOf(f.name); copied != nil {
+		f.source, f.local = copied, true
+		return nil
+	}
 	switch file := file.(type) {
 	case *os.File:
 		f.source, f.local = &watched{file, info}, true

@@ -201,6 +201,7 @@ func (d *Dataset) with(files []*File) (*Dataset, error) {
 	part := &Dataset{Table: d.Table, Files: files, common: d.common}
 	part.Parts = make([]scan.Part, len(files))
 	part.byName = sync.OnceValue(part.indexNames)
+	part.SlowBytes = 0
 	largest := int64(0)
 	for i, f := range files {
 		for group := range f.Groups() {
@@ -211,6 +212,9 @@ func (d *Dataset) with(files []*File) (*Dataset, error) {
 		}
 		part.Parts[i] = f
 		largest = max(largest, f.size)
+		if f.isSlow() {
+			part.SlowBytes += f.size
+		}
 	}
 	if d.options.MemoryLimit <= 0 && largest > 0 {
 		part.MemoryLimit = memory.DefaultLimit(largest)
@@ -265,7 +269,7 @@ func (d *Dataset) Close() (first error) {
 		}
 	}
 	if d.store != nil {
-		first = cmp.Or(first, d.store.spool.Close())
+		first = cmp.Or(first, d.store.close())
 	}
 	return first
 }

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
@@ -19,18 +20,19 @@ func Open(ctx context.Context, o Options, patterns ...string) (*Dataset, error) 
 	return openStore(ctx, o, newDiskStore(), patterns...)
 }
 
-// OpenFS is Open in a file system.
+// OpenFS is Open in a file system, or for nil on disk.
 func OpenFS(ctx context.Context, o Options, fsys fs.FS, pattern string) (*Dataset, error) {
-	if pattern == "" || !fs.ValidPath(path.Clean(pattern)) {
-		return nil, fault.InFile(fault.New(fs.ErrInvalid, "a path in a file system cannot start with / or .., or be empty"), pattern)
+	s, pattern, err := storeOf(fetch.WithCounters(ctx, o.Counters), fsys, pattern)
+	if err != nil {
+		return nil, err
 	}
-	return openStore(ctx, o, newStore(fsys), path.Clean(pattern))
+	return openStore(ctx, o, s, pattern)
 }
 
 func openStore(ctx context.Context, o Options, s *store, patterns ...string) (*Dataset, error) {
 	w := walker{ctx: ctx, store: s, options: &o, catalogs: catalogs}
-	if err := w.walk(patterns); err != nil {
-		s.spool.Close()
+	if err := s.failure(w.walk(patterns)); err != nil {
+		s.close()
 		return nil, err
 	}
 	for _, f := range w.files {
@@ -39,11 +41,16 @@ func openStore(ctx context.Context, o Options, s *store, patterns ...string) (*D
 	return open(ctx, o, w.files, s)
 }
 
-// List returns the files that Open would read, without opening them. Of a
+// List returns the files that OpenFS would read, without opening them. Of a
 // table that has a log it returns every data and index file, live or not.
-func List(ctx context.Context, pattern string) (paths []string, err error) {
-	w := walker{ctx: ctx, store: newDiskStore(), options: new(Options), catalogs: contents}
-	err = w.walk([]string{pattern})
+func List(ctx context.Context, fsys fs.FS, pattern string) (paths []string, err error) {
+	s, pattern, err := storeOf(ctx, fsys, pattern)
+	if err != nil {
+		return nil, err
+	}
+	defer s.close()
+	w := walker{ctx: ctx, store: s, options: new(Options), catalogs: contents}
+	err = s.failure(w.walk([]string{pattern}))
 	for _, f := range w.files {
 		paths = append(paths, f.name)
 	}
@@ -158,6 +165,9 @@ func (w *walker) addFolder(parent format.Entry, info fs.FileInfo) error {
 		return errors.New("a link leads back to a folder above it")
 	}
 	dir := w.folder(w.top.name(parent.Path))
+	if err := w.loadFolder(dir.root); err != nil {
+		return err
+	}
 	entries, err := dir.ReadDir(".")
 	if err != nil {
 		return err

@@ -2,11 +2,13 @@ package fetch
 
 import (
 	"context"
+	"errors"
 	"sort"
 	"sync"
 
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/memory"
+	"github.com/colophon/colophon/internal/sys/parallel"
 )
 
 const (
@@ -45,7 +47,7 @@ type Planner struct {
 	fetchers int
 	reads    int64 // a clock
 	doubted  bool  // no block that is not sure has been read
-	running  sync.WaitGroup
+	running  parallel.Group
 }
 
 // A block is the bytes of one request.
@@ -229,7 +231,7 @@ func (p *Planner) prefetch(b *block) {
 	p.queue = append(p.queue, b)
 	if p.fetchers < maxRequests {
 		p.fetchers++
-		p.running.Go(p.fetchQueued)
+		p.running.Go(p.fetchQueued, p.cancel)
 	}
 }
 
@@ -265,11 +267,16 @@ func (p *Planner) reserve(b *block, needed bool) bool {
 func (p *Planner) load(b *block) {
 	b.state = loading
 	p.mu.Unlock()
-	err := p.Direct.ReadAt(b.buf.B, b.start)
-	p.mu.Lock()
-	b.state, b.err = ready, err
-	p.loaded.Broadcast()
+	err := errPanicked // unless the read returns
+	defer func() {
+		p.mu.Lock()
+		b.state, b.err = ready, err
+		p.loaded.Broadcast()
+	}()
+	err = p.Direct.ReadAt(b.buf.B, b.start)
 }
+
+var errPanicked = errors.New("a read of the source did not return")
 
 // fetchQueued is a goroutine that loads blocks until none is waiting.
 func (p *Planner) fetchQueued() {

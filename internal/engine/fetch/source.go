@@ -5,7 +5,6 @@ package fetch
 import (
 	"context"
 	"io"
-	"sync/atomic"
 
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -20,17 +19,6 @@ type Source interface {
 // A ContextReader is a file whose reads can be cancelled.
 type ContextReader interface {
 	ReadAtContext(ctx context.Context, p []byte, off int64) (int, error)
-}
-
-// Counters total the reads that reach sources.
-type Counters struct{ Reads, Bytes atomic.Int64 }
-
-type countersKey struct{}
-
-// WithCounters returns a context whose reads are also added to all, whatever
-// makes them.
-func WithCounters(ctx context.Context, all *Counters) context.Context {
-	return context.WithValue(ctx, countersKey{}, all)
 }
 
 // Direct is a format.Input that passes each read to its source.
@@ -53,16 +41,18 @@ func (d *Direct) ReadAt(p []byte, off int64) error {
 		return err
 	}
 	var n int
+	var call *tally
 	if r, ok := d.Source.(ContextReader); ok {
-		n, err = r.ReadAtContext(d.Ctx, p, off)
+		call = &tally{counters: d.Counters}
+		n, err = r.ReadAtContext(context.WithValue(d.Ctx, tallyKey{}, call), p, off)
 	} else {
 		n, err = d.Source.ReadAt(p, off)
 	}
-	d.Counters.Reads.Add(1)
-	d.Counters.Bytes.Add(int64(n))
-	if all, ok := d.Ctx.Value(countersKey{}).(*Counters); ok {
-		all.Reads.Add(1)
-		all.Bytes.Add(int64(n))
+	if call == nil || !call.isCounted.Load() {
+		d.Counters.AddRead(n)
+		if total, ok := d.Ctx.Value(totalKey{}).(*Counters); ok {
+			total.AddRead(n)
+		}
 	}
 	switch {
 	case n == len(p) && (err == nil || err == io.EOF):

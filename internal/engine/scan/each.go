@@ -18,12 +18,14 @@ type Task struct {
 	ctx     context.Context
 	groups  []GroupID
 	at      *position
-	workers int // that decode for it
+	workers int           // that decode for it
+	turns   chan struct{} // see position
 }
 
 // Run is [Table.Run] for the task's rows.
 func (k Task) Run(yield func(*Batch) bool) error {
 	at := *k.at
+	at.turns = k.turns
 	return at.run(k.ctx, k.workers, nil, yield)
 }
 
@@ -43,7 +45,18 @@ func EachTask[S any](ctx context.Context, t *Table, q Query, stats *Stats, job J
 	if err != nil {
 		return err
 	}
-	return job.run(ctx, p.tasks(q), t.Concurrency, p.maxTasks())
+	tasks := p.tasks(q)
+	return job.run(ctx, tasks, t.Concurrency, p.maxTasks(), p.tasksAhead(len(tasks)))
+}
+
+// tasksAhead returns how many of a table's tasks may be fetched before a worker is free for them.
+func (p *plan) tasksAhead(tasks int) int {
+	if p.SlowBytes == 0 || len(p.columns)+len(p.tested) == 0 {
+		return 0
+	}
+	const most = 16
+	bytesEach := p.SlowBytes / int64(max(1, len(p.Schema.Fields))) * int64(len(p.columns)+len(p.tested)) / int64(max(1, tasks))
+	return int(min(most, min(2*prefetchBytes, p.budget.Limit()/8)/max(1, bytesEach)))
 }
 
 func (p *plan) tasks(q Query) (all []Task) {
@@ -75,25 +88,28 @@ func (p *plan) maxTasks() int {
 // run works on up to most tasks at once, which share the workers. After a shortage it goes
 // on with half as many, and at last with one worker: what the others read ahead may be
 // just what the job's own state lacks.
-func (j Job[S]) run(ctx context.Context, tasks []Task, workers, most int) error {
+func (j Job[S]) run(ctx context.Context, tasks []Task, workers, most, ahead int) error {
 	workers = min(workers, maxWorkers)
 	n := min(workers, most, len(tasks))
 	for n > 0 {
-		done, err := j.attempt(ctx, tasks, n, workers/n)
-		if workers == 1 || !isShortage(err) {
+		done, err := j.attempt(ctx, tasks, n, workers/n, min(ahead, len(tasks)-n))
+		if workers == 1 && ahead == 0 || !isShortage(err) {
 			return err
 		}
 		tasks = tasks[done:]
-		if n > 1 {
+		switch {
+		case ahead > 0:
+			ahead = 0
+		case n > 1:
 			n /= 2
-		} else {
+		default:
 			workers = 1
 		}
 	}
 	return nil
 }
 
-func (j Job[S]) attempt(ctx context.Context, tasks []Task, n, workersEach int) (done int, err error) {
+func (j Job[S]) attempt(ctx context.Context, tasks []Task, n, workersEach, ahead int) (done int, err error) {
 	type slot struct {
 		state S
 		task  Task
@@ -101,12 +117,17 @@ func (j Job[S]) attempt(ctx context.Context, tasks []Task, n, workersEach int) (
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
+	var turns chan struct{}
+	if ahead > 0 {
+		turns = make(chan struct{}, n)
+	}
 	start := func(s *slot) bool {
 		if len(tasks) == 0 {
 			return false
 		}
 		s.task, tasks = tasks[0], tasks[1:]
 		s.task.ctx, s.task.workers = ctx, workersEach
+		s.task.turns = turns
 		return true
 	}
 	finish := func(s *slot) bool {
@@ -121,8 +142,8 @@ func (j Job[S]) attempt(ctx context.Context, tasks []Task, n, workersEach int) (
 		done++
 		return true
 	}
-	slots := make([]slot, 2*n-1)
-	parallel.Ordered(slots, n, start, func(s *slot) { s.err = j.Work(&s.state, s.task) }, finish)
+	slots := make([]slot, 2*n-1+max(0, ahead))
+	parallel.Ordered(slots, n+max(0, ahead), start, func(s *slot) { s.err = j.Work(&s.state, s.task) }, finish)
 	for i := 0; i < len(slots) && j.Drop != nil; i++ {
 		j.Drop(&slots[i].state)
 	}
@@ -140,11 +161,12 @@ func (t *Table) Each(ctx context.Context, q Query, stats *Stats, f func(worker i
 		return err
 	}
 	// A task keeps a batch in the cache that decoded it. But a few tasks would leave workers
-	// idle at the end, so then, or if they are wide, all the workers share one scan.
+	// idle at the end, so then, or if they are wide, all the workers share one scan. So they do
+	// if the table is slow, since one scan fetches far ahead.
 	workers := min(t.Concurrency, maxWorkers)
 	tasks := p.tasks(q)
 	most := workers
-	if len(tasks) < 4*workers || p.maxTasks() < workers {
+	if len(tasks) < 4*workers || p.maxTasks() < workers || t.SlowBytes > 0 {
 		tasks, most = []Task{{at: p.start(q)}}, 1
 	}
 	firstIDs := make(chan int, most)
@@ -177,6 +199,6 @@ func (t *Table) Each(ctx context.Context, q Query, stats *Stats, f func(worker i
 			failure.CompareAndSwap(nil, &err)
 		}
 		return *cmp.Or(failure.Load(), &err)
-	}}.run(ctx, tasks, workers, most)
+	}}.run(ctx, tasks, workers, most, 0)
 	return *cmp.Or(failure.Load(), &err)
 }

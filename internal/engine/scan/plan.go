@@ -36,6 +36,8 @@ type Table struct {
 	MemoryLimit   int64
 	Concurrency   int // at least 1
 	SkipChecksums bool
+	// SlowBytes is the size of the parts that are not local.
+	SlowBytes int64
 	// Unreadable has the error of each leaf that no query may use.
 	Unreadable map[int]error
 }

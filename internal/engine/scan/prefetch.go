@@ -1,7 +1,7 @@
 package scan
 
 const (
-	maxPrefetched = 8        // units of a slow source that are opened ahead of their turn
+	maxPrefetched = 32       // units of a slow source that are opened ahead of their turn
 	prefetchBytes = 64 << 20 // about the most that they fetch
 
 	// A unit may fetch a few bytes before it knows that any row needs them. This many
@@ -25,6 +25,24 @@ func (s *scan) prefetch(u *unit) {
 	if s.limited { // the scan may end at any moment
 		ahead = min(ahead, s.opens-1)
 	}
+	s.openAhead(ahead)
+}
+
+// awaitTurn has a task's first units fetched while other tasks are decoded.
+func (s *scan) awaitTurn() error {
+	const firstUnits = 4
+	s.mu.Lock()
+	s.openAhead(firstUnits)
+	s.mu.Unlock()
+	select {
+	case s.at.turns <- struct{}{}:
+		return nil
+	case <-s.ctx.Done():
+		return s.ctx.Err()
+	}
+}
+
+func (s *scan) openAhead(ahead int64) {
 	for !s.stopped && int64(len(s.prefetched)) < ahead {
 		next := s.picker.next()
 		if next == nil {

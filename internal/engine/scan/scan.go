@@ -40,6 +40,8 @@ func (t *Table) Run(ctx context.Context, q Query, stats *Stats, yield func(*Batc
 type position struct {
 	picker     picker // which gives the rows that are still to come
 	skip, take int64  // of those that pass the filter
+
+	turns chan struct{} // if not nil, a scan needs a place in it to decode
 }
 
 func (p *plan) start(q Query) *position {
@@ -83,6 +85,12 @@ func windowOf(workers int, budget *memory.Budget) int64 {
 func (s *scan) run(ctx context.Context, yield func(*Batch) bool) error {
 	s.ctx, s.cancel = context.WithCancel(ctx)
 	defer s.stop()
+	if s.at.turns != nil {
+		if err := s.awaitTurn(); err != nil {
+			return err
+		}
+		defer func() { <-s.at.turns }()
+	}
 	var b *Batch
 	for {
 		var err error

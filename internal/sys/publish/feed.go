@@ -37,7 +37,7 @@ func NewFeed(dir string) (*Feed, error) {
 func (d *Feed) Dir() string { return d.root }
 
 // Create starts a file, whose name is separated by slashes.
-func (d *Feed) Create(name string) (*Part, error) {
+func (d *Feed) Create(name string) (Part, error) {
 	if d.unnamed.Add(1) <= mostUnnamed {
 		if f := createUnnamed(d.root); f != nil {
 			return d.start(f, "", func() error {

@@ -88,7 +88,7 @@ func walk(root string, visit func(name string, e fs.DirEntry) error) error {
 }
 
 // Create adds a file, whose name is separated by slashes. The caller closes it before Commit.
-func (d *Folder) Create(name string) (p *Part, err error) {
+func (d *Folder) Create(name string) (p Part, err error) {
 	err = d.whilePending(func() error {
 		path, err := d.prepare(name)
 		if err != nil {

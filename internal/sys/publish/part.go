@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -11,15 +12,22 @@ import (
 	"sync"
 )
 
-// A Part is a file of a [Folder] or a [Feed]. One goroutine uses it at a time.
-type Part struct {
+// A Part is a file of a folder. One goroutine uses it at a time, and closes it only if it is complete.
+type Part interface {
+	io.WriteCloser
+	// Release gives up what it can until the next Write, and returns the memory that it still holds.
+	Release() int64
+}
+
+// A part is a file of a [Folder] or a [Feed].
+type part struct {
 	temp   string       // empty if the file has no name, and so must stay open
 	f      *os.File     // nil while it is released
 	err    error        // the first, which keeps it from being published
 	finish func() error // called once it is complete
 }
 
-func (p *Part) Write(b []byte) (n int, _ error) {
+func (p *part) Write(b []byte) (n int, _ error) {
 	if p.f == nil && p.err == nil {
 		p.f, p.err = os.OpenFile(p.temp, os.O_WRONLY|os.O_APPEND, 0)
 	}
@@ -29,22 +37,21 @@ func (p *Part) Write(b []byte) (n int, _ error) {
 	return n, cause(p.err)
 }
 
-// Release gives up the file's descriptor until the next Write, if it can.
-func (p *Part) Release() {
+func (p *part) Release() int64 {
 	if p.temp != "" {
 		p.shut()
 	}
+	return 0
 }
 
-func (p *Part) shut() {
+func (p *part) shut() {
 	if p.f != nil {
 		p.err = cmp.Or(p.err, p.f.Close())
 		p.f = nil
 	}
 }
 
-// Close says that the file is complete.
-func (p *Part) Close() error {
+func (p *part) Close() error {
 	p.Release()
 	if p.err != nil {
 		return cause(p.err)
@@ -62,8 +69,8 @@ type tree struct {
 }
 
 // start makes a part of an open file.
-func (t *tree) start(f *os.File, temp string, finish func() error) *Part {
-	p := &Part{temp: temp, f: f}
+func (t *tree) start(f *os.File, temp string, finish func() error) *part {
+	p := &part{temp: temp, f: f}
 	p.finish = func() error {
 		err := finish()
 		if err == nil {
@@ -83,7 +90,7 @@ func createNew(path string) (*os.File, error) {
 // abandon closes the parts that are not complete, and returns their paths.
 func (t *tree) abandon() (temps []string) {
 	for key := range t.parts.Range {
-		p := key.(*Part)
+		p := key.(*part)
 		p.shut()
 		if p.temp != "" {
 			temps = append(temps, p.temp)
@@ -93,10 +100,18 @@ func (t *tree) abandon() (temps []string) {
 	return temps
 }
 
+// CheckName refuses a name that leads out of its folder.
+func CheckName(name string) error {
+	if !fs.ValidPath(name) || !filepath.IsLocal(name) {
+		return fmt.Errorf("%q is not a name inside the folder", name)
+	}
+	return nil
+}
+
 // prepare makes the folders of a name that is separated by slashes, and returns its path.
 func (t *tree) prepare(name string) (string, error) {
-	if !fs.ValidPath(name) || !filepath.IsLocal(name) {
-		return "", fmt.Errorf("%q is not a name inside the folder", name)
+	if err := CheckName(name); err != nil {
+		return "", err
 	}
 	path := t.root
 	for i, step := range strings.Split(name, "/") {

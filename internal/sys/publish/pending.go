@@ -39,3 +39,10 @@ func (t target) whilePending(change func() error) error {
 	}
 	return change()
 }
+
+// Track has [DiscardAll] call discard, for an output that is not on disk, until untrack is called.
+func Track(discard func()) (untrack func()) {
+	t := target{temp: TemporaryName()}
+	t.track(func(string) { discard() })
+	return t.untrack
+}

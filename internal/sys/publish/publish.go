@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 )
 
 // A target is a path to publish, and what is there now.
@@ -69,8 +70,14 @@ const hiddenPrefix = ".colophon-"
 
 // hiddenBeside returns a new name that readers of the folder pass over.
 func hiddenBeside(path string) string {
-	return filepath.Join(filepath.Dir(path), hiddenPrefix+rand.Text()+".tmp")
+	return filepath.Join(filepath.Dir(path), TemporaryName())
 }
+
+// TemporaryName returns a new name for what is unfinished.
+func TemporaryName() string { return hiddenPrefix + rand.Text() + unfinished }
+
+// IsTemporary reports whether [TemporaryName] has given a name.
+func IsTemporary(name string) bool { return strings.HasPrefix(name, hiddenPrefix) }
 
 // cause drops a temporary path from an error, as it means nothing to the user.
 func cause(err error) error {

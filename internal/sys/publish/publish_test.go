@@ -212,7 +212,7 @@ func TestDiscardAllLeavesWhatWasThere(t *testing.T) {
 func TestAFeedShowsOnlyWholeFiles(t *testing.T) {
 	t.Chdir(t.TempDir())
 	feed := must.Get(NewFeed("table"))
-	var parts []*Part
+	var parts []Part
 	for i := range 2 * mostUnnamed {
 		p := must.Get(feed.Create(fmt.Sprintf("k=%d/data", i)))
 		must.Get(p.Write([]byte("a")))

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // oldEntries lists the folder that is to be replaced, and fails if it must be kept.
@@ -19,7 +18,7 @@ func (d *Folder) oldEntries() (map[string]fs.DirEntry, error) {
 		switch {
 		case d.replaceable(e):
 			return nil
-		case strings.HasPrefix(e.Name(), hiddenPrefix):
+		case IsTemporary(e.Name()):
 			return fmt.Errorf("%w: replacing the folder would delete %q, the unfinished work of a writer that is running or has crashed", fs.ErrExist, name)
 		}
 		return fmt.Errorf("%w: replacing the folder would delete %q, which is not one of a table's files in this format", fs.ErrExist, name)

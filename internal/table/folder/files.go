@@ -15,7 +15,7 @@ import (
 // An output is the files of one partition.
 type output struct {
 	out       format.FileWriter // nil between files
-	part      *publish.Part     // the last that out has made
+	part      publish.Part      // the last that out has made
 	fileBytes int64             // that out has stored
 	groups    int64             // that it has ended
 	nextFile  int64
@@ -196,7 +196,7 @@ func (w *Writer) end(p *partition, end ending) error {
 	if end == endGroup && !w.sizes.isFull(stored) {
 		if len(w.keys) > 0 {
 			p.out.SetConcurrency(1)
-			p.part.Release()
+			p.writers += p.part.Release()
 		}
 		return nil
 	}

@@ -43,7 +43,7 @@ type Options struct {
 // A Place is where the files go.
 type Place interface {
 	Dir() string
-	Create(name string) (*publish.Part, error)
+	Create(name string) (publish.Part, error)
 }
 
 // A Writer is a [format.Writer] of batches that have all the table's columns.
