@@ -17,10 +17,10 @@ import (
 	"github.com/colophon/colophon/internal/sys/fault"
 )
 
-const (
-	firstPause = 100 * time.Millisecond
-	maxPause   = 20 * time.Second
-)
+const maxPause = 20 * time.Second
+
+// firstPause is a variable for tests.
+var firstPause = 100 * time.Millisecond
 
 // A transient error may not happen again.
 type transient struct {
