@@ -2,7 +2,9 @@
 package write
 
 import (
+	"fmt"
 	"math"
+	"math/rand/v2"
 	"strings"
 	"sync"
 	"time"
@@ -46,7 +48,8 @@ type Writer struct {
 func NewWriter(create format.Creator, s column.Schema, o Options) (*Writer, error) {
 	o.settle()
 	w := &Writer{Options: o, schema: s}
-	w.out = fileWriter{create: create, compressor: o.Codec.String(), sorted: len(o.SortBy) > 0, metadata: o.Metadata, task: "0", stamp: time.Now().UnixMilli()}
+	w.out = fileWriter{create: create, compressor: o.Codec.String(), sorted: len(o.SortBy) > 0, metadata: o.Metadata, stamp: time.Now().UnixMilli()}
+	w.out.task = fmt.Sprintf("%016x", rand.Uint64()) // writers that race for a store's folder must not share a name
 	if err := w.plan(s); err != nil {
 		return nil, err
 	}
