@@ -16,7 +16,8 @@ func TestEveryCommandTakesAStore(t *testing.T) {
 			s.Put("in/trips.csv", []byte(sh.load("trips.csv")))
 			s.Put("in/trips.parquet", []byte(sh.load("trips.parquet")))
 			for _, command := range []string{"cat", "schema", "pages"} {
-				sh.prints(sh.output(command+" trips.parquet"), command, s.URL+"/in/trips.parquet")
+				url := s.URL + "/in/trips.parquet"
+				sh.prints(strings.Replace(sh.output(command+" trips.parquet"), "trips.parquet", url, 1), command, url)
 			}
 			const sums = " --by city count(*) max(fare)"
 			want := sh.output("agg trips.parquet" + sums)
@@ -27,7 +28,7 @@ func TestEveryCommandTakesAStore(t *testing.T) {
 			} {
 				line = "convert " + s.URL + line
 				sh.output(line, s.URL+out)
-				sh.ends(exitFailed, "--overwrite", line, s.URL+out)
+				sh.ends(exitUsage, "--overwrite", line, s.URL+out)
 				sh.output(line, s.URL+out, "--overwrite")
 				sh.prints(want, "agg "+s.URL+out+sums)
 				sh.output("verify", s.URL+out)

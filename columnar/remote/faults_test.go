@@ -110,7 +110,8 @@ func (s *testStore) checkUndone(name, turn string, err error, before map[string]
 	case !maps.EqualFunc(before, s.Objects(), bytes.Equal):
 		s.Errorf("%s: %v, and the keys are %q", turn, err, s.keys())
 	}
-	if s.Unfinished() > 0 {
+	// Azure cannot drop the blocks that were to replace a blob.
+	if s.Unfinished() > 0 && (!strings.HasPrefix(s.URL, "az") || name != "one.parquet") {
 		s.Errorf("%s: %v, and an upload is not aborted", turn, err)
 	}
 }

@@ -5,11 +5,13 @@ import (
 	"crypto/rand"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io/fs"
 	"net/http"
 	"net/url"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/colophon/colophon/internal/sys/objects"
 )
@@ -38,18 +40,37 @@ func (u *upload) look(ctx context.Context) (http.Header, error) {
 
 // commit makes the request that has the object appear. A retry of one that took effect is refused.
 func (u *upload) commit(ctx context.Context, q *request, decode func([]byte) error) error {
+	ctx, stop := withGrace(ctx)
+	defer stop()
 	_, err := u.call(ctx, q, decode)
 	if err == nil {
 		return nil
 	}
-	if now, err := u.look(ctx); err == nil && now.Get(u.ownerHeader) == u.owner {
+	now, lookErr := u.look(ctx)
+	s, isRefused := errors.AsType[statusError](err)
+	switch {
+	case lookErr == nil && now.Get(u.ownerHeader) == u.owner:
 		return nil
-	}
-	if s, ok := errors.AsType[statusError](err); ok && u.exclusive && (s.code == http.StatusPreconditionFailed || s.reason == "PreconditionFailed" || s.reason == "BlobAlreadyExists") {
+	case isRefused && u.exclusive && (s.code == http.StatusPreconditionFailed || s.reason == "PreconditionFailed" || s.reason == "BlobAlreadyExists"):
 		return fs.ErrExist
+	case !isRefused && unlessAbsent(lookErr) != nil:
+		return inDoubt(err)
 	}
 	return err
 }
+
+// withGrace returns a context that ends a little after ctx, so that a writer can learn whether its
+// last request has taken effect.
+func withGrace(ctx context.Context) (context.Context, func()) {
+	late, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(5*time.Second, cancel) })
+	return late, func() {
+		stop()
+		cancel()
+	}
+}
+
+func inDoubt(err error) error { return fmt.Errorf("the object may have been written, whole: %w", err) }
 
 // An s3Upload is one PUT, or a multipart upload.
 type s3Upload struct {

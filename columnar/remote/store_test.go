@@ -28,13 +28,14 @@ type testStore struct {
 	*storetest.Server
 	*testing.T
 	options Options
+	open    columnar.Options
 }
 
 func newTestStore(t *testing.T, kind string) *testStore {
 	was := firstPause
 	firstPause = 20 * time.Microsecond
 	t.Cleanup(func() { firstPause = was })
-	return &testStore{storetest.New(t, kind), t, Options{PartBytes: 4 << 10}}
+	return &testStore{Server: storetest.New(t, kind), T: t, options: Options{PartBytes: 4 << 10}}
 }
 
 func eachStore(t *testing.T, test func(s *testStore)) {
@@ -85,7 +86,7 @@ func (s *testStore) write(ctx context.Context, name string, rows []visit, o colu
 
 // read returns the rows in the order of their ids.
 func (s *testStore) read(pattern string, q columnar.Query) (rows []visit, err error) {
-	table, err := columnar.OpenFS(s.Context(), s.fs(), pattern, nil)
+	table, err := columnar.OpenFS(s.Context(), s.fs(), pattern, &s.open)
 	if err != nil {
 		return nil, err
 	}
@@ -197,7 +198,9 @@ func TestAFilterSparesTheRequestsOfOtherPartitions(t *testing.T) {
 	for day := range all {
 		s.Put(fmt.Sprintf("t/day=%d/a.parquet", day), encode(all[day:day+1], nil))
 	}
-	rows, err := s.read("t", columnar.Query{Where: columnar.Where("day = 7")})
+	s.open.Partitions = columnar.Where("day = 7")
+	rows, err := s.read("t", columnar.Query{})
+	s.open.Partitions = columnar.Filter{}
 	requests, _ := s.Requests()
 	if err != nil || !slices.Equal(rows, all[7:8]) || len(requests) > 5 {
 		t.Errorf("%v, %v after %q", rows, err, requests)

@@ -93,19 +93,22 @@ func (u *hdfsUpload) Complete(ctx context.Context, _ int) error {
 	if u.exclusive {
 		option = "NONE"
 	}
+	ctx, stop := withGrace(ctx)
+	defer stop()
 	// The reply says little: it is empty, or false, or an error if an earlier attempt took effect.
 	_, err = u.call(ctx, operation(http.MethodPut, u.temp, "RENAME", "destination", "/"+u.key, "renameoptions", option), nil)
 	now, statusErr := u.status(ctx, u.key)
-	switch {
-	case statusErr != nil:
-		return cmp.Or(err, statusErr)
-	case now.info("") == ours.info(""):
+	if statusErr == nil && now.info("") == ours.info("") {
 		return nil
-	case u.exclusive:
-		return fs.ErrExist
 	}
-	if _, gone := u.status(ctx, u.temp); err == nil && errors.Is(gone, fs.ErrNotExist) {
-		return nil // and another writer has replaced it already
+	_, tempErr := u.status(ctx, u.temp)
+	switch {
+	case errors.Is(tempErr, fs.ErrNotExist) && err == nil:
+		return nil // though another writer may have replaced it already
+	case tempErr != nil:
+		return inDoubt(cmp.Or(err, tempErr))
+	case u.exclusive && statusErr == nil:
+		return fs.ErrExist
 	}
 	return cmp.Or(err, errors.New("the server does not replace a file by renaming; delete the old one first"))
 }
