@@ -80,7 +80,7 @@ func (f *storeFile) adopt(file fs.File) error {
 	}
 	f.seen = info
 	if copied := f.store.copyOf(f.name); copied != nil {
-		f.source, f.local = copied, true
+		f.source, f.local = uncounted{copied}, true
 		return nil
 	}
 	switch file := file.(type) {

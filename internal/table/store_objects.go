@@ -106,6 +106,14 @@ func (s *store) keepSmall(ctx context.Context, name string, o *Options) error {
 	return nil
 }
 
+// An uncounted source is a copy, whose reads make no request.
+type uncounted struct{ *io.SectionReader }
+
+func (u uncounted) ReadAtContext(ctx context.Context, p []byte, off int64) (int, error) {
+	fetch.CountsOwnRequests(ctx)
+	return u.ReadAt(p, off)
+}
+
 // copyOf returns nil if the file has not been copied.
 func (s *store) copyOf(name string) *io.SectionReader {
 	s.mu.Lock()

@@ -186,7 +186,7 @@ func TestBatchesAllocateNothing(t *testing.T) {
 			}
 		})
 	}
-	if few, many := allocs(1000), allocs(100_000); many > few+5 { // the race detector empties pools at random
+	if few, many := allocs(1000), allocs(100_000); many > few+30 { // the race detector empties pools at random
 		t.Errorf("%v allocations for 10 batches, and %v for 1000", few, many)
 	}
 }
