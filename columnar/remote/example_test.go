@@ -34,3 +34,23 @@ func Example() {
 	}
 	// Output: map[km:11.5 rider:Magnus]
 }
+
+func ExampleFS() {
+	ctx := context.Background()
+	bucket, err := remote.FS(ctx, "s3://bucket/warehouse", nil)
+	if err != nil {
+		log.Fatal(err)
+	}
+	oslo := columnar.Where("city = ?", "Oslo")
+	table, err := columnar.OpenFS(ctx, bucket, "trips", &columnar.Options{Partitions: oslo})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer table.Close()
+	for row, err := range columnar.Rows[map[string]any](ctx, table, columnar.Query{Where: oslo}) {
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(row)
+	}
+}
