@@ -341,13 +341,16 @@ class Rewrites(unittest.TestCase):
 
     def test_sorting_columns_are_kept_while_they_hold(self) -> None:
         order = (pq.SortingColumn(1, descending=True),)
-        table = pa.table({"s": ["a", "b"], "n": [2, 1]})
+        rows = 1 << 20  # so that the files are not joined
+        table = pa.table({"s": ["a", "b"] * (rows // 2), "n": range(rows, 0, -1)})
         pq.write_table(table, "a", sorting_columns=order)
+        pq.write_table(table[:2], "small", sorting_columns=order)
         pq.write_table(table.sort_by("n"), "untrue", sorting_columns=order)
         pq.write_table(pa.table({"n": [0], "first": [1]}), "b")
         for line, want in {
-            "a a --compression zstd": [order, order],
-            "a a --row-group-size 1M": [()],
+            "a a": [order, order],
+            "a --compression zstd": [order],
+            "small small": [()],
             "b a": [(), (pq.SortingColumn(0, descending=True),)],
             "untrue a": [(), order],
             "untrue --compression zstd": [()],

@@ -120,7 +120,11 @@ func TestRowsEqualThoseOnDisk(t *testing.T) {
 				want := tabletest.Rows(t, local, q)
 				for _, manner := range []string{"plain", "signed", "whole", "untagged", "gzip", "busy", "moved"} {
 					q.Stats = new(columnar.Stats)
-					if got := tabletest.Rows(t, open(t, url+"/"+manner+"/"+name+"?signature=s3cr3t"), q); got != want || want == "" || q.Stats.Reads > 9 {
+					most := int64(9)
+					if manner == "busy" || manner == "moved" { // retries and redirects are requests too
+						most *= 4
+					}
+					if got := tabletest.Rows(t, open(t, url+"/"+manner+"/"+name+"?signature=s3cr3t"), q); got != want || want == "" || q.Stats.Reads > most {
 						t.Errorf("query %d from /%s: %d bytes of rows, want %d; %+v", i, manner, len(got), len(want), q.Stats)
 					}
 				}
