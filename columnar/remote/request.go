@@ -65,9 +65,23 @@ type response struct {
 	release func()
 }
 
-// writeGrace is how long a write goes on after its context has ended. One that was cut off
-// might take effect after the requests that are to undo it.
-const writeGrace = time.Second
+const (
+	// writeGrace is how long a write goes on after its context has ended. One that was cut off
+	// might take effect after the requests that are to undo it.
+	writeGrace = time.Second
+	// commitGrace lets a writer learn whether its last request has taken effect.
+	commitGrace = 5 * time.Second
+)
+
+// withGrace returns a context that ends so long after ctx, unless it is cancelled first.
+func withGrace(ctx context.Context, grace time.Duration) (context.Context, context.CancelCauseFunc) {
+	late, cancel := context.WithCancelCause(context.WithoutCancel(ctx))
+	stop := context.AfterFunc(ctx, func() { time.AfterFunc(grace, func() { cancel(ctx.Err()) }) })
+	return late, func(cause error) {
+		stop()
+		cancel(cause)
+	}
+}
 
 // send makes one request. The caller closes the response.
 func (c *client) send(ctx context.Context, q *request) (*response, error) {
@@ -76,17 +90,12 @@ func (c *client) send(ctx context.Context, q *request) (*response, error) {
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	r := &response{body: http.NoBody, timeout: c.Timeout}
+	r := &response{body: http.NoBody, timeout: c.Timeout, release: func() { <-c.slots }}
 	isWrite := q.method != http.MethodGet && q.method != http.MethodHead
 	if isWrite && ctx.Err() == nil {
-		r.ctx, r.cancel = context.WithCancelCause(context.WithoutCancel(ctx))
+		r.ctx, r.cancel = withGrace(ctx, writeGrace)
 	} else {
 		r.ctx, r.cancel = context.WithCancelCause(ctx)
-	}
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(writeGrace, func() { r.cancel(ctx.Err()) }) })
-	r.release = func() {
-		stop()
-		<-c.slots
 	}
 	if err := c.exchange(ctx, q, r); err != nil {
 		r.close()

@@ -11,7 +11,6 @@ import (
 	"net/url"
 	"strconv"
 	"sync"
-	"time"
 
 	"github.com/colophon/colophon/internal/sys/objects"
 )
@@ -40,8 +39,8 @@ func (u *upload) look(ctx context.Context) (http.Header, error) {
 
 // commit makes the request that has the object appear. A retry of one that took effect is refused.
 func (u *upload) commit(ctx context.Context, q *request, decode func([]byte) error) error {
-	ctx, stop := withGrace(ctx)
-	defer stop()
+	ctx, cancel := withGrace(ctx, commitGrace)
+	defer cancel(nil)
 	_, err := u.call(ctx, q, decode)
 	if err == nil {
 		return nil
@@ -57,17 +56,6 @@ func (u *upload) commit(ctx context.Context, q *request, decode func([]byte) err
 		return inDoubt(err)
 	}
 	return err
-}
-
-// withGrace returns a context that ends a little after ctx, so that a writer can learn whether its
-// last request has taken effect.
-func withGrace(ctx context.Context) (context.Context, func()) {
-	late, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	stop := context.AfterFunc(ctx, func() { time.AfterFunc(5*time.Second, cancel) })
-	return late, func() {
-		stop()
-		cancel()
-	}
 }
 
 func inDoubt(err error) error { return fmt.Errorf("the object may have been written, whole: %w", err) }

@@ -93,8 +93,8 @@ func (u *hdfsUpload) Complete(ctx context.Context, _ int) error {
 	if u.exclusive {
 		option = "NONE"
 	}
-	ctx, stop := withGrace(ctx)
-	defer stop()
+	ctx, cancel := withGrace(ctx, commitGrace)
+	defer cancel(nil)
 	// The reply says little: it is empty, or false, or an error if an earlier attempt took effect.
 	_, err = u.call(ctx, operation(http.MethodPut, u.temp, "RENAME", "destination", "/"+u.key, "renameoptions", option), nil)
 	now, statusErr := u.status(ctx, u.key)
