@@ -351,6 +351,7 @@ class Rewrites(unittest.TestCase):
             "a a": [order, order],
             "a --compression zstd": [order],
             "small small": [()],
+            "small small --row-group-size 1M": [()],
             "b a": [(), (pq.SortingColumn(0, descending=True),)],
             "untrue a": [(), order],
             "untrue --compression zstd": [()],

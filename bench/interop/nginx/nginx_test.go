@@ -120,10 +120,7 @@ func TestRowsEqualThoseOnDisk(t *testing.T) {
 				want := tabletest.Rows(t, local, q)
 				for _, manner := range []string{"plain", "signed", "whole", "untagged", "gzip", "busy", "moved"} {
 					q.Stats = new(columnar.Stats)
-					most := int64(9)
-					if manner == "busy" || manner == "moved" { // retries and redirects are requests too
-						most *= 4
-					}
+					most := cmp.Or(map[string]int64{"moved": 2 * 9, "busy": 4 * 9}[manner], 9) // redirects and retries are requests too
 					if got := tabletest.Rows(t, open(t, url+"/"+manner+"/"+name+"?signature=s3cr3t"), q); got != want || want == "" || q.Stats.Reads > most {
 						t.Errorf("query %d from /%s: %d bytes of rows, want %d; %+v", i, manner, len(got), len(want), q.Stats)
 					}

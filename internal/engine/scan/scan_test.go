@@ -186,7 +186,11 @@ func TestBatchesAllocateNothing(t *testing.T) {
 			}
 		})
 	}
-	if few, many := allocs(1000), allocs(100_000); many > few+30 { // the race detector empties pools at random
+	slack := 5.0
+	if !testmode.ExactAllocations { // the race detector empties pools at random
+		slack = 30
+	}
+	if few, many := allocs(1000), allocs(100_000); many > few+slack {
 		t.Errorf("%v allocations for 10 batches, and %v for 1000", few, many)
 	}
 }

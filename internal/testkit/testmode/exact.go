@@ -2,4 +2,5 @@
 
 package testmode
 
-const exact = true
+// ExactAllocations is whether allocation counts hold in this build.
+const ExactAllocations = true

@@ -2,4 +2,5 @@
 
 package testmode
 
-const exact = false
+// ExactAllocations is whether allocation counts hold in this build.
+const ExactAllocations = false

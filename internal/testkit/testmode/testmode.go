@@ -7,7 +7,7 @@ import "testing"
 // forget at random, and under the purego tag, which copies strings.
 func NeedExactAllocations(t testing.TB) {
 	t.Helper()
-	if !exact {
+	if !ExactAllocations {
 		t.Skip("allocation counts do not hold under the race detector or purego")
 	}
 }
