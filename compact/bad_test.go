@@ -215,7 +215,7 @@ func TestValuesThatCannotBeEncoded(t *testing.T) {
 	for want, v := range map[string]compact.Struct{
 		"union Choice has 0 members":        new(every.Choice),
 		"union Choice has 2 members":        &every.Choice{Flag: compact.Some(false), Raw: []byte{}},
-		"containers: grid: union Choice":    &every.Every{Containers: every.Containers{Grid: [][]every.Choice{{{}}}}},
+		"containers: grid: union Choice":    &every.Every{Containers: &every.Containers{Grid: [][]every.Choice{{{}}}}},
 		"the value contains itself":         cycle,
 		"*every.Key: the struct is nil":     (*every.Key)(nil),
 		"encoding <nil>: the struct is nil": nil,

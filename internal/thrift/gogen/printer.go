@@ -225,8 +225,6 @@ func (p *printer) present(v string, f *idl.Field) string {
 		return field + ".Valid"
 	case f.Optional || p.pointer[f]:
 		return field + " != nil"
-	case p.zeroIsAbsent(f):
-		return "!" + field + ".Equal(&" + p.goType(f.Type) + "{})"
 	}
 	return ""
 }

@@ -28,7 +28,7 @@ func newShapes(files []*idl.File) shapes {
 			}
 		}
 	}
-	byValue := func(f *idl.Field) bool { return f.Type.Kind == idl.StructKind && !f.Optional && !f.Reference }
+	byValue := func(f *idl.Field) bool { return f.Type.Kind == idl.StructKind && f.Required && !f.Reference }
 	always := func(*idl.Field) bool { return true }
 	for _, s := range all {
 		for _, f := range s.Fields {
@@ -77,22 +77,6 @@ func reachable(s *idl.Struct, follow func(*idl.Field) bool) map[*idl.Struct]bool
 
 func (sh shapes) requiresPointer(s *idl.Struct) bool {
 	return slices.ContainsFunc(s.Fields, func(f *idl.Field) bool { return f.Required && sh.pointer[f] })
-}
-
-// zeroIsAbsent reports whether f is an unqualified field whose zero value cannot
-// be encoded. That value is what its absence decodes to, so it is not written.
-func (sh shapes) zeroIsAbsent(f *idl.Field) bool {
-	if f.Type.Struct == nil || f.Required || sh.pointer[f] {
-		return false
-	}
-	within := reachable(f.Type.Struct, func(f *idl.Field) bool { return f.Required && f.Type.Struct != nil })
-	within[f.Type.Struct] = true
-	for s := range within {
-		if s.Union || sh.requiresPointer(s) {
-			return true
-		}
-	}
-	return false
 }
 
 // isScalar reports whether an optional t is a compact.Optional.

@@ -559,14 +559,14 @@ func (v *Containers) print(p *wire.Printer) {
 
 // Every is the struct Every.
 type Every struct {
-	Scalars        Scalars    `json:"scalars"`
-	Optionals      *Optionals `json:"optionals,omitzero"`
-	Containers     Containers `json:"containers"`
-	Choice         *Choice    `json:"choice,omitzero"`
-	Children       []Every    `json:"children,omitzero"`
-	Level          int32      `json:"level"`
-	FirstImplicit  string     `json:"first_implicit"`
-	SecondImplicit bool       `json:"second_implicit"`
+	Scalars        Scalars     `json:"scalars"`
+	Optionals      *Optionals  `json:"optionals,omitzero"`
+	Containers     *Containers `json:"containers"`
+	Choice         *Choice     `json:"choice,omitzero"`
+	Children       []Every     `json:"children,omitzero"`
+	Level          int32       `json:"level"`
+	FirstImplicit  string      `json:"first_implicit"`
+	SecondImplicit bool        `json:"second_implicit"`
 }
 
 // NewEvery returns a new Every with the defaults of the fields that are always written.
@@ -584,7 +584,7 @@ func (v *Every) Clone() *Every {
 	c := *v
 	c.Scalars = *c.Scalars.Clone()
 	c.Optionals = c.Optionals.Clone()
-	c.Containers = *c.Containers.Clone()
+	c.Containers = c.Containers.Clone()
 	c.Choice = c.Choice.Clone()
 	c.Children = slices.Clone(c.Children)
 	for i0 := range c.Children {
@@ -601,7 +601,7 @@ func (v *Every) Equal(o *Every) bool {
 	}
 	return v.Scalars.Equal(&o.Scalars) &&
 		v.Optionals.Equal(o.Optionals) &&
-		v.Containers.Equal(&o.Containers) &&
+		v.Containers.Equal(o.Containers) &&
 		v.Choice.Equal(o.Choice) &&
 		(v.Children == nil) == (o.Children == nil) && slices.EqualFunc(v.Children, o.Children, func(x, y Every) bool { return x.Equal(&y) }) &&
 		v.Level == o.Level &&
@@ -621,7 +621,9 @@ func (v *Every) print(p *wire.Printer) {
 	if v.Optionals != nil {
 		v.Optionals.print(p.Field("optionals"))
 	}
-	v.Containers.print(p.Field("containers"))
+	if v.Containers != nil {
+		v.Containers.print(p.Field("containers"))
+	}
 	if v.Choice != nil {
 		v.Choice.print(p.Field("choice"))
 	}
@@ -2317,8 +2319,10 @@ func (v *Every) decodeRest(d *_decoder_every, t, p, depth int) int {
 				p = v.Optionals.decode(d, d.Base(), p, depth-1)
 			}
 		case 3<<4 | wire.Struct:
-			v.Containers = Containers{} // the field may come twice
-			p = v.Containers.decode(d, d.Base(), p, depth-1)
+			v.Containers, p = d.ofContainers.GrowOne(d.Reader, b, p)
+			if p >= 0 {
+				p = v.Containers.decode(d, d.Base(), p, depth-1)
+			}
 		case 4<<4 | wire.Struct:
 			v.Choice, p = d.ofChoice_.GrowOne(d.Reader, b, p)
 			if p >= 0 {
@@ -2387,15 +2391,17 @@ func (v *Every) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error
 		b = wire.Reserve(b, p, 33)
 		last = 2
 	}
-	p = wire.PutByte(b, p, byte(3-last)<<4|wire.Struct)
-	b, p, err = v.Containers.EncodeThrift(b, p, depth-1)
-	if err != nil {
-		return nil, 0, wire.Within("containers", err)
+	if v.Containers != nil {
+		p = wire.PutByte(b, p, byte(3-last)<<4|wire.Struct)
+		b, p, err = v.Containers.EncodeThrift(b, p, depth-1)
+		if err != nil {
+			return nil, 0, wire.Within("containers", err)
+		}
+		b = wire.Reserve(b, p, 29)
+		last = 3
 	}
-	b = wire.Reserve(b, p, 29)
-	last = 3
 	if v.Choice != nil {
-		p = wire.PutByte(b, p, 1<<4|wire.Struct)
+		p = wire.PutByte(b, p, byte(4-last)<<4|wire.Struct)
 		b, p, err = v.Choice.EncodeThrift(b, p, depth-1)
 		if err != nil {
 			return nil, 0, wire.Within("choice", err)
@@ -2703,6 +2709,7 @@ type _decoder_every struct {
 	wire.Input
 	ofChoice_                                  wire.Slab[Choice]
 	ofColor                                    wire.Slab[Color]
+	ofContainers                               wire.Slab[Containers]
 	ofEvery                                    wire.Slab[Every]
 	ofOptionals                                wire.Slab[Optionals]
 	ofPoint                                    wire.Slab[Point]

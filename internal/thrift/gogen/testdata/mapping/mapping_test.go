@@ -29,11 +29,11 @@ func TestEncodings(t *testing.T) {
 		"2b 01 88 01 01 01 02 00":             &top.Maps{ByCell: []compact.Entry[top.Cell, top.Cell]{{Key: []byte{1}, Value: []byte{2}}}},
 		"59 1b 01 85 01 61 02 00":             &top.Maps{Rows: top.Rows{{{Key: "a", Value: 1}}}},
 		"6c 18 01 6b 00 00":                   &top.Maps{Alias: &keys.Pair{Key: "k"}},
-		"19 1c 18 00 00 19 18 01 6b 1c 00 00": &top.Both{Ours: []top.Key{{}}, Theirs: []keys.Key{"k"}, Near: top.Near{}},
+		"19 1c 18 00 00 19 18 01 6b 1c 00 00": &top.Both{Ours: []top.Key{{}}, Theirs: []keys.Key{"k"}, Near: &top.Near{}},
 		"15 00 21 00":                         &top.Accessors{Cap: top.Zero.Cap, GetCap: compact.Some(true)},
 		"15 02 15 04 15 06 00":                &top.Folded{RowID_: 1, RowID: 2, Row: 3},
 		"15 08 15 0a 15 0c 00":                &top.Reversed{RowID_: 4, RowID: 5, Row: 6},
-		"1c 1c 00 00 00":                      &top.Ping{Pong: &top.Pong{Ping: top.Ping{}}},
+		"1c 1c 00 00 00":                      &top.Ping{Pong: &top.Pong{Ping: &top.Ping{}}},
 		"12 00":                               &top.U{B: compact.Some(false)},
 		"28 00 00":                            &top.U{Raw: []byte{}},
 		"3c 00 00":                            &top.U{N: &top.Nil{}},
@@ -107,5 +107,16 @@ func TestEveryRequiredFieldOfAWideStruct(t *testing.T) {
 	}
 	if n := reflect.TypeFor[wide.Many]().NumMethod(); n != 261 {
 		t.Error(n)
+	}
+}
+
+func TestAbsentStructStaysAbsent(t *testing.T) {
+	const withoutNear = "\x19\x0c\x19\x08\x00"
+	var v top.Both
+	if err := compact.Unmarshal([]byte(withoutNear), &v); err != nil || v.Near != nil {
+		t.Fatal(v, err)
+	}
+	if data, err := compact.Marshal(&v); err != nil || string(data) != withoutNear {
+		t.Errorf("% x, %v", data, err)
 	}
 }
