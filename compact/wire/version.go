@@ -11,3 +11,6 @@ package wire
 // SupportsGeneratedCodeVersion1 also covers the output of thriftgen 1.0, which
 // names no version. testdata/released has a sample of it.
 const SupportsGeneratedCodeVersion1 = true
+
+// SupportsGeneratedCodeVersion2 is for code that has a [Table] for each struct.
+const SupportsGeneratedCodeVersion2 = true

@@ -13,7 +13,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // MergedBlockIndexHeader is the struct MergedBlockIndexHeader.
 type MergedBlockIndexHeader struct {
@@ -97,6 +97,15 @@ func (v *MergedBlockIndex) print(p *wire.Printer) {
 	}
 	p.Close(']')
 	p.Close('}')
+}
+
+var _tableMergedBlockIndexHeader = wire.Table{Name: "MergedBlockIndexHeader", Nil: (*MergedBlockIndexHeader)(nil),
+	Spec: "1 required file_names list string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *MergedBlockIndexHeader) DescribeThrift() (*wire.Table, any) {
+	return &_tableMergedBlockIndexHeader, v
 }
 
 var _layoutMergedBlockIndexHeader = wire.Layout{Name: "MergedBlockIndexHeader", Fields: []wire.Field{
@@ -183,6 +192,13 @@ func (v *MergedBlockIndexHeader) EncodeThrift(b []byte, p, depth int) (_ []byte,
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableMergedBlockIndex = wire.Table{Name: "MergedBlockIndex", Nil: (*MergedBlockIndex)(nil),
+	Spec: "1 required fileData list binary",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *MergedBlockIndex) DescribeThrift() (*wire.Table, any) { return &_tableMergedBlockIndex, v }
 
 var _layoutMergedBlockIndex = wire.Layout{Name: "MergedBlockIndex", Fields: []wire.Field{
 	{ID: 1, Type: wire.List, Name: "fileData"},

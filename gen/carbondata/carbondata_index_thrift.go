@@ -13,7 +13,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // IndexHeader is the struct IndexHeader.
 type IndexHeader struct {
@@ -156,6 +156,13 @@ func (v *BlockIndex) print(p *wire.Printer) {
 	}
 	p.Close('}')
 }
+
+var _tableIndexHeader = wire.Table{Name: "IndexHeader", Nil: (*IndexHeader)(nil),
+	Spec: "1 required version i32; 2 required table_columns list struct; 3 required segment_info struct; 4 optional bucket_id i32; 5 optional schema_time_stamp i64; 6 optional is_sort bool; 22 optional has_checksums bool; 23 optional extra_info map string string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *IndexHeader) DescribeThrift() (*wire.Table, any) { return &_tableIndexHeader, v }
 
 var _layoutIndexHeader = wire.Layout{Name: "IndexHeader", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "version"},
@@ -419,6 +426,13 @@ func (v *IndexHeader) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableBlockIndex = wire.Table{Name: "BlockIndex", Nil: (*BlockIndex)(nil),
+	Spec: "1 required num_rows i64; 2 required file_name string; 3 required offset i64; 4 required block_index struct; 5 optional blocklet_info struct; 6 optional file_size i64",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BlockIndex) DescribeThrift() (*wire.Table, any) { return &_tableBlockIndex, v }
 
 var _layoutBlockIndex = wire.Layout{Name: "BlockIndex", Fields: []wire.Field{
 	{ID: 1, Type: wire.I64, Name: "num_rows"},

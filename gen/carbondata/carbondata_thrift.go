@@ -14,7 +14,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // SortState is the enum SortState.
 type SortState int32
@@ -1226,6 +1226,13 @@ func (v *LocalDictionaryChunkMeta) print(p *wire.Printer) {
 	p.Close('}')
 }
 
+var _tableSegmentInfo = wire.Table{Name: "SegmentInfo", Nil: (*SegmentInfo)(nil),
+	Spec: "1 required num_cols i32; 2 required column_cardinalities list i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *SegmentInfo) DescribeThrift() (*wire.Table, any) { return &_tableSegmentInfo, v }
+
 var _layoutSegmentInfo = wire.Layout{Name: "SegmentInfo", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "num_cols"},
 	{ID: 2, Type: wire.List, Name: "column_cardinalities"},
@@ -1330,6 +1337,13 @@ func (v *SegmentInfo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableBlockletBTreeIndex = wire.Table{Name: "BlockletBTreeIndex", Nil: (*BlockletBTreeIndex)(nil),
+	Spec: "1 required start_key binary; 2 required end_key binary",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BlockletBTreeIndex) DescribeThrift() (*wire.Table, any) { return &_tableBlockletBTreeIndex, v }
+
 var _layoutBlockletBTreeIndex = wire.Layout{Name: "BlockletBTreeIndex", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "start_key"},
 	{ID: 2, Type: wire.Binary, Name: "end_key"},
@@ -1422,6 +1436,15 @@ func (v *BlockletBTreeIndex) EncodeThrift(b []byte, p, depth int) (_ []byte, _ i
 	p = wire.PutByte(b, p, 1<<4|wire.Binary)
 	b, p = wire.PutBinary(b, p, v.EndKey, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _tableBlockletMinMaxIndex = wire.Table{Name: "BlockletMinMaxIndex", Nil: (*BlockletMinMaxIndex)(nil),
+	Spec: "1 required min_values list binary; 2 required max_values list binary; 3 optional min_max_presence list bool",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BlockletMinMaxIndex) DescribeThrift() (*wire.Table, any) {
+	return &_tableBlockletMinMaxIndex, v
 }
 
 var _layoutBlockletMinMaxIndex = wire.Layout{Name: "BlockletMinMaxIndex", Fields: []wire.Field{
@@ -1558,6 +1581,13 @@ func (v *BlockletMinMaxIndex) EncodeThrift(b []byte, p, depth int) (_ []byte, _ 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableBlockletIndex = wire.Table{Name: "BlockletIndex", Nil: (*BlockletIndex)(nil),
+	Spec: "1 optional min_max_index struct; 2 optional b_tree_index struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BlockletIndex) DescribeThrift() (*wire.Table, any) { return &_tableBlockletIndex, v }
+
 var _layoutBlockletIndex = wire.Layout{Name: "BlockletIndex", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "min_max_index"},
 	{ID: 2, Type: wire.Struct, Name: "b_tree_index"},
@@ -1661,6 +1691,15 @@ func (v *BlockletIndex) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 		b = wire.Reserve(b, p, 1)
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _tableChunkCompressionMeta = wire.Table{Name: "ChunkCompressionMeta", Nil: (*ChunkCompressionMeta)(nil),
+	Spec: "1 required compression_codec enum; 2 required total_uncompressed_size i64; 3 required total_compressed_size i64; 4 optional compressor_name string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *ChunkCompressionMeta) DescribeThrift() (*wire.Table, any) {
+	return &_tableChunkCompressionMeta, v
 }
 
 var _layoutChunkCompressionMeta = wire.Layout{Name: "ChunkCompressionMeta", Fields: []wire.Field{
@@ -1790,6 +1829,13 @@ func (v *ChunkCompressionMeta) EncodeThrift(b []byte, p, depth int) (_ []byte, _
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tablePresenceMeta = wire.Table{Name: "PresenceMeta", Nil: (*PresenceMeta)(nil),
+	Spec: "1 required represents_presence bool; 2 required present_bit_stream binary",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *PresenceMeta) DescribeThrift() (*wire.Table, any) { return &_tablePresenceMeta, v }
+
 var _layoutPresenceMeta = wire.Layout{Name: "PresenceMeta", Fields: []wire.Field{
 	{ID: 1, Type: wire.Bool, Name: "represents_presence"},
 	{ID: 2, Type: wire.Binary, Name: "present_bit_stream"},
@@ -1882,6 +1928,13 @@ func (v *PresenceMeta) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 	b, p = wire.PutBinary(b, p, v.PresentBitStream, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableDataChunk = wire.Table{Name: "DataChunk", Nil: (*DataChunk)(nil),
+	Spec: "1 required chunk_meta struct; 2 required rowMajor bool; 3 required column_ids list i32; 4 required data_page_offset i64; 5 required data_page_length i32; 6 optional rowid_page_offset i64; 7 optional rowid_page_length i32; 8 optional rle_page_offset i64; 9 optional rle_page_length i32; 10 optional presence struct; 11 optional sort_state enum; 12 optional encoders list enum; 13 optional encoder_meta list binary",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *DataChunk) DescribeThrift() (*wire.Table, any) { return &_tableDataChunk, v }
 
 var _layoutDataChunk = wire.Layout{Name: "DataChunk", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "chunk_meta"},
@@ -2217,6 +2270,13 @@ func (v *DataChunk) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err e
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableDataChunk2 = wire.Table{Name: "DataChunk2", Nil: (*DataChunk2)(nil),
+	Spec: "1 required chunk_meta struct; 2 required rowMajor bool; 3 required data_page_length i32; 4 optional rowid_page_length i32; 5 optional rle_page_length i32; 6 optional presence struct; 7 optional sort_state enum; 8 optional encoders list enum; 9 optional encoder_meta list binary; 10 optional min_max struct; 11 optional numberOfRowsInpage i32; 22 optional crc i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *DataChunk2) DescribeThrift() (*wire.Table, any) { return &_tableDataChunk2, v }
+
 var _layoutDataChunk2 = wire.Layout{Name: "DataChunk2", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "chunk_meta"},
 	{ID: 2, Type: wire.Bool, Name: "rowMajor"},
@@ -2536,6 +2596,13 @@ func (v *DataChunk2) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableDataChunk3 = wire.Table{Name: "DataChunk3", Nil: (*DataChunk3)(nil),
+	Spec: "1 required data_chunk_list list struct; 2 optional page_offset list i32; 3 optional page_length list i32; 4 optional local_dictionary struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *DataChunk3) DescribeThrift() (*wire.Table, any) { return &_tableDataChunk3, v }
+
 var _layoutDataChunk3 = wire.Layout{Name: "DataChunk3", Fields: []wire.Field{
 	{ID: 1, Type: wire.List, Name: "data_chunk_list"},
 	{ID: 2, Type: wire.List, Name: "page_offset"},
@@ -2719,6 +2786,13 @@ func (v *DataChunk3) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableBlockletInfo = wire.Table{Name: "BlockletInfo", Nil: (*BlockletInfo)(nil),
+	Spec: "1 required num_rows i32; 2 optional column_data_chunks list struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BlockletInfo) DescribeThrift() (*wire.Table, any) { return &_tableBlockletInfo, v }
+
 var _layoutBlockletInfo = wire.Layout{Name: "BlockletInfo", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "num_rows"},
 	{ID: 2, Type: wire.List, Name: "column_data_chunks"},
@@ -2835,6 +2909,13 @@ func (v *BlockletInfo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableBlockletInfo2 = wire.Table{Name: "BlockletInfo2", Nil: (*BlockletInfo2)(nil),
+	Spec: "1 required num_rows i32; 2 required column_data_chunks_offsets list i64; 3 required column_data_chunks_length list i16",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BlockletInfo2) DescribeThrift() (*wire.Table, any) { return &_tableBlockletInfo2, v }
 
 var _layoutBlockletInfo2 = wire.Layout{Name: "BlockletInfo2", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "num_rows"},
@@ -2985,6 +3066,13 @@ func (v *BlockletInfo2) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableBlockletInfo3 = wire.Table{Name: "BlockletInfo3", Nil: (*BlockletInfo3)(nil),
+	Spec: "1 required num_rows i32; 2 required column_data_chunks_offsets list i64; 3 required column_data_chunks_length list i32; 4 required dimension_offsets i64; 5 required measure_offsets i64; 6 required number_number_of_pages i32; 7 optional row_count_in_page list i32; 22 optional chunk_header_crc list i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BlockletInfo3) DescribeThrift() (*wire.Table, any) { return &_tableBlockletInfo3, v }
 
 var _layoutBlockletInfo3 = wire.Layout{Name: "BlockletInfo3", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "num_rows"},
@@ -3215,6 +3303,13 @@ func (v *BlockletInfo3) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableFileFooter = wire.Table{Name: "FileFooter", Nil: (*FileFooter)(nil),
+	Spec: "1 required version i32; 2 required num_rows i64; 3 required table_columns list struct; 4 required segment_info struct; 5 required blocklet_index_list list struct; 6 optional blocklet_info_list list struct; 7 optional blocklet_info_list2 list struct; 8 optional dictionary struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *FileFooter) DescribeThrift() (*wire.Table, any) { return &_tableFileFooter, v }
 
 var _layoutFileFooter = wire.Layout{Name: "FileFooter", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "version"},
@@ -3522,6 +3617,13 @@ func (v *FileFooter) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableFileFooter3 = wire.Table{Name: "FileFooter3", Nil: (*FileFooter3)(nil),
+	Spec: "1 required num_rows i64; 2 required segment_info struct; 3 required blocklet_index_list list struct; 4 optional blocklet_info_list3 list struct; 5 optional dictionary struct; 6 optional is_sort bool; 7 optional extra_info map string string; 22 optional header_crc i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *FileFooter3) DescribeThrift() (*wire.Table, any) { return &_tableFileFooter3, v }
+
 var _layoutFileFooter3 = wire.Layout{Name: "FileFooter3", Fields: []wire.Field{
 	{ID: 1, Type: wire.I64, Name: "num_rows"},
 	{ID: 2, Type: wire.Struct, Name: "segment_info"},
@@ -3814,6 +3916,13 @@ func (v *FileFooter3) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableFileHeader = wire.Table{Name: "FileHeader", Nil: (*FileHeader)(nil),
+	Spec: "1 required version i32; 2 required column_schema list struct; 3 optional is_footer_present bool; 4 optional time_stamp i64; 5 optional is_splitable bool; 6 optional sync_marker binary; 7 optional compressor_name string; 22 optional has_checksums bool",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *FileHeader) DescribeThrift() (*wire.Table, any) { return &_tableFileHeader, v }
+
 var _layoutFileHeader = wire.Layout{Name: "FileHeader", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "version"},
 	{ID: 2, Type: wire.List, Name: "column_schema"},
@@ -4053,6 +4162,13 @@ func (v *FileHeader) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableBlockletHeader = wire.Table{Name: "BlockletHeader", Nil: (*BlockletHeader)(nil),
+	Spec: "1 required blocklet_length i32; 2 required mutation enum; 3 optional blocklet_index struct; 4 required blocklet_info struct; 5 optional dictionary struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BlockletHeader) DescribeThrift() (*wire.Table, any) { return &_tableBlockletHeader, v }
+
 var _layoutBlockletHeader = wire.Layout{Name: "BlockletHeader", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "blocklet_length"},
 	{ID: 2, Type: wire.I32, Name: "mutation"},
@@ -4213,6 +4329,15 @@ func (v *BlockletHeader) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableLocalDictionaryChunk = wire.Table{Name: "LocalDictionaryChunk", Nil: (*LocalDictionaryChunk)(nil),
+	Spec: "1 required dictionary_meta struct; 2 required dictionary_data binary; 3 required dictionary_values binary",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *LocalDictionaryChunk) DescribeThrift() (*wire.Table, any) {
+	return &_tableLocalDictionaryChunk, v
+}
+
 var _layoutLocalDictionaryChunk = wire.Layout{Name: "LocalDictionaryChunk", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "dictionary_meta"},
 	{ID: 2, Type: wire.Binary, Name: "dictionary_data"},
@@ -4322,6 +4447,15 @@ func (v *LocalDictionaryChunk) EncodeThrift(b []byte, p, depth int) (_ []byte, _
 	p = wire.PutByte(b, p, 1<<4|wire.Binary)
 	b, p = wire.PutBinary(b, p, v.DictionaryValues, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _tableLocalDictionaryChunkMeta = wire.Table{Name: "LocalDictionaryChunkMeta", Nil: (*LocalDictionaryChunkMeta)(nil),
+	Spec: "1 required encoders list enum; 2 required encoder_meta list binary",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *LocalDictionaryChunkMeta) DescribeThrift() (*wire.Table, any) {
+	return &_tableLocalDictionaryChunkMeta, v
 }
 
 var _layoutLocalDictionaryChunkMeta = wire.Layout{Name: "LocalDictionaryChunkMeta", Fields: []wire.Field{

@@ -12,7 +12,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // ColumnDictionaryChunk is the struct ColumnDictionaryChunk.
 type ColumnDictionaryChunk struct {
@@ -54,6 +54,15 @@ func (v *ColumnDictionaryChunk) print(p *wire.Printer) {
 	}
 	p.Close(']')
 	p.Close('}')
+}
+
+var _tableColumnDictionaryChunk = wire.Table{Name: "ColumnDictionaryChunk", Nil: (*ColumnDictionaryChunk)(nil),
+	Spec: "1 default values list binary",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *ColumnDictionaryChunk) DescribeThrift() (*wire.Table, any) {
+	return &_tableColumnDictionaryChunk, v
 }
 
 var _layoutColumnDictionaryChunk = wire.Layout{Name: "ColumnDictionaryChunk", Fields: []wire.Field{

@@ -14,7 +14,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // DataType is the enum DataType.
 type DataType int32
@@ -760,6 +760,13 @@ func (v *TableInfo) print(p *wire.Printer) {
 	p.Close('}')
 }
 
+var _tableColumnSchema = wire.Table{Name: "ColumnSchema", Nil: (*ColumnSchema)(nil),
+	Spec: "1 required data_type enum; 2 required column_name string; 3 required column_id string; 4 required columnar bool; 5 required encoders list enum; 6 required dimension bool; 7 optional column_group_id i32; 8 optional scale i32; 9 optional precision i32; 10 optional num_child i32; 11 optional aggregate_function string; 12 optional default_value binary; 13 optional columnProperties map string string; 14 optional invisible bool; 15 optional columnReferenceId string; 16 optional schemaOrdinal i32; 17 optional parentColumnTableRelations list struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *ColumnSchema) DescribeThrift() (*wire.Table, any) { return &_tableColumnSchema, v }
+
 var _layoutColumnSchema = wire.Layout{Name: "ColumnSchema", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "data_type"},
 	{ID: 2, Type: wire.Binary, Name: "column_name"},
@@ -1199,6 +1206,15 @@ func (v *ColumnSchema) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableSchemaEvolutionEntry = wire.Table{Name: "SchemaEvolutionEntry", Nil: (*SchemaEvolutionEntry)(nil),
+	Spec: "1 required time_stamp i64; 2 optional added list struct; 3 optional removed list struct; 4 optional tableName string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *SchemaEvolutionEntry) DescribeThrift() (*wire.Table, any) {
+	return &_tableSchemaEvolutionEntry, v
+}
+
 var _layoutSchemaEvolutionEntry = wire.Layout{Name: "SchemaEvolutionEntry", Fields: []wire.Field{
 	{ID: 1, Type: wire.I64, Name: "time_stamp"},
 	{ID: 2, Type: wire.List, Name: "added"},
@@ -1382,6 +1398,13 @@ func (v *SchemaEvolutionEntry) EncodeThrift(b []byte, p, depth int) (_ []byte, _
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableSchemaEvolution = wire.Table{Name: "SchemaEvolution", Nil: (*SchemaEvolution)(nil),
+	Spec: "1 required schema_evolution_history list struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *SchemaEvolution) DescribeThrift() (*wire.Table, any) { return &_tableSchemaEvolution, v }
+
 var _layoutSchemaEvolution = wire.Layout{Name: "SchemaEvolution", Fields: []wire.Field{
 	{ID: 1, Type: wire.List, Name: "schema_evolution_history"},
 }}
@@ -1485,6 +1508,13 @@ func (v *SchemaEvolution) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int,
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tablePartitionInfo = wire.Table{Name: "PartitionInfo", Nil: (*PartitionInfo)(nil),
+	Spec: "1 required partition_columns list struct; 2 required partition_type enum; 3 optional list_info list list string; 4 optional range_info list string; 5 optional partition_ids list i32; 6 optional num_partitions i32; 7 optional max_partition i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *PartitionInfo) DescribeThrift() (*wire.Table, any) { return &_tablePartitionInfo, v }
 
 var _layoutPartitionInfo = wire.Layout{Name: "PartitionInfo", Fields: []wire.Field{
 	{ID: 1, Type: wire.List, Name: "partition_columns"},
@@ -1752,6 +1782,13 @@ func (v *PartitionInfo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableBucketingInfo = wire.Table{Name: "BucketingInfo", Nil: (*BucketingInfo)(nil),
+	Spec: "1 required table_columns list struct; 2 required number_of_buckets i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BucketingInfo) DescribeThrift() (*wire.Table, any) { return &_tableBucketingInfo, v }
+
 var _layoutBucketingInfo = wire.Layout{Name: "BucketingInfo", Fields: []wire.Field{
 	{ID: 1, Type: wire.List, Name: "table_columns"},
 	{ID: 2, Type: wire.I32, Name: "number_of_buckets"},
@@ -1871,6 +1908,13 @@ func (v *BucketingInfo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 	p = wire.PutInt(b, p, int64(v.NumberOfBuckets))
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableTableSchema = wire.Table{Name: "TableSchema", Nil: (*TableSchema)(nil),
+	Spec: "1 required table_id string; 2 required table_columns list struct; 3 required schema_evolution struct; 4 optional tableProperties map string string; 5 optional bucketingInfo struct; 6 optional partitionInfo struct; 7 optional long_string_columns list string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *TableSchema) DescribeThrift() (*wire.Table, any) { return &_tableTableSchema, v }
 
 var _layoutTableSchema = wire.Layout{Name: "TableSchema", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "table_id"},
@@ -2131,6 +2175,13 @@ func (v *TableSchema) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableRelationIdentifier = wire.Table{Name: "RelationIdentifier", Nil: (*RelationIdentifier)(nil),
+	Spec: "1 optional databaseName string; 2 required tableName string; 3 required tableId string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *RelationIdentifier) DescribeThrift() (*wire.Table, any) { return &_tableRelationIdentifier, v }
+
 var _layoutRelationIdentifier = wire.Layout{Name: "RelationIdentifier", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "databaseName"},
 	{ID: 2, Type: wire.Binary, Name: "tableName"},
@@ -2244,6 +2295,15 @@ func (v *RelationIdentifier) EncodeThrift(b []byte, p, depth int) (_ []byte, _ i
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableParentColumnTableRelation = wire.Table{Name: "ParentColumnTableRelation", Nil: (*ParentColumnTableRelation)(nil),
+	Spec: "1 required relationIdentifier struct; 2 required columnId string; 3 required columnName string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *ParentColumnTableRelation) DescribeThrift() (*wire.Table, any) {
+	return &_tableParentColumnTableRelation, v
+}
+
 var _layoutParentColumnTableRelation = wire.Layout{Name: "ParentColumnTableRelation", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "relationIdentifier"},
 	{ID: 2, Type: wire.Binary, Name: "columnId"},
@@ -2354,6 +2414,13 @@ func (v *ParentColumnTableRelation) EncodeThrift(b []byte, p, depth int) (_ []by
 	b, p = wire.PutBinary(b, p, v.ColumnName, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableTableInfo = wire.Table{Name: "TableInfo", Nil: (*TableInfo)(nil),
+	Spec: "1 required fact_table struct; 2 required aggregate_table_list list struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *TableInfo) DescribeThrift() (*wire.Table, any) { return &_tableTableInfo, v }
 
 var _layoutTableInfo = wire.Layout{Name: "TableInfo", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "fact_table"},

@@ -16,7 +16,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // Type is the enum Type.
 type Type int32
@@ -3245,6 +3245,13 @@ func (v *FileCryptoMetaData) print(p *wire.Printer) {
 	p.Close('}')
 }
 
+var _tableSizeStatistics = wire.Table{Name: "SizeStatistics", Nil: (*SizeStatistics)(nil),
+	Spec: "1 optional unencoded_byte_array_data_bytes i64; 2 optional repetition_level_histogram list i64; 3 optional definition_level_histogram list i64",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *SizeStatistics) DescribeThrift() (*wire.Table, any) { return &_tableSizeStatistics, v }
+
 var _layoutSizeStatistics = wire.Layout{Name: "SizeStatistics", Fields: []wire.Field{
 	{ID: 1, Type: wire.I64, Name: "unencoded_byte_array_data_bytes"},
 	{ID: 2, Type: wire.List, Name: "repetition_level_histogram"},
@@ -3370,6 +3377,13 @@ func (v *SizeStatistics) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, 
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableBoundingBox = wire.Table{Name: "BoundingBox", Nil: (*BoundingBox)(nil),
+	Spec: "1 required xmin double; 2 required xmax double; 3 required ymin double; 4 required ymax double; 5 optional zmin double; 6 optional zmax double; 7 optional mmin double; 8 optional mmax double",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BoundingBox) DescribeThrift() (*wire.Table, any) { return &_tableBoundingBox, v }
 
 var _layoutBoundingBox = wire.Layout{Name: "BoundingBox", Fields: []wire.Field{
 	{ID: 1, Type: wire.Double, Name: "xmin"},
@@ -3579,6 +3593,15 @@ func (v *BoundingBox) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableGeospatialStatistics = wire.Table{Name: "GeospatialStatistics", Nil: (*GeospatialStatistics)(nil),
+	Spec: "1 optional bbox struct; 2 optional geospatial_types list i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *GeospatialStatistics) DescribeThrift() (*wire.Table, any) {
+	return &_tableGeospatialStatistics, v
+}
+
 var _layoutGeospatialStatistics = wire.Layout{Name: "GeospatialStatistics", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "bbox"},
 	{ID: 2, Type: wire.List, Name: "geospatial_types"},
@@ -3683,6 +3706,13 @@ func (v *GeospatialStatistics) EncodeThrift(b []byte, p, depth int) (_ []byte, _
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableStatistics = wire.Table{Name: "Statistics", Nil: (*Statistics)(nil),
+	Spec: "1 optional max binary; 2 optional min binary; 3 optional null_count i64; 4 optional distinct_count i64; 5 optional max_value binary; 6 optional min_value binary; 7 optional is_max_value_exact bool; 8 optional is_min_value_exact bool; 9 optional nan_count i64",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Statistics) DescribeThrift() (*wire.Table, any) { return &_tableStatistics, v }
 
 var _layoutStatistics = wire.Layout{Name: "Statistics", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "max"},
@@ -3914,6 +3944,13 @@ func (v *Statistics) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableStringType = wire.Table{Name: "StringType", Nil: (*StringType)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *StringType) DescribeThrift() (*wire.Table, any) { return &_tableStringType, v }
+
 var _layoutStringType = wire.Layout{Name: "StringType", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -3969,6 +4006,13 @@ func (v *StringType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableUUIDType = wire.Table{Name: "UUIDType", Nil: (*UUIDType)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *UUIDType) DescribeThrift() (*wire.Table, any) { return &_tableUUIDType, v }
 
 var _layoutUUIDType = wire.Layout{Name: "UUIDType", Fields: []wire.Field{}}
 
@@ -4026,6 +4070,13 @@ func (v *UUIDType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableMapType = wire.Table{Name: "MapType", Nil: (*MapType)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *MapType) DescribeThrift() (*wire.Table, any) { return &_tableMapType, v }
+
 var _layoutMapType = wire.Layout{Name: "MapType", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -4081,6 +4132,13 @@ func (v *MapType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err err
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableListType = wire.Table{Name: "ListType", Nil: (*ListType)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *ListType) DescribeThrift() (*wire.Table, any) { return &_tableListType, v }
 
 var _layoutListType = wire.Layout{Name: "ListType", Fields: []wire.Field{}}
 
@@ -4138,6 +4196,13 @@ func (v *ListType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableEnumType = wire.Table{Name: "EnumType", Nil: (*EnumType)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *EnumType) DescribeThrift() (*wire.Table, any) { return &_tableEnumType, v }
+
 var _layoutEnumType = wire.Layout{Name: "EnumType", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -4193,6 +4258,13 @@ func (v *EnumType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableDateType = wire.Table{Name: "DateType", Nil: (*DateType)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *DateType) DescribeThrift() (*wire.Table, any) { return &_tableDateType, v }
 
 var _layoutDateType = wire.Layout{Name: "DateType", Fields: []wire.Field{}}
 
@@ -4250,6 +4322,13 @@ func (v *DateType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableFloat16Type = wire.Table{Name: "Float16Type", Nil: (*Float16Type)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Float16Type) DescribeThrift() (*wire.Table, any) { return &_tableFloat16Type, v }
+
 var _layoutFloat16Type = wire.Layout{Name: "Float16Type", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -4306,6 +4385,13 @@ func (v *Float16Type) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableNullType = wire.Table{Name: "NullType", Nil: (*NullType)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *NullType) DescribeThrift() (*wire.Table, any) { return &_tableNullType, v }
+
 var _layoutNullType = wire.Layout{Name: "NullType", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -4361,6 +4447,13 @@ func (v *NullType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableDecimalType = wire.Table{Name: "DecimalType", Nil: (*DecimalType)(nil),
+	Spec: "1 required scale i32; 2 required precision i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *DecimalType) DescribeThrift() (*wire.Table, any) { return &_tableDecimalType, v }
 
 var _layoutDecimalType = wire.Layout{Name: "DecimalType", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "scale"},
@@ -4456,6 +4549,13 @@ func (v *DecimalType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableMilliSeconds = wire.Table{Name: "MilliSeconds", Nil: (*MilliSeconds)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *MilliSeconds) DescribeThrift() (*wire.Table, any) { return &_tableMilliSeconds, v }
+
 var _layoutMilliSeconds = wire.Layout{Name: "MilliSeconds", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -4511,6 +4611,13 @@ func (v *MilliSeconds) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableMicroSeconds = wire.Table{Name: "MicroSeconds", Nil: (*MicroSeconds)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *MicroSeconds) DescribeThrift() (*wire.Table, any) { return &_tableMicroSeconds, v }
 
 var _layoutMicroSeconds = wire.Layout{Name: "MicroSeconds", Fields: []wire.Field{}}
 
@@ -4568,6 +4675,13 @@ func (v *MicroSeconds) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableNanoSeconds = wire.Table{Name: "NanoSeconds", Nil: (*NanoSeconds)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *NanoSeconds) DescribeThrift() (*wire.Table, any) { return &_tableNanoSeconds, v }
+
 var _layoutNanoSeconds = wire.Layout{Name: "NanoSeconds", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -4623,6 +4737,15 @@ func (v *NanoSeconds) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableTimeUnit = wire.Table{Name: "TimeUnit", Nil: (*TimeUnit)(nil),
+	Union:   true,
+	Spec:    "1 optional MILLIS struct; 2 optional MICROS struct; 3 optional NANOS struct",
+	Unknown: func(v any) *wire.Unknown { return &v.(*TimeUnit).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *TimeUnit) DescribeThrift() (*wire.Table, any) { return &_tableTimeUnit, v }
 
 var _layoutTimeUnit = wire.Layout{Name: "TimeUnit", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "MILLIS"},
@@ -4780,6 +4903,13 @@ func (v *TimeUnit) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableTimestampType = wire.Table{Name: "TimestampType", Nil: (*TimestampType)(nil),
+	Spec: "1 required isAdjustedToUTC bool; 2 required unit struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *TimestampType) DescribeThrift() (*wire.Table, any) { return &_tableTimestampType, v }
+
 var _layoutTimestampType = wire.Layout{Name: "TimestampType", Fields: []wire.Field{
 	{ID: 1, Type: wire.Bool, Name: "isAdjustedToUTC"},
 	{ID: 2, Type: wire.Struct, Name: "unit"},
@@ -4876,6 +5006,13 @@ func (v *TimestampType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableTimeType = wire.Table{Name: "TimeType", Nil: (*TimeType)(nil),
+	Spec: "1 required isAdjustedToUTC bool; 2 required unit struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *TimeType) DescribeThrift() (*wire.Table, any) { return &_tableTimeType, v }
 
 var _layoutTimeType = wire.Layout{Name: "TimeType", Fields: []wire.Field{
 	{ID: 1, Type: wire.Bool, Name: "isAdjustedToUTC"},
@@ -4974,6 +5111,13 @@ func (v *TimeType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableIntType = wire.Table{Name: "IntType", Nil: (*IntType)(nil),
+	Spec: "1 required bitWidth i8; 2 required isSigned bool",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *IntType) DescribeThrift() (*wire.Table, any) { return &_tableIntType, v }
+
 var _layoutIntType = wire.Layout{Name: "IntType", Fields: []wire.Field{
 	{ID: 1, Type: wire.I8, Name: "bitWidth"},
 	{ID: 2, Type: wire.Bool, Name: "isSigned"},
@@ -5067,6 +5211,13 @@ func (v *IntType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableJSONType = wire.Table{Name: "JsonType", Nil: (*JSONType)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *JSONType) DescribeThrift() (*wire.Table, any) { return &_tableJSONType, v }
+
 var _layoutJSONType = wire.Layout{Name: "JsonType", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -5123,6 +5274,13 @@ func (v *JSONType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableBSONType = wire.Table{Name: "BsonType", Nil: (*BSONType)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BSONType) DescribeThrift() (*wire.Table, any) { return &_tableBSONType, v }
+
 var _layoutBSONType = wire.Layout{Name: "BsonType", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -5178,6 +5336,13 @@ func (v *BSONType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableVariantType = wire.Table{Name: "VariantType", Nil: (*VariantType)(nil),
+	Spec: "1 optional specification_version i8",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *VariantType) DescribeThrift() (*wire.Table, any) { return &_tableVariantType, v }
 
 var _layoutVariantType = wire.Layout{Name: "VariantType", Fields: []wire.Field{
 	{ID: 1, Type: wire.I8, Name: "specification_version"},
@@ -5253,6 +5418,13 @@ func (v *VariantType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableGeometryType = wire.Table{Name: "GeometryType", Nil: (*GeometryType)(nil),
+	Spec: "1 optional crs string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *GeometryType) DescribeThrift() (*wire.Table, any) { return &_tableGeometryType, v }
+
 var _layoutGeometryType = wire.Layout{Name: "GeometryType", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "crs"},
 }}
@@ -5326,6 +5498,13 @@ func (v *GeometryType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableGeographyType = wire.Table{Name: "GeographyType", Nil: (*GeographyType)(nil),
+	Spec: "1 optional crs string; 2 optional algorithm enum",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *GeographyType) DescribeThrift() (*wire.Table, any) { return &_tableGeographyType, v }
 
 var _layoutGeographyType = wire.Layout{Name: "GeographyType", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "crs"},
@@ -5420,6 +5599,13 @@ func (v *GeographyType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableFileType = wire.Table{Name: "FileType", Nil: (*FileType)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *FileType) DescribeThrift() (*wire.Table, any) { return &_tableFileType, v }
+
 var _layoutFileType = wire.Layout{Name: "FileType", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -5475,6 +5661,15 @@ func (v *FileType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableLogicalType = wire.Table{Name: "LogicalType", Nil: (*LogicalType)(nil),
+	Union:   true,
+	Spec:    "1 optional STRING struct; 2 optional MAP struct; 3 optional LIST struct; 4 optional ENUM struct; 5 optional DECIMAL struct; 6 optional DATE struct; 7 optional TIME struct; 8 optional TIMESTAMP struct; 10 optional INTEGER struct; 11 optional UNKNOWN struct; 12 optional JSON struct; 13 optional BSON struct; 14 optional UUID struct; 15 optional FLOAT16 struct; 16 optional VARIANT struct; 17 optional GEOMETRY struct; 18 optional GEOGRAPHY struct; 19 optional FILE struct",
+	Unknown: func(v any) *wire.Unknown { return &v.(*LogicalType).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *LogicalType) DescribeThrift() (*wire.Table, any) { return &_tableLogicalType, v }
 
 var _layoutLogicalType = wire.Layout{Name: "LogicalType", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "STRING"},
@@ -6088,6 +6283,13 @@ func (v *LogicalType) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableSchemaElement = wire.Table{Name: "SchemaElement", Nil: (*SchemaElement)(nil),
+	Spec: "1 optional type enum; 2 optional type_length i32; 3 optional repetition_type enum; 4 required name string; 5 optional num_children i32; 6 optional converted_type enum; 7 optional scale i32; 8 optional precision i32; 9 optional field_id i32; 10 optional logicalType struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *SchemaElement) DescribeThrift() (*wire.Table, any) { return &_tableSchemaElement, v }
+
 var _layoutSchemaElement = wire.Layout{Name: "SchemaElement", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "type"},
 	{ID: 2, Type: wire.I32, Name: "type_length"},
@@ -6353,6 +6555,13 @@ func (v *SchemaElement) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableDataPageHeader = wire.Table{Name: "DataPageHeader", Nil: (*DataPageHeader)(nil),
+	Spec: "1 required num_values i32; 2 required encoding enum; 3 required definition_level_encoding enum; 4 required repetition_level_encoding enum; 5 optional statistics struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *DataPageHeader) DescribeThrift() (*wire.Table, any) { return &_tableDataPageHeader, v }
+
 var _layoutDataPageHeader = wire.Layout{Name: "DataPageHeader", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "num_values"},
 	{ID: 2, Type: wire.I32, Name: "encoding"},
@@ -6502,6 +6711,13 @@ func (v *DataPageHeader) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableIndexPageHeader = wire.Table{Name: "IndexPageHeader", Nil: (*IndexPageHeader)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *IndexPageHeader) DescribeThrift() (*wire.Table, any) { return &_tableIndexPageHeader, v }
+
 var _layoutIndexPageHeader = wire.Layout{Name: "IndexPageHeader", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -6556,6 +6772,15 @@ func (v *IndexPageHeader) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int,
 	}
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _tableDictionaryPageHeader = wire.Table{Name: "DictionaryPageHeader", Nil: (*DictionaryPageHeader)(nil),
+	Spec: "1 required num_values i32; 2 required encoding enum; 3 optional is_sorted bool",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *DictionaryPageHeader) DescribeThrift() (*wire.Table, any) {
+	return &_tableDictionaryPageHeader, v
 }
 
 var _layoutDictionaryPageHeader = wire.Layout{Name: "DictionaryPageHeader", Fields: []wire.Field{
@@ -6667,6 +6892,13 @@ func (v *DictionaryPageHeader) EncodeThrift(b []byte, p, depth int) (_ []byte, _
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableDataPageHeaderV2 = wire.Table{Name: "DataPageHeaderV2", Nil: (*DataPageHeaderV2)(nil),
+	Spec: "1 required num_values i32; 2 required num_nulls i32; 3 required num_rows i32; 4 required encoding enum; 5 required definition_levels_byte_length i32; 6 required repetition_levels_byte_length i32; 7 optional is_compressed bool; 8 optional statistics struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *DataPageHeaderV2) DescribeThrift() (*wire.Table, any) { return &_tableDataPageHeaderV2, v }
 
 var _layoutDataPageHeaderV2 = wire.Layout{Name: "DataPageHeaderV2", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "num_values"},
@@ -6871,6 +7103,15 @@ func (v *DataPageHeaderV2) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableSplitBlockAlgorithm = wire.Table{Name: "SplitBlockAlgorithm", Nil: (*SplitBlockAlgorithm)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *SplitBlockAlgorithm) DescribeThrift() (*wire.Table, any) {
+	return &_tableSplitBlockAlgorithm, v
+}
+
 var _layoutSplitBlockAlgorithm = wire.Layout{Name: "SplitBlockAlgorithm", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -6925,6 +7166,17 @@ func (v *SplitBlockAlgorithm) EncodeThrift(b []byte, p, depth int) (_ []byte, _ 
 	}
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _tableBloomFilterAlgorithm = wire.Table{Name: "BloomFilterAlgorithm", Nil: (*BloomFilterAlgorithm)(nil),
+	Union:   true,
+	Spec:    "1 optional BLOCK struct",
+	Unknown: func(v any) *wire.Unknown { return &v.(*BloomFilterAlgorithm).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BloomFilterAlgorithm) DescribeThrift() (*wire.Table, any) {
+	return &_tableBloomFilterAlgorithm, v
 }
 
 var _layoutBloomFilterAlgorithm = wire.Layout{Name: "BloomFilterAlgorithm", Fields: []wire.Field{
@@ -7023,6 +7275,13 @@ func (v *BloomFilterAlgorithm) EncodeThrift(b []byte, p, depth int) (_ []byte, _
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableXxHash = wire.Table{Name: "XxHash", Nil: (*XxHash)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *XxHash) DescribeThrift() (*wire.Table, any) { return &_tableXxHash, v }
+
 var _layoutXxHash = wire.Layout{Name: "XxHash", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -7078,6 +7337,15 @@ func (v *XxHash) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err erro
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableBloomFilterHash = wire.Table{Name: "BloomFilterHash", Nil: (*BloomFilterHash)(nil),
+	Union:   true,
+	Spec:    "1 optional XXHASH struct",
+	Unknown: func(v any) *wire.Unknown { return &v.(*BloomFilterHash).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BloomFilterHash) DescribeThrift() (*wire.Table, any) { return &_tableBloomFilterHash, v }
 
 var _layoutBloomFilterHash = wire.Layout{Name: "BloomFilterHash", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "XXHASH"},
@@ -7175,6 +7443,13 @@ func (v *BloomFilterHash) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int,
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableUncompressed = wire.Table{Name: "Uncompressed", Nil: (*Uncompressed)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Uncompressed) DescribeThrift() (*wire.Table, any) { return &_tableUncompressed, v }
+
 var _layoutUncompressed = wire.Layout{Name: "Uncompressed", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -7229,6 +7504,17 @@ func (v *Uncompressed) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 	}
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _tableBloomFilterCompression = wire.Table{Name: "BloomFilterCompression", Nil: (*BloomFilterCompression)(nil),
+	Union:   true,
+	Spec:    "1 optional UNCOMPRESSED struct",
+	Unknown: func(v any) *wire.Unknown { return &v.(*BloomFilterCompression).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BloomFilterCompression) DescribeThrift() (*wire.Table, any) {
+	return &_tableBloomFilterCompression, v
 }
 
 var _layoutBloomFilterCompression = wire.Layout{Name: "BloomFilterCompression", Fields: []wire.Field{
@@ -7326,6 +7612,13 @@ func (v *BloomFilterCompression) EncodeThrift(b []byte, p, depth int) (_ []byte,
 	b, p = v.unknown.Put(b, p, 0)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableBloomFilterHeader = wire.Table{Name: "BloomFilterHeader", Nil: (*BloomFilterHeader)(nil),
+	Spec: "1 required numBytes i32; 2 required algorithm struct; 3 required hash struct; 4 required compression struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *BloomFilterHeader) DescribeThrift() (*wire.Table, any) { return &_tableBloomFilterHeader, v }
 
 var _layoutBloomFilterHeader = wire.Layout{Name: "BloomFilterHeader", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "numBytes"},
@@ -7464,6 +7757,13 @@ func (v *BloomFilterHeader) EncodeThrift(b []byte, p, depth int) (_ []byte, _ in
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tablePageHeader = wire.Table{Name: "PageHeader", Nil: (*PageHeader)(nil),
+	Spec: "1 required type enum; 2 required uncompressed_page_size i32; 3 required compressed_page_size i32; 4 optional crc i32; 5 optional data_page_header struct; 6 optional index_page_header struct; 7 optional dictionary_page_header struct; 8 optional data_page_header_v2 struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *PageHeader) DescribeThrift() (*wire.Table, any) { return &_tablePageHeader, v }
 
 var _layoutPageHeader = wire.Layout{Name: "PageHeader", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "type"},
@@ -7702,6 +8002,13 @@ func (v *PageHeader) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableKeyValue = wire.Table{Name: "KeyValue", Nil: (*KeyValue)(nil),
+	Spec: "1 required key string; 2 optional value string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *KeyValue) DescribeThrift() (*wire.Table, any) { return &_tableKeyValue, v }
+
 var _layoutKeyValue = wire.Layout{Name: "KeyValue", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "key"},
 	{ID: 2, Type: wire.Binary, Name: "value"},
@@ -7796,6 +8103,13 @@ func (v *KeyValue) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableSortingColumn = wire.Table{Name: "SortingColumn", Nil: (*SortingColumn)(nil),
+	Spec: "1 required column_idx i32; 2 required descending bool; 3 required nulls_first bool",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *SortingColumn) DescribeThrift() (*wire.Table, any) { return &_tableSortingColumn, v }
 
 var _layoutSortingColumn = wire.Layout{Name: "SortingColumn", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "column_idx"},
@@ -7904,6 +8218,13 @@ func (v *SortingColumn) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 	p = wire.PutByte(b, p, 1<<4|wire.BoolCode(v.NullsFirst))
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tablePageEncodingStats = wire.Table{Name: "PageEncodingStats", Nil: (*PageEncodingStats)(nil),
+	Spec: "1 required page_type enum; 2 required encoding enum; 3 required count i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *PageEncodingStats) DescribeThrift() (*wire.Table, any) { return &_tablePageEncodingStats, v }
 
 var _layoutPageEncodingStats = wire.Layout{Name: "PageEncodingStats", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "page_type"},
@@ -8014,6 +8335,13 @@ func (v *PageEncodingStats) EncodeThrift(b []byte, p, depth int) (_ []byte, _ in
 	p = wire.PutInt(b, p, int64(v.Count))
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableColumnMetaData = wire.Table{Name: "ColumnMetaData", Nil: (*ColumnMetaData)(nil),
+	Spec: "1 required type enum; 2 required encodings list enum; 3 required path_in_schema list string; 4 required codec enum; 5 required num_values i64; 6 required total_uncompressed_size i64; 7 required total_compressed_size i64; 8 optional key_value_metadata list struct; 9 required data_page_offset i64; 10 optional index_page_offset i64; 11 optional dictionary_page_offset i64; 12 optional statistics struct; 13 optional encoding_stats list struct; 14 optional bloom_filter_offset i64; 15 optional bloom_filter_length i32; 16 optional size_statistics struct; 17 optional geospatial_statistics struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *ColumnMetaData) DescribeThrift() (*wire.Table, any) { return &_tableColumnMetaData, v }
 
 var _layoutColumnMetaData = wire.Layout{Name: "ColumnMetaData", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "type"},
@@ -8498,6 +8826,15 @@ func (v *ColumnMetaData) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableEncryptionWithFooterKey = wire.Table{Name: "EncryptionWithFooterKey", Nil: (*EncryptionWithFooterKey)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *EncryptionWithFooterKey) DescribeThrift() (*wire.Table, any) {
+	return &_tableEncryptionWithFooterKey, v
+}
+
 var _layoutEncryptionWithFooterKey = wire.Layout{Name: "EncryptionWithFooterKey", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -8552,6 +8889,15 @@ func (v *EncryptionWithFooterKey) EncodeThrift(b []byte, p, depth int) (_ []byte
 	}
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _tableEncryptionWithColumnKey = wire.Table{Name: "EncryptionWithColumnKey", Nil: (*EncryptionWithColumnKey)(nil),
+	Spec: "1 required path_in_schema list string; 2 optional key_metadata binary",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *EncryptionWithColumnKey) DescribeThrift() (*wire.Table, any) {
+	return &_tableEncryptionWithColumnKey, v
 }
 
 var _layoutEncryptionWithColumnKey = wire.Layout{Name: "EncryptionWithColumnKey", Fields: []wire.Field{
@@ -8652,6 +8998,17 @@ func (v *EncryptionWithColumnKey) EncodeThrift(b []byte, p, depth int) (_ []byte
 		b, p = wire.PutBinary(b, p, v.KeyMetadata, 1)
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _tableColumnCryptoMetaData = wire.Table{Name: "ColumnCryptoMetaData", Nil: (*ColumnCryptoMetaData)(nil),
+	Union:   true,
+	Spec:    "1 optional ENCRYPTION_WITH_FOOTER_KEY struct; 2 optional ENCRYPTION_WITH_COLUMN_KEY struct",
+	Unknown: func(v any) *wire.Unknown { return &v.(*ColumnCryptoMetaData).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *ColumnCryptoMetaData) DescribeThrift() (*wire.Table, any) {
+	return &_tableColumnCryptoMetaData, v
 }
 
 var _layoutColumnCryptoMetaData = wire.Layout{Name: "ColumnCryptoMetaData", Fields: []wire.Field{
@@ -8779,6 +9136,13 @@ func (v *ColumnCryptoMetaData) EncodeThrift(b []byte, p, depth int) (_ []byte, _
 	b, p = v.unknown.Put(b, p, 0)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableColumnChunk = wire.Table{Name: "ColumnChunk", Nil: (*ColumnChunk)(nil),
+	Spec: "1 optional file_path string; 2 required file_offset i64; 3 optional meta_data struct; 4 optional offset_index_offset i64; 5 optional offset_index_length i32; 6 optional column_index_offset i64; 7 optional column_index_length i32; 8 optional crypto_metadata struct; 9 optional encrypted_column_metadata binary",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *ColumnChunk) DescribeThrift() (*wire.Table, any) { return &_tableColumnChunk, v }
 
 var _layoutColumnChunk = wire.Layout{Name: "ColumnChunk", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "file_path"},
@@ -9034,6 +9398,13 @@ func (v *ColumnChunk) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableRowGroup = wire.Table{Name: "RowGroup", Nil: (*RowGroup)(nil),
+	Spec: "1 required columns list struct; 2 required total_byte_size i64; 3 required num_rows i64; 4 optional sorting_columns list struct; 5 optional file_offset i64; 6 optional total_compressed_size i64; 7 optional ordinal i16",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *RowGroup) DescribeThrift() (*wire.Table, any) { return &_tableRowGroup, v }
+
 var _layoutRowGroup = wire.Layout{Name: "RowGroup", Fields: []wire.Field{
 	{ID: 1, Type: wire.List, Name: "columns"},
 	{ID: 2, Type: wire.I64, Name: "total_byte_size"},
@@ -9277,6 +9648,13 @@ func (v *RowGroup) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableTypeDefinedOrder = wire.Table{Name: "TypeDefinedOrder", Nil: (*TypeDefinedOrder)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *TypeDefinedOrder) DescribeThrift() (*wire.Table, any) { return &_tableTypeDefinedOrder, v }
+
 var _layoutTypeDefinedOrder = wire.Layout{Name: "TypeDefinedOrder", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -9332,6 +9710,13 @@ func (v *TypeDefinedOrder) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableIEEE754TotalOrder = wire.Table{Name: "IEEE754TotalOrder", Nil: (*IEEE754TotalOrder)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *IEEE754TotalOrder) DescribeThrift() (*wire.Table, any) { return &_tableIEEE754TotalOrder, v }
 
 var _layoutIEEE754TotalOrder = wire.Layout{Name: "IEEE754TotalOrder", Fields: []wire.Field{}}
 
@@ -9389,6 +9774,15 @@ func (v *IEEE754TotalOrder) EncodeThrift(b []byte, p, depth int) (_ []byte, _ in
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableInt96TimestampOrder = wire.Table{Name: "Int96TimestampOrder", Nil: (*Int96TimestampOrder)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Int96TimestampOrder) DescribeThrift() (*wire.Table, any) {
+	return &_tableInt96TimestampOrder, v
+}
+
 var _layoutInt96TimestampOrder = wire.Layout{Name: "Int96TimestampOrder", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -9444,6 +9838,15 @@ func (v *Int96TimestampOrder) EncodeThrift(b []byte, p, depth int) (_ []byte, _ 
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableColumnOrder = wire.Table{Name: "ColumnOrder", Nil: (*ColumnOrder)(nil),
+	Union:   true,
+	Spec:    "1 optional TYPE_ORDER struct; 2 optional IEEE_754_TOTAL_ORDER struct; 3 optional INT96_TIMESTAMP_ORDER struct",
+	Unknown: func(v any) *wire.Unknown { return &v.(*ColumnOrder).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *ColumnOrder) DescribeThrift() (*wire.Table, any) { return &_tableColumnOrder, v }
 
 var _layoutColumnOrder = wire.Layout{Name: "ColumnOrder", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "TYPE_ORDER"},
@@ -9601,6 +10004,13 @@ func (v *ColumnOrder) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tablePageLocation = wire.Table{Name: "PageLocation", Nil: (*PageLocation)(nil),
+	Spec: "1 required offset i64; 2 required compressed_page_size i32; 3 required first_row_index i64",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *PageLocation) DescribeThrift() (*wire.Table, any) { return &_tablePageLocation, v }
+
 var _layoutPageLocation = wire.Layout{Name: "PageLocation", Fields: []wire.Field{
 	{ID: 1, Type: wire.I64, Name: "offset"},
 	{ID: 2, Type: wire.I32, Name: "compressed_page_size"},
@@ -9710,6 +10120,13 @@ func (v *PageLocation) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 	p = wire.PutInt(b, p, v.FirstRowIndex)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableOffsetIndex = wire.Table{Name: "OffsetIndex", Nil: (*OffsetIndex)(nil),
+	Spec: "1 required page_locations list struct; 2 optional unencoded_byte_array_data_bytes list i64",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *OffsetIndex) DescribeThrift() (*wire.Table, any) { return &_tableOffsetIndex, v }
 
 var _layoutOffsetIndex = wire.Layout{Name: "OffsetIndex", Fields: []wire.Field{
 	{ID: 1, Type: wire.List, Name: "page_locations"},
@@ -9866,6 +10283,13 @@ func (v *OffsetIndex) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableColumnIndex = wire.Table{Name: "ColumnIndex", Nil: (*ColumnIndex)(nil),
+	Spec: "1 required null_pages list bool; 2 required min_values list binary; 3 required max_values list binary; 4 required boundary_order enum; 5 optional null_counts list i64; 6 optional repetition_level_histograms list i64; 7 optional definition_level_histograms list i64; 8 optional nan_counts list i64",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *ColumnIndex) DescribeThrift() (*wire.Table, any) { return &_tableColumnIndex, v }
 
 var _layoutColumnIndex = wire.Layout{Name: "ColumnIndex", Fields: []wire.Field{
 	{ID: 1, Type: wire.List, Name: "null_pages"},
@@ -10126,6 +10550,13 @@ func (v *ColumnIndex) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableAesGcmV1 = wire.Table{Name: "AesGcmV1", Nil: (*AesGcmV1)(nil),
+	Spec: "1 optional aad_prefix binary; 2 optional aad_file_unique binary; 3 optional supply_aad_prefix bool",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *AesGcmV1) DescribeThrift() (*wire.Table, any) { return &_tableAesGcmV1, v }
+
 var _layoutAesGcmV1 = wire.Layout{Name: "AesGcmV1", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "aad_prefix"},
 	{ID: 2, Type: wire.Binary, Name: "aad_file_unique"},
@@ -10235,6 +10666,13 @@ func (v *AesGcmV1) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableAesGcmCtrV1 = wire.Table{Name: "AesGcmCtrV1", Nil: (*AesGcmCtrV1)(nil),
+	Spec: "1 optional aad_prefix binary; 2 optional aad_file_unique binary; 3 optional supply_aad_prefix bool",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *AesGcmCtrV1) DescribeThrift() (*wire.Table, any) { return &_tableAesGcmCtrV1, v }
+
 var _layoutAesGcmCtrV1 = wire.Layout{Name: "AesGcmCtrV1", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "aad_prefix"},
 	{ID: 2, Type: wire.Binary, Name: "aad_file_unique"},
@@ -10342,6 +10780,17 @@ func (v *AesGcmCtrV1) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 		p = wire.PutByte(b, p, byte(3-last)<<4|wire.BoolCode(v.SupplyAadPrefix.Value))
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _tableEncryptionAlgorithm = wire.Table{Name: "EncryptionAlgorithm", Nil: (*EncryptionAlgorithm)(nil),
+	Union:   true,
+	Spec:    "1 optional AES_GCM_V1 struct; 2 optional AES_GCM_CTR_V1 struct",
+	Unknown: func(v any) *wire.Unknown { return &v.(*EncryptionAlgorithm).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *EncryptionAlgorithm) DescribeThrift() (*wire.Table, any) {
+	return &_tableEncryptionAlgorithm, v
 }
 
 var _layoutEncryptionAlgorithm = wire.Layout{Name: "EncryptionAlgorithm", Fields: []wire.Field{
@@ -10469,6 +10918,13 @@ func (v *EncryptionAlgorithm) EncodeThrift(b []byte, p, depth int) (_ []byte, _ 
 	b, p = v.unknown.Put(b, p, 0)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableFileMetaData = wire.Table{Name: "FileMetaData", Nil: (*FileMetaData)(nil),
+	Spec: "1 required version i32; 2 required schema list struct; 3 required num_rows i64; 4 required row_groups list struct; 5 optional key_value_metadata list struct; 6 optional created_by string; 7 optional column_orders list struct; 8 optional encryption_algorithm struct; 9 optional footer_signing_key_metadata binary",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *FileMetaData) DescribeThrift() (*wire.Table, any) { return &_tableFileMetaData, v }
 
 var _layoutFileMetaData = wire.Layout{Name: "FileMetaData", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "version"},
@@ -10810,6 +11266,13 @@ func (v *FileMetaData) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, er
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableFileCryptoMetaData = wire.Table{Name: "FileCryptoMetaData", Nil: (*FileCryptoMetaData)(nil),
+	Spec: "1 required encryption_algorithm struct; 2 optional key_metadata binary",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *FileCryptoMetaData) DescribeThrift() (*wire.Table, any) { return &_tableFileCryptoMetaData, v }
 
 var _layoutFileCryptoMetaData = wire.Layout{Name: "FileCryptoMetaData", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "encryption_algorithm"},

@@ -204,7 +204,7 @@ func (n names) settleStruct(s *idl.Struct) {
 			claims = append(claims, claimFor(&f.Decl, asGetter, "Get"+exported(f.Name)))
 		}
 	}
-	methods := []string{"Clone", "Equal", "MarshalJSON", "DecodeThrift", "EncodeThrift", textMethod(s)}
+	methods := []string{"Clone", "Equal", "MarshalJSON", "DecodeThrift", "DescribeThrift", "EncodeThrift", textMethod(s)}
 	if s.Exception {
 		methods = append(methods, "Error")
 	}

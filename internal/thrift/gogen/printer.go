@@ -26,7 +26,7 @@ const (
 // generator prints.
 const versionAssertion = `// If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 `
 
@@ -122,6 +122,7 @@ func (p *printer) printFile() {
 		}
 	}
 	for _, s := range coded {
+		p.printTable(s)
 		p.printDecode(s)
 		p.printEncode(s)
 	}

@@ -11,7 +11,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // Application is the body of a message that reports a failed call.
 type Application struct {
@@ -50,6 +50,13 @@ func (v *Application) print(p *wire.Printer) {
 	p.Field("kind").Int(int64(v.Kind))
 	p.Close('}')
 }
+
+var _tableApplication = wire.Table{Name: "Application", Nil: (*Application)(nil),
+	Spec: "1 default message string; 2 default kind i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Application) DescribeThrift() (*wire.Table, any) { return &_tableApplication, v }
 
 var _layoutApplication = wire.Layout{Name: "Application", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "message"},

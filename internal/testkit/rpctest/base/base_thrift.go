@@ -14,7 +14,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // Refused is the exception Refused.
 type Refused struct {
@@ -156,6 +156,13 @@ type _resultHealth_Notes struct {
 	Success []string
 }
 
+var _tableRefused = wire.Table{Name: "Refused", Nil: (*Refused)(nil),
+	Spec: "1 default reason string; 2 default code i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Refused) DescribeThrift() (*wire.Table, any) { return &_tableRefused, v }
+
 var _layoutRefused = wire.Layout{Name: "Refused", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "reason"},
 	{ID: 2, Type: wire.I32, Name: "code"},
@@ -239,6 +246,13 @@ func (v *Refused) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err err
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _table_argsHealth_Ping = wire.Table{Name: "ping", Nil: (*_argsHealth_Ping)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_argsHealth_Ping) DescribeThrift() (*wire.Table, any) { return &_table_argsHealth_Ping, v }
+
 var _layout_argsHealth_Ping = wire.Layout{Name: "ping", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -295,6 +309,13 @@ func (v *_argsHealth_Ping) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _table_resultHealth_Ping = wire.Table{Name: "ping", Nil: (*_resultHealth_Ping)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_resultHealth_Ping) DescribeThrift() (*wire.Table, any) { return &_table_resultHealth_Ping, v }
+
 var _layout_resultHealth_Ping = wire.Layout{Name: "ping", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -350,6 +371,13 @@ func (v *_resultHealth_Ping) EncodeThrift(b []byte, p, depth int) (_ []byte, _ i
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _table_argsHealth_Note = wire.Table{Name: "note", Nil: (*_argsHealth_Note)(nil),
+	Spec: "1 default text string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_argsHealth_Note) DescribeThrift() (*wire.Table, any) { return &_table_argsHealth_Note, v }
 
 var _layout_argsHealth_Note = wire.Layout{Name: "note", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "text"},
@@ -421,6 +449,13 @@ func (v *_argsHealth_Note) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _table_argsHealth_Notes = wire.Table{Name: "notes", Nil: (*_argsHealth_Notes)(nil),
+	Spec: "",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_argsHealth_Notes) DescribeThrift() (*wire.Table, any) { return &_table_argsHealth_Notes, v }
+
 var _layout_argsHealth_Notes = wire.Layout{Name: "notes", Fields: []wire.Field{}}
 
 // DecodeThrift is for package compact to call.
@@ -475,6 +510,15 @@ func (v *_argsHealth_Notes) EncodeThrift(b []byte, p, depth int) (_ []byte, _ in
 	}
 	b = wire.Reserve(b, p, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _table_resultHealth_Notes = wire.Table{Name: "notes", Nil: (*_resultHealth_Notes)(nil),
+	Spec: "0 optional success list string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_resultHealth_Notes) DescribeThrift() (*wire.Table, any) {
+	return &_table_resultHealth_Notes, v
 }
 
 var _layout_resultHealth_Notes = wire.Layout{Name: "notes", Fields: []wire.Field{

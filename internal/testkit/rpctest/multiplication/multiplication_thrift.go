@@ -13,7 +13,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // Int is the typedef int.
 type Int = int32
@@ -70,6 +70,15 @@ type _argsMultiplier_Multiply struct {
 
 type _resultMultiplier_Multiply struct {
 	Success compact.Optional[Int]
+}
+
+var _table_argsMultiplier_Multiply = wire.Table{Name: "multiply", Nil: (*_argsMultiplier_Multiply)(nil),
+	Spec: "1 default a i32; 2 default b i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_argsMultiplier_Multiply) DescribeThrift() (*wire.Table, any) {
+	return &_table_argsMultiplier_Multiply, v
 }
 
 var _layout_argsMultiplier_Multiply = wire.Layout{Name: "multiply", Fields: []wire.Field{
@@ -153,6 +162,15 @@ func (v *_argsMultiplier_Multiply) EncodeThrift(b []byte, p, depth int) (_ []byt
 	p = wire.PutByte(b, p, 1<<4|wire.I32)
 	p = wire.PutInt(b, p, int64(v.B))
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _table_resultMultiplier_Multiply = wire.Table{Name: "multiply", Nil: (*_resultMultiplier_Multiply)(nil),
+	Spec: "0 optional success i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_resultMultiplier_Multiply) DescribeThrift() (*wire.Table, any) {
+	return &_table_resultMultiplier_Multiply, v
 }
 
 var _layout_resultMultiplier_Multiply = wire.Layout{Name: "multiply", Fields: []wire.Field{

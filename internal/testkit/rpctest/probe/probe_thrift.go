@@ -19,7 +19,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // Int is the typedef int.
 type Int = int32
@@ -549,6 +549,13 @@ type _resultProbe_Fail struct {
 	Overflow *Overflow
 }
 
+var _tableOrder = wire.Table{Name: "Order", Nil: (*Order)(nil),
+	Spec: "1 required id i64; 2 required symbol string; 3 required side enum; 4 required price double; 5 required quantity i32; 6 required open bool; 7 required placed i64; 8 optional account string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Order) DescribeThrift() (*wire.Table, any) { return &_tableOrder, v }
+
 var _layoutOrder = wire.Layout{Name: "Order", Fields: []wire.Field{
 	{ID: 1, Type: wire.I64, Name: "id"},
 	{ID: 2, Type: wire.Binary, Name: "symbol"},
@@ -739,6 +746,15 @@ func (v *Order) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableChoice = wire.Table{Name: "Choice", Nil: (*Choice)(nil),
+	Union:   true,
+	Spec:    "1 optional number i64; 2 optional text string",
+	Unknown: func(v any) *wire.Unknown { return &v.(*Choice).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Choice) DescribeThrift() (*wire.Table, any) { return &_tableChoice, v }
+
 var _layoutChoice = wire.Layout{Name: "Choice", Fields: []wire.Field{
 	{ID: 1, Type: wire.I64, Name: "number"},
 	{ID: 2, Type: wire.Binary, Name: "text"},
@@ -852,6 +868,13 @@ func (v *Choice) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err erro
 	b, p = v.unknown.Put(b, p, 0)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableEverything = wire.Table{Name: "Everything", Nil: (*Everything)(nil),
+	Spec: "1 default yes bool; 2 default no bool; 3 default tiny i8; 4 default small i16; 5 default medium i32; 6 default large i64; 7 default real double; 8 default text string; 9 default blob binary; 10 default key uuid; 11 default side enum; 12 default flags list bool; 13 default members set i16; 14 default series map string list i64; 15 default empty map i32 double; 16 default orders list struct; 17 optional choice struct; 18 optional absent i32; 19 default nested list map bool set i8; 20 optional why struct; 300 default far list double",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Everything) DescribeThrift() (*wire.Table, any) { return &_tableEverything, v }
 
 var _layoutEverything = wire.Layout{Name: "Everything", Fields: []wire.Field{
 	{ID: 1, Type: wire.Bool, Name: "yes"},
@@ -1514,6 +1537,13 @@ func (v *Everything) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableOverflow = wire.Table{Name: "Overflow", Nil: (*Overflow)(nil),
+	Spec: "1 default product i64",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Overflow) DescribeThrift() (*wire.Table, any) { return &_tableOverflow, v }
+
 var _layoutOverflow = wire.Layout{Name: "Overflow", Fields: []wire.Field{
 	{ID: 1, Type: wire.I64, Name: "product"},
 }}
@@ -1582,6 +1612,15 @@ func (v *Overflow) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err er
 	p = wire.PutByte(b, p, 1<<4|wire.I64)
 	p = wire.PutInt(b, p, v.Product)
 	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _table_argsProbe_Multiply = wire.Table{Name: "multiply", Nil: (*_argsProbe_Multiply)(nil),
+	Spec: "1 default a i32; 2 default b i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_argsProbe_Multiply) DescribeThrift() (*wire.Table, any) {
+	return &_table_argsProbe_Multiply, v
 }
 
 var _layout_argsProbe_Multiply = wire.Layout{Name: "multiply", Fields: []wire.Field{
@@ -1667,6 +1706,15 @@ func (v *_argsProbe_Multiply) EncodeThrift(b []byte, p, depth int) (_ []byte, _ 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _table_resultProbe_Multiply = wire.Table{Name: "multiply", Nil: (*_resultProbe_Multiply)(nil),
+	Spec: "0 optional success i32; 1 optional overflow struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_resultProbe_Multiply) DescribeThrift() (*wire.Table, any) {
+	return &_table_resultProbe_Multiply, v
+}
+
 var _layout_resultProbe_Multiply = wire.Layout{Name: "multiply", Fields: []wire.Field{
 	{ID: 0, Type: wire.I32, Name: "success"},
 	{ID: 1, Type: wire.Struct, Name: "overflow"},
@@ -1737,6 +1785,13 @@ func (v *_resultProbe_Multiply) EncodeThrift(b []byte, p, depth int) (_ []byte, 
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _table_argsProbe_Echo = wire.Table{Name: "echo", Nil: (*_argsProbe_Echo)(nil),
+	Spec: "1 default value struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_argsProbe_Echo) DescribeThrift() (*wire.Table, any) { return &_table_argsProbe_Echo, v }
 
 var _layout_argsProbe_Echo = wire.Layout{Name: "echo", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "value"},
@@ -1821,6 +1876,13 @@ func (v *_argsProbe_Echo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int,
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _table_resultProbe_Echo = wire.Table{Name: "echo", Nil: (*_resultProbe_Echo)(nil),
+	Spec: "0 optional success struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_resultProbe_Echo) DescribeThrift() (*wire.Table, any) { return &_table_resultProbe_Echo, v }
+
 var _layout_resultProbe_Echo = wire.Layout{Name: "echo", Fields: []wire.Field{
 	{ID: 0, Type: wire.Struct, Name: "success"},
 }}
@@ -1884,6 +1946,13 @@ func (v *_resultProbe_Echo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ in
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _table_argsProbe_Relay = wire.Table{Name: "relay", Nil: (*_argsProbe_Relay)(nil),
+	Spec: "1 default orders list struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_argsProbe_Relay) DescribeThrift() (*wire.Table, any) { return &_table_argsProbe_Relay, v }
 
 var _layout_argsProbe_Relay = wire.Layout{Name: "relay", Fields: []wire.Field{
 	{ID: 1, Type: wire.List, Name: "orders"},
@@ -1981,6 +2050,13 @@ func (v *_argsProbe_Relay) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _table_resultProbe_Relay = wire.Table{Name: "relay", Nil: (*_resultProbe_Relay)(nil),
+	Spec: "0 optional success list struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_resultProbe_Relay) DescribeThrift() (*wire.Table, any) { return &_table_resultProbe_Relay, v }
+
 var _layout_resultProbe_Relay = wire.Layout{Name: "relay", Fields: []wire.Field{
 	{ID: 0, Type: wire.List, Name: "success"},
 }}
@@ -2063,6 +2139,13 @@ func (v *_resultProbe_Relay) EncodeThrift(b []byte, p, depth int) (_ []byte, _ i
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _table_argsProbe_Fail = wire.Table{Name: "fail", Nil: (*_argsProbe_Fail)(nil),
+	Spec: "1 default how string",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_argsProbe_Fail) DescribeThrift() (*wire.Table, any) { return &_table_argsProbe_Fail, v }
+
 var _layout_argsProbe_Fail = wire.Layout{Name: "fail", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "how"},
 }}
@@ -2132,6 +2215,13 @@ func (v *_argsProbe_Fail) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int,
 	b, p = wire.PutBinary(b, p, v.How, 1)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _table_resultProbe_Fail = wire.Table{Name: "fail", Nil: (*_resultProbe_Fail)(nil),
+	Spec: "1 optional refused struct; 2 optional overflow struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *_resultProbe_Fail) DescribeThrift() (*wire.Table, any) { return &_table_resultProbe_Fail, v }
 
 var _layout_resultProbe_Fail = wire.Layout{Name: "fail", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "refused"},

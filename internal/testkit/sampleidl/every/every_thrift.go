@@ -15,7 +15,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // Instant is the typedef Instant.
 type Instant = int64
@@ -762,6 +762,13 @@ func (v *Tree) print(p *wire.Printer) {
 	p.Close('}')
 }
 
+var _tablePoint = wire.Table{Name: "Point", Nil: (*Point)(nil),
+	Spec: "1 required x i32; 2 required y i64; 4 default color enum",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Point) DescribeThrift() (*wire.Table, any) { return &_tablePoint, v }
+
 var _layoutPoint = wire.Layout{Name: "Point", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "x"},
 	{ID: 2, Type: wire.I64, Name: "y"},
@@ -868,6 +875,15 @@ func (v *Point) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error
 	p = wire.PutEnum(b, p, int32(v.Color))
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableChoice = wire.Table{Name: "Choice", Nil: (*Choice)(nil),
+	Union:   true,
+	Spec:    "1 optional flag bool; 2 optional raw binary; 3 optional point struct; 40 optional numbers list i32",
+	Unknown: func(v any) *wire.Unknown { return &v.(*Choice).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Choice) DescribeThrift() (*wire.Table, any) { return &_tableChoice, v }
 
 var _layoutChoice = wire.Layout{Name: "Choice", Fields: []wire.Field{
 	{ID: 1, Type: wire.Bool, Name: "flag"},
@@ -1039,6 +1055,13 @@ func (v *Choice) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err erro
 	b, p = v.unknown.Put(b, p, 0)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableScalars = wire.Table{Name: "Scalars", Nil: (*Scalars)(nil),
+	Spec: "1 required flag bool; 2 required tiny i8; 3 required small i16; 4 required medium i32; 5 required large i64; 6 required real double; 7 required text string; 8 required raw binary; 9 required id uuid; 10 required color enum",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Scalars) DescribeThrift() (*wire.Table, any) { return &_tableScalars, v }
 
 var _layoutScalars = wire.Layout{Name: "Scalars", Fields: []wire.Field{
 	{ID: 1, Type: wire.Bool, Name: "flag"},
@@ -1260,6 +1283,13 @@ func (v *Scalars) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err err
 	p = wire.PutEnum(b, p, int32(v.Color))
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableOptionals = wire.Table{Name: "Optionals", Nil: (*Optionals)(nil),
+	Spec: "1 optional flag bool; 2 optional tiny i8; 3 optional small i16; 4 optional medium i32; 5 optional large i64; 6 optional real double; 7 optional text string; 8 optional raw binary; 30 optional id uuid; 31 optional color enum; 32767 optional point struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Optionals) DescribeThrift() (*wire.Table, any) { return &_tableOptionals, v }
 
 var _layoutOptionals = wire.Layout{Name: "Optionals", Fields: []wire.Field{
 	{ID: 1, Type: wire.Bool, Name: "flag"},
@@ -1545,6 +1575,13 @@ func (v *Optionals) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err e
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableContainers = wire.Table{Name: "Containers", Nil: (*Containers)(nil),
+	Spec: "1 optional flags list bool; 2 optional tinies list i8; 3 optional smalls set i16; 4 optional mediums list i32; 5 optional larges set i64; 6 optional reals list double; 7 optional texts list string; 8 optional raws list binary; 9 optional ids list uuid; 10 optional colors list enum; 11 optional points list struct; 12 optional switches map string bool; 13 optional by_point map struct set binary; 14 optional by_list map list i64 map i8 double; 15 optional grid list list struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Containers) DescribeThrift() (*wire.Table, any) { return &_tableContainers, v }
 
 var _layoutContainers = wire.Layout{Name: "Containers", Fields: []wire.Field{
 	{ID: 1, Type: wire.List, Name: "flags"},
@@ -2263,6 +2300,21 @@ func (v *Containers) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableEvery = wire.Table{Name: "Every", Nil: (*Every)(nil),
+	Spec: "1 required scalars struct; 2 optional optionals struct; 3 default containers struct; 4 optional choice struct; 5 optional children list struct; 6 initial level i32; -1 default first_implicit string; -2 default second_implicit bool",
+	Default: func(s any, i int16) int64 {
+		v := s.(*Every)
+		switch i {
+		case 6:
+			v.Level = 3
+		}
+		return 0
+	},
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Every) DescribeThrift() (*wire.Table, any) { return &_tableEvery, v }
+
 var _layoutEvery = wire.Layout{Name: "Every", Fields: []wire.Field{
 	{ID: -2, Type: wire.Bool, Name: "second_implicit"},
 	{ID: -1, Type: wire.Binary, Name: "first_implicit"},
@@ -2427,6 +2479,13 @@ func (v *Every) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableKey = wire.Table{Name: "Key", Nil: (*Key)(nil),
+	Spec: "1 optional key i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Key) DescribeThrift() (*wire.Table, any) { return &_tableKey, v }
+
 var _layoutKey = wire.Layout{Name: "Key", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "key"},
 }}
@@ -2501,6 +2560,13 @@ func (v *Key) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) 
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableSecond = wire.Table{Name: "Second", Nil: (*Second)(nil),
+	Spec: "2 optional n i32",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Second) DescribeThrift() (*wire.Table, any) { return &_tableSecond, v }
+
 var _layoutSecond = wire.Layout{Name: "Second", Fields: []wire.Field{
 	{ID: 2, Type: wire.I32, Name: "n"},
 }}
@@ -2574,6 +2640,13 @@ func (v *Second) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err erro
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tableTree = wire.Table{Name: "Tree", Nil: (*Tree)(nil),
+	Spec: "1 optional left struct; 2 optional rest list struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Tree) DescribeThrift() (*wire.Table, any) { return &_tableTree, v }
 
 var _layoutTree = wire.Layout{Name: "Tree", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "left"},

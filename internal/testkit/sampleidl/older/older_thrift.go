@@ -12,7 +12,7 @@ import (
 
 // If this is undefined, thriftgen and package wire are of different versions.
 // Upgrade Colophon, or generate this file again with the version in go.mod.
-const _ = wire.SupportsGeneratedCodeVersion1
+const _ = wire.SupportsGeneratedCodeVersion2
 
 // Every, as it was before most of its fields.
 type Every struct {
@@ -152,6 +152,14 @@ func (v *Point) print(p *wire.Printer) {
 	p.Close('}')
 }
 
+var _tableEvery = wire.Table{Name: "Every", Nil: (*Every)(nil),
+	Spec:    "3 optional containers struct; 6 optional level i32",
+	Unknown: func(v any) *wire.Unknown { return &v.(*Every).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Every) DescribeThrift() (*wire.Table, any) { return &_tableEvery, v }
+
 var _layoutEvery = wire.Layout{Name: "Every", Fields: []wire.Field{
 	{ID: 3, Type: wire.Struct, Name: "containers"},
 	{ID: 6, Type: wire.I32, Name: "level"},
@@ -253,6 +261,14 @@ func (v *Every) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
 
+var _tableContainers = wire.Table{Name: "Containers", Nil: (*Containers)(nil),
+	Spec:    "11 optional points list struct",
+	Unknown: func(v any) *wire.Unknown { return &v.(*Containers).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Containers) DescribeThrift() (*wire.Table, any) { return &_tableContainers, v }
+
 var _layoutContainers = wire.Layout{Name: "Containers", Fields: []wire.Field{
 	{ID: 11, Type: wire.List, Name: "points"},
 }}
@@ -351,6 +367,14 @@ func (v *Containers) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	b, p = v.unknown.Put(b, p, last)
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
+
+var _tablePoint = wire.Table{Name: "Point", Nil: (*Point)(nil),
+	Spec:    "1 required x i32; 2 required y i64",
+	Unknown: func(v any) *wire.Unknown { return &v.(*Point).unknown },
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Point) DescribeThrift() (*wire.Table, any) { return &_tablePoint, v }
 
 var _layoutPoint = wire.Layout{Name: "Point", Fields: []wire.Field{
 	{ID: 1, Type: wire.I32, Name: "x"},
