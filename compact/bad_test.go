@@ -127,19 +127,43 @@ func TestCountDoesNotSizeAnAllocation(t *testing.T) {
 	}
 }
 
-func TestMemoryLimit(t *testing.T) {
+func TestCountsThatTheInputLacksGetLittleMemory(t *testing.T) {
 	for _, c := range []struct {
 		v  compact.Struct
 		in []byte
 	}{
 		{new(every.Every), listOfStructs("59", 1<<20, "00")},
 		{new(parquet.RowGroup), listOfStructs("19", 1<<20, "00")},
+		{new(every.Tree), append(bytes.Repeat(unhex("29 fc ff 7f"), 30), make([]byte, 1<<14)...)},
 	} {
 		var err error
 		n := allocated(func() { _, err = new(compact.Decoder).Decode(c.in, c.v) })
-		if !errors.Is(err, compact.ErrLimit) || n > 1<<20+64*len(c.in) {
+		if !errors.Is(err, io.ErrUnexpectedEOF) || n > 1<<20+64*len(c.in)+1<<15 {
 			t.Errorf("%T: allocated %d bytes for %d of input, and got %v", c.v, n, len(c.in), err)
 		}
+	}
+}
+
+func TestSparseMessagesDecodeAndTheirPrefixesEndEarly(t *testing.T) {
+	in := append(listOfStructs("19", 20_000, "00"), 0)
+	var d compact.Decoder
+	var v every.Sparse
+	if n, err := d.Decode(in, &v); err != nil || n != len(in) || len(v.Rows) != 20_000 {
+		t.Fatalf("read %d bytes and %d structs: %v", n, len(v.Rows), err)
+	}
+	in = append(listOfStructs("19", 20_000, "78 10"+strings.Repeat("61", 16)+"00"), 0)
+	for cut := 0; cut < len(in); cut += 997 {
+		if err := compact.Unmarshal(in[:cut], &v); !errors.Is(err, io.ErrUnexpectedEOF) {
+			t.Fatalf("cut at %d: %v", cut, err)
+		}
+	}
+}
+
+func TestMemoryLimit(t *testing.T) {
+	huge := append(listOfStructs("19", 1<<23, "00"), 0)
+	var refusal error
+	if n := allocated(func() { _, refusal = new(compact.Decoder).Decode(huge, new(every.Sparse)) }); !errors.Is(refusal, compact.ErrLimit) || n > 1<<16 {
+		t.Errorf("allocated %d bytes, and got %v", n, refusal)
 	}
 
 	in := append(listOfStructs("29", 1000, "1c 00 00"), 0)

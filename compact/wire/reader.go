@@ -2,7 +2,6 @@ package wire
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"math/bits"
 	"slices"
@@ -16,12 +15,15 @@ import (
 type Reader struct {
 	// GiveAway promises a call of Release after each message.
 	GiveAway bool
+	// Whole tells why b does not start with a whole struct. Nil means of the compact protocol.
+	Whole func(b []byte) error
 
 	files   []any     // each generated file's slabs, by Key
 	cursors []*cursor // of every slab that holds memory
 	unknown Slab[rawField]
 
 	memory  int64 // the limit that the caller set, or 0
+	sparse  bool  // the message is known to be whole, and has sparseMemory
 	charged int64 // bytes allocated for this message
 	fresh   bool  // no slab held memory at its start
 
@@ -34,6 +36,7 @@ type Reader struct {
 // The message may allocate memory bytes; 0 means the default limit.
 func (r *Reader) Start(memory int64) {
 	r.memory = memory
+	r.sparse = false
 	r.charged = 0
 	r.fresh = len(r.cursors) == 0
 	for _, c := range r.cursors {
@@ -202,24 +205,4 @@ func (r *Reader) Other(b []byte, p, t, depth int, keep *Unknown) int {
 		}
 	}
 	return end
-}
-
-// The default limit on a message's memory is baseMemory plus memoryPerByte for
-// each byte of input.
-const (
-	baseMemory    = 1 << 20
-	memoryPerByte = 64
-)
-
-func (r *Reader) limit(b []byte) int64 {
-	return min(cmp.Or(r.memory, baseMemory+memoryPerByte*int64(len(b))), math.MaxInt)
-}
-
-// Charge counts size bytes against the message's limit, and returns p or fails.
-func (r *Reader) Charge(b []byte, p int, size int64) int {
-	r.charged += size
-	if r.charged > r.limit(b) {
-		return r.fail(p, fmt.Errorf("the decoded value needs more than %d bytes: %w", r.limit(b), ErrLimit))
-	}
-	return p
 }

@@ -69,3 +69,5 @@ struct Key { 1: optional i32 key }
 struct Second { 2: optional i32 n }
 
 struct Tree { 1: optional Tree left, 2: optional list<Tree> rest }
+
+struct Sparse { 1: list<Optionals> rows }

@@ -1,0 +1,48 @@
+package wire
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+)
+
+// The default limit on a message's memory is baseMemory plus memoryPerByte for each byte
+// of input. A struct whose fields are all absent is one byte, however large it is in memory.
+// So a message gets sparseMemory more, once it is known to hold all that its counts promise.
+const (
+	baseMemory    = 1 << 20
+	memoryPerByte = 64
+	sparseMemory  = 255 << 20
+)
+
+func (r *Reader) limit(b []byte) int64 {
+	limit := baseMemory + memoryPerByte*int64(len(b))
+	if r.sparse {
+		limit += sparseMemory
+	}
+	return min(cmp.Or(r.memory, limit), math.MaxInt)
+}
+
+// Charge counts size bytes against the message's limit, and returns p or fails.
+func (r *Reader) Charge(b []byte, p int, size int64) int {
+	r.charged += size
+	if r.charged > r.limit(b) && r.memory == 0 && !r.sparse {
+		if err := r.whole(b); err != nil {
+			return r.fail(p, err)
+		}
+		r.sparse = true
+	}
+	if r.charged > r.limit(b) {
+		return r.fail(p, fmt.Errorf("the decoded value needs more than %d bytes: %w", r.limit(b), ErrLimit))
+	}
+	return p
+}
+
+func (r *Reader) whole(b []byte) error {
+	if r.Whole != nil {
+		return r.Whole(b)
+	}
+	const anyDepth = 10000 // the decoder keeps to the caller's limit
+	_, err := skipField(b, 0, Struct, anyDepth)
+	return err
+}
