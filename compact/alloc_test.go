@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"reflect"
 	"regexp"
+	"runtime"
+	"runtime/debug"
 	"testing"
 
 	"github.com/colophon/colophon/compact"
@@ -56,5 +58,31 @@ func TestWarmDecodeAndAppendAllocateNothing(t *testing.T) {
 				t.Errorf("%T, seed %d: %v allocations to decode, %v to append, %v", v, seed, decoding, appending, err)
 			}
 		}
+	}
+}
+
+func TestUnmarshalSizesItsMemoryByTheLastLikeMessage(t *testing.T) {
+	testmode.NeedExactAllocations(t)
+	unmarshal := func(chunks int) int {
+		group := parquet.RowGroup{Columns: make([]parquet.ColumnChunk, chunks)}
+		for i := range group.Columns {
+			group.Columns[i].MetaData = new(parquet.ColumnMetaData)
+		}
+		data, err := compact.Marshal(&group)
+		n := allocated(func() { err = compact.Unmarshal(data, &group) })
+		if err != nil {
+			t.Fatal(err)
+		}
+		return n - len(data)
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that there is one pooled decoder
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	each := int(reflect.TypeFor[parquet.ColumnChunk]().Size() + reflect.TypeFor[parquet.ColumnMetaData]().Size())
+	unmarshal(1000)
+	if n := unmarshal(1200); n > 1200*each*21/20 {
+		t.Errorf("1200 chunks of %d bytes take %d", each, n)
+	}
+	if n := unmarshal(1); n > 4*each {
+		t.Errorf("one chunk of %d bytes takes %d after a large message", each, n)
 	}
 }

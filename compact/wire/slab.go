@@ -16,6 +16,20 @@ type Slab[T any] struct {
 	chunks [][]T
 	before int // elements in the chunks before this one
 	first  int // the offset at which the first chunk was allocated
+	input  int // the length of that input
+	last   usage
+}
+
+// A usage is what the last message to be given away took from a slab.
+type usage struct{ values, input int }
+
+// guess returns the values that an input of n bytes needs if it is like the last.
+// Only an input of about the same size is taken to be, which bounds the waste.
+func (u usage) guess(n int) (values int64, ok bool) {
+	if n > 2*u.input || n < u.input/2 || u.input == 0 {
+		return 0, false
+	}
+	return (int64(u.values)*int64(n) + int64(u.input) - 1) / int64(u.input), true
 }
 
 // A cursor is the part of a slab that a Reader can reset without knowing its type.
@@ -33,7 +47,7 @@ func (s *Slab[T]) rewind() {
 	s.before = 0
 }
 
-func (s *Slab[T]) release() { *s = Slab[T]{} }
+func (s *Slab[T]) release() { *s = Slab[T]{last: usage{s.before + s.used, s.input}} }
 
 // Has reports whether n values are left in the chunk, where n is 1 or from [Input.ShortList].
 func (s *Slab[T]) Has(n int) bool { return n < 15 && s.used+n < len(s.chunk) }
@@ -128,7 +142,7 @@ func (s *Slab[T]) grow(r *Reader, b []byte, p, n int) ([]T, int) {
 	return s.chunk[s.used-n : s.used : s.used], p
 }
 
-// A first chunk has a value for each firstShare bytes of input left, but takes no
+// With no like message to go by, a first chunk has a value for each firstShare bytes of input left, but takes no
 // more than half as much memory as they do, nor more than firstChunk bytes.
 const firstShare, firstChunk = 32, 4096
 
@@ -144,9 +158,13 @@ func (s *Slab[T]) allocate(r *Reader, b []byte, p, n int) []T {
 	}
 	var spare int64
 	if s.slab == nil {
-		s.slab, s.first = s, p
+		s.slab, s.first, s.input = s, p, len(b)
 		r.cursors = append(r.cursors, &s.cursor)
-		spare = max(min(rest/firstShare, min(rest/2, firstChunk)/size)-int64(n), 0)
+		expected, ok := s.last.guess(len(b))
+		if !ok {
+			expected = min(rest/firstShare, min(rest/2, firstChunk)/size)
+		}
+		spare = max(expected-int64(n), 0)
 	} else {
 		// Expect the rest of the input to be like the part read so far.
 		lent := int64(s.before + s.used)
