@@ -6,7 +6,7 @@ package wire
 // ReadI32s reads a list of i32 or of an enum.
 func ReadI32s[T ~int32](in *Input, slab *Slab[T], p int) ([]T, int) {
 	s, p := slab.list(in, p, I32)
-	i, p := ints(in.Base(), in.End, s, p)
+	i, p := ints(in, s, p)
 	if i < len(s) {
 		p = finish(in, s, i, p, func(b []byte, p int) (T, int) {
 			x, p := ReadI32(b, p)
@@ -19,7 +19,7 @@ func ReadI32s[T ~int32](in *Input, slab *Slab[T], p int) ([]T, int) {
 // ReadI64s reads a list of i64.
 func ReadI64s(in *Input, slab *Slab[int64], p int) ([]int64, int) {
 	s, p := slab.list(in, p, I64)
-	i, p := ints(in.Base(), in.End, s, p)
+	i, p := ints(in, s, p)
 	if i < len(s) {
 		p = finish(in, s, i, p, ReadI64)
 	}
@@ -27,7 +27,8 @@ func ReadI64s(in *Input, slab *Slab[int64], p int) ([]int64, int) {
 }
 
 // ints reads integers into s, and returns how many and the next offset.
-func ints[T ~int32 | int64](b Base, end uint, s []T, p int) (int, int) {
+func ints[T ~int32 | int64](in *Input, s []T, p int) (int, int) {
+	b, end := in.Base(), in.End
 	i := 0
 	// Four values of one or two bytes need no branch to tell their lengths.
 	for ; i+4 <= len(s) && uint(p) < end; i += 4 {
@@ -48,6 +49,10 @@ func ints[T ~int32 | int64](b Base, end uint, s []T, p int) (int, int) {
 		four[0], four[1] = T(at.value(b, p, 0)), T(at.value(b, p, 1))
 		four[2], four[3] = T(at.value(b, p, 2)), T(at.value(b, p, 3))
 		p += int(at.size)
+	}
+	if uint(p) < end {
+		n, q := manyInts(in.Bytes, s[i:], p)
+		i, p = i+n, q
 	}
 	for ; i < len(s) && uint(p) < end; i++ {
 		x, q := b.varint(p, 64)

@@ -60,6 +60,11 @@ func BoolCode(v bool) byte {
 
 //go:noinline
 func putUvarint(b []byte, p int, x uint64) int {
+	for ; x >= 1<<28; x >>= 28 {
+		low := uint32(x) & 0xfffffff
+		store32(b, p, low+low&^0x7f+low&^0x3fff*2+low&^0x1fffff*4|0x80808080)
+		p += 4
+	}
 	for ; x >= 0x80; x >>= 7 {
 		store(b, p, byte(x)|0x80)
 		p++
@@ -143,37 +148,6 @@ func putBinary[S string | []byte](b []byte, p int, v S, more int) ([]byte, int) 
 		p = putUvarint(b, p, uint64(len(v)))
 	}
 	return b, p + copy(b[p:], v)
-}
-
-// PutInts writes the elements of a list of integers, and needs the room of
-// [PutInt] for each.
-func PutInts[T ~int16 | ~int32 | int64](b []byte, p int, s []T) int {
-	for ; len(s) >= 4; s = s[4:] {
-		if uint64(s[0]|s[1]|s[2]|s[3]) < 1<<6 {
-			store32(b, p, (uint32(s[0])|uint32(s[1])<<8|uint32(s[2])<<16|uint32(s[3])<<24)*2)
-			p += 4
-		} else {
-			p = PutInt(b, p, int64(s[0]))
-			p = PutInt(b, p, int64(s[1]))
-			p = PutInt(b, p, int64(s[2]))
-			p = PutInt(b, p, int64(s[3]))
-		}
-	}
-	for _, v := range s {
-		p = PutInt(b, p, int64(v))
-	}
-	return p
-}
-
-// PutBools writes the elements of a list of bool.
-func PutBools(b []byte, p int, s []bool) int {
-	for ; len(s) >= 8; s, p = s[8:], p+8 {
-		binary.LittleEndian.PutUint64(b[p:], False*0x0101010101010101-loadBools(s))
-	}
-	for _, v := range s {
-		p = PutByte(b, p, BoolCode(v))
-	}
-	return p
 }
 
 // PutField writes the header of the field after the one numbered last, in at

@@ -1549,21 +1549,23 @@ func (v *BlockletMinMaxIndex) EncodeThrift(b []byte, p, depth int) (_ []byte, _ 
 	{
 		s0 := v.MinValues
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 48)
+			b, p = wire.PutBinary(b, p, s0[0], 31)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 31)
 		}
-		b = wire.Reserve(b, p, 31)
 	}
 	p = wire.PutByte(b, p, 1<<4|wire.List)
 	{
 		s0 := v.MaxValues
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 33)
+			b, p = wire.PutBinary(b, p, s0[0], 16)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 16)
 		}
-		b = wire.Reserve(b, p, 16)
 	}
 	if v.MinMaxPresence != nil {
 		p = wire.PutByte(b, p, 1<<4|wire.List)
@@ -2261,11 +2263,12 @@ func (v *DataChunk) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err e
 		p = wire.PutByte(b, p, byte(13-last)<<4|wire.List)
 		s0 := v.EncoderMeta
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 18)
+			b, p = wire.PutBinary(b, p, s0[0], 1)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 1)
 		}
-		b = wire.Reserve(b, p, 1)
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }
@@ -2571,11 +2574,12 @@ func (v *DataChunk2) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 		p = wire.PutByte(b, p, byte(9-last)<<4|wire.List)
 		s0 := v.EncoderMeta
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 40)
+			b, p = wire.PutBinary(b, p, s0[0], 23)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 23)
 		}
-		b = wire.Reserve(b, p, 23)
 		last = 9
 	}
 	if v.MinMax != nil {
@@ -4561,11 +4565,12 @@ func (v *LocalDictionaryChunkMeta) EncodeThrift(b []byte, p, depth int) (_ []byt
 	{
 		s0 := v.EncoderMeta
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 18)
+			b, p = wire.PutBinary(b, p, s0[0], 1)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 1)
 		}
-		b = wire.Reserve(b, p, 1)
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }

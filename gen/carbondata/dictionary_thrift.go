@@ -134,11 +134,12 @@ func (v *ColumnDictionaryChunk) EncodeThrift(b []byte, p, depth int) (_ []byte, 
 	{
 		s0 := v.Values
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 18)
+			b, p = wire.PutBinary(b, p, s0[0], 1)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 1)
 		}
-		b = wire.Reserve(b, p, 1)
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }

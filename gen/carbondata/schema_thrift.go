@@ -1736,9 +1736,11 @@ func (v *PartitionInfo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 			{
 				s1 := s0[i0]
 				p = wire.PutList(b, p, len(s1), wire.Binary)
-				for i1 := range s1 {
+				if len(s1) == 1 {
 					b = wire.Reserve(b, p, 17)
-					b, p = wire.PutBinary(b, p, s1[i1], 0)
+					b, p = wire.PutBinary(b, p, s1[0], 0)
+				} else {
+					b, p = wire.PutBinaries(b, p, s1, 0)
 				}
 			}
 		}
@@ -1749,11 +1751,12 @@ func (v *PartitionInfo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, e
 		p = wire.PutByte(b, p, byte(4-last)<<4|wire.List)
 		s0 := v.RangeInfo
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 51)
+			b, p = wire.PutBinary(b, p, s0[0], 34)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 34)
 		}
-		b = wire.Reserve(b, p, 34)
 		last = 4
 	}
 	if v.PartitionIDs != nil {
@@ -2166,11 +2169,12 @@ func (v *TableSchema) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 		p = wire.PutByte(b, p, byte(7-last)<<4|wire.List)
 		s0 := v.LongStringColumns
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 18)
+			b, p = wire.PutBinary(b, p, s0[0], 1)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 1)
 		}
-		b = wire.Reserve(b, p, 1)
 	}
 	return b, wire.PutByte(b, p, wire.Stop), nil
 }

@@ -8741,11 +8741,12 @@ func (v *ColumnMetaData) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, 
 	{
 		s0 := v.PathInSchema
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 176)
+			b, p = wire.PutBinary(b, p, s0[0], 159)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 159)
 		}
-		b = wire.Reserve(b, p, 159)
 	}
 	p = wire.PutByte(b, p, 1<<4|wire.I32)
 	p = wire.PutEnum(b, p, int32(v.Codec))
@@ -8987,11 +8988,12 @@ func (v *EncryptionWithColumnKey) EncodeThrift(b []byte, p, depth int) (_ []byte
 	{
 		s0 := v.PathInSchema
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 39)
+			b, p = wire.PutBinary(b, p, s0[0], 22)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 22)
 		}
-		b = wire.Reserve(b, p, 22)
 	}
 	if v.KeyMetadata != nil {
 		p = wire.PutByte(b, p, 1<<4|wire.Binary)
@@ -10473,21 +10475,23 @@ func (v *ColumnIndex) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err
 	{
 		s0 := v.MinValues
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 102)
+			b, p = wire.PutBinary(b, p, s0[0], 85)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 85)
 		}
-		b = wire.Reserve(b, p, 85)
 	}
 	p = wire.PutByte(b, p, 1<<4|wire.List)
 	{
 		s0 := v.MaxValues
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 87)
+			b, p = wire.PutBinary(b, p, s0[0], 70)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 70)
 		}
-		b = wire.Reserve(b, p, 70)
 	}
 	p = wire.PutByte(b, p, 1<<4|wire.I32)
 	p = wire.PutEnum(b, p, int32(v.BoundaryOrder))

@@ -12,14 +12,19 @@ func init() {
 		lzcnt                = 1 << 5                    // leaf 0x80000001, ECX
 		xmmAndYMM            = 6                         // registers that the system saves
 	)
-	if leaves, _, _ := cpuid(0); leaves < 7 {
+	leaves, vendor, _ := cpuid(0)
+	if leaves < 7 {
 		return
 	}
-	_, _, basic := cpuid(1)
+	version, _, basic := cpuid(1)
 	_, structured, _ := cpuid(7)
 	_, _, extended := cpuid(0x80000001)
 	AVX2 = has(basic, osxsave|avx) && has(xgetbv(), xmmAndYMM) && has(structured, avx2)
 	BMI2 = has(basic, popcnt) && has(structured, bmi1|bmi2) && has(extended, lzcnt)
+
+	const intel, zen3 = 0x756e6547, 0x19 // "Genu", and a family
+	family := version>>8&0xf + version>>20&0xff
+	PEXT = AVX2 && BMI2 && (vendor == intel || family >= zen3)
 }
 
 func has(register, bits uint32) bool { return register&bits == bits }

@@ -159,6 +159,10 @@ func (p *printer) encodeContainer(f *idl.Field, t *idl.Type, x string, level, ro
 	switch {
 	case t.Kind != idl.Map && t.Elem.Struct != nil && p.isFlat(t.Elem.Struct):
 		p.encodeFlat(t.Elem.Struct, s, room)
+	case t.Kind != idl.Map && t.Elem.Kind.Wire() == idl.Binary:
+		p.line("if len(%s) == 1 {\nb = wire.Reserve(b, p, %d)", s, each+room)
+		p.encodeValue(f, t.Elem, s+"[0]", level+1, room)
+		p.line("} else {\nb, p = wire.PutBinaries(b, p, %s, %d)\n}", s, room)
 	case borrows(t.Key) || borrows(t.Elem):
 		p.line("for %s := range %s {", i, s)
 		parts(t, s, i, func(t *idl.Type, x string) {

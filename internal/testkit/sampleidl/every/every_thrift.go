@@ -762,6 +762,48 @@ func (v *Tree) print(p *wire.Printer) {
 	p.Close('}')
 }
 
+// Sparse is the struct Sparse.
+type Sparse struct {
+	Rows []Optionals `json:"rows"`
+}
+
+// Clone returns a copy of v that shares no memory with it.
+func (v *Sparse) Clone() *Sparse {
+	if v == nil {
+		return nil
+	}
+	c := *v
+	c.Rows = slices.Clone(c.Rows)
+	for i0 := range c.Rows {
+		c.Rows[i0] = *c.Rows[i0].Clone()
+	}
+	return &c
+}
+
+// Equal reports whether v and o have the same encoding.
+func (v *Sparse) Equal(o *Sparse) bool {
+	if v == nil || o == nil {
+		return v == o
+	}
+	return slices.EqualFunc(v.Rows, o.Rows, func(x, y Optionals) bool { return x.Equal(&y) })
+}
+
+// String shows the fields that are present, under the IDL's names.
+func (v Sparse) String() string { return wire.Text(v.print) }
+
+// MarshalJSON gives the fields that are present, under the IDL's names.
+func (v Sparse) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
+
+func (v *Sparse) print(p *wire.Printer) {
+	p.Open('{')
+	p.Field("rows").Open('[')
+	for i0 := range v.Rows {
+		v.Rows[i0].print(p.Item())
+	}
+	p.Close(']')
+	p.Close('}')
+}
+
 var _tablePoint = wire.Table{Name: "Point", Nil: (*Point)(nil),
 	Spec: "1 required x i32; 2 required y i64; 4 default color enum",
 }
@@ -2155,22 +2197,24 @@ func (v *Containers) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 		p = wire.PutByte(b, p, byte(7-last)<<4|wire.List)
 		s0 := v.Texts
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 138)
+			b, p = wire.PutBinary(b, p, s0[0], 121)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 121)
 		}
-		b = wire.Reserve(b, p, 121)
 		last = 7
 	}
 	if v.Raws != nil {
 		p = wire.PutByte(b, p, byte(8-last)<<4|wire.List)
 		s0 := v.Raws
 		p = wire.PutList(b, p, len(s0), wire.Binary)
-		for i0 := range s0 {
-			b = wire.Reserve(b, p, 17)
-			b, p = wire.PutBinary(b, p, s0[i0], 0)
+		if len(s0) == 1 {
+			b = wire.Reserve(b, p, 123)
+			b, p = wire.PutBinary(b, p, s0[0], 106)
+		} else {
+			b, p = wire.PutBinaries(b, p, s0, 106)
 		}
-		b = wire.Reserve(b, p, 106)
 		last = 8
 	}
 	if v.IDs != nil {
@@ -2237,9 +2281,11 @@ func (v *Containers) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 			{
 				s1 := s0[i0].Value
 				p = wire.PutList(b, p, len(s1), wire.Binary)
-				for i1 := range s1 {
+				if len(s1) == 1 {
 					b = wire.Reserve(b, p, 17)
-					b, p = wire.PutBinary(b, p, s1[i1], 0)
+					b, p = wire.PutBinary(b, p, s1[0], 0)
+				} else {
+					b, p = wire.PutBinaries(b, p, s1, 0)
 				}
 			}
 		}
@@ -2772,6 +2818,109 @@ func (v *Tree) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error)
 			if err != nil {
 				return nil, 0, wire.Within("rest", err)
 			}
+		}
+		b = wire.Reserve(b, p, 1)
+	}
+	return b, wire.PutByte(b, p, wire.Stop), nil
+}
+
+var _tableSparse = wire.Table{Name: "Sparse", Nil: (*Sparse)(nil),
+	Spec: "1 default rows list struct",
+}
+
+// DescribeThrift is for package compact to call.
+func (v *Sparse) DescribeThrift() (*wire.Table, any) { return &_tableSparse, v }
+
+var _layoutSparse = wire.Layout{Name: "Sparse", Fields: []wire.Field{
+	{ID: 1, Type: wire.List, Name: "rows"},
+}}
+
+// DecodeThrift is for package compact to call.
+func (v *Sparse) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
+	if v == nil {
+		return r.Nil(p)
+	}
+	d := wire.Use[_decoder_every](r, _key_every)
+	base := d.Open(r, b)
+	if d.Fresh {
+		*v = Sparse{}
+	}
+	p = v.decode(d, base, p, depth)
+	if p < 0 {
+		*v = Sparse{}
+	}
+	return p
+}
+
+func (v *Sparse) decode(d *_decoder_every, b wire.Base, p, depth int) int {
+	if !d.Fresh {
+		*v = Sparse{}
+	}
+	if depth <= 0 || uint(p) >= d.End {
+		return v.decodeRest(d, 0, p, depth)
+	}
+	t := b.Peek(p)
+	if t == 1<<4|wire.List {
+		p = v.readRows(d, b, p+1, depth)
+		if uint(p) >= d.End {
+			return v.decodeRest(d, 1<<4|wire.List, p, depth)
+		}
+		t = b.Peek(p) + 1<<4
+	}
+	if t&15 == wire.Stop {
+		return p + 1
+	}
+	return v.decodeRest(d, t-b.Peek(p), p, depth)
+}
+
+func (v *Sparse) decodeRest(d *_decoder_every, t, p, depth int) int {
+	b := d.Bytes
+	for p >= 0 && depth > 0 {
+		t, p = d.Next(b, p, t)
+		switch t {
+		case 1<<4 | wire.List:
+			p = v.readRows(d, d.Base(), p, depth)
+		case wire.Stop:
+			return p
+		default:
+			p = d.Other(b, p, t, depth, nil)
+		}
+	}
+	return d.Fail(&_layoutSparse, t, p)
+}
+
+func (v *Sparse) readRows(d *_decoder_every, b wire.Base, p, depth int) int {
+	var s0 []Optionals
+	if n := d.ShortList(b, p, wire.Struct); d.ofOptionals.Has(n) {
+		s0, p = d.ofOptionals.Take(n), p+1
+	} else {
+		s0, p = d.ofOptionals.GrowList(d.Reader, d.Bytes, p, wire.Struct)
+		if p < 0 {
+			return p
+		}
+	}
+	v.Rows = s0
+	for i0 := range s0 {
+		p = s0[i0].decode(d, b, p, depth-1)
+		if p < 0 {
+			return d.In(i0, p)
+		}
+	}
+	return p
+}
+
+// EncodeThrift is for package compact to call.
+func (v *Sparse) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
+	if v == nil {
+		return nil, 0, wire.ErrNil
+	}
+	b = wire.Reserve(b, p, 16)
+	p = wire.PutByte(b, p, 1<<4|wire.List)
+	{
+		s0 := v.Rows
+		p = wire.PutList(b, p, len(s0), wire.Struct)
+		for i0 := range s0 {
+			b, p, _ = s0[i0].EncodeThrift(b, p, 0)
 		}
 		b = wire.Reserve(b, p, 1)
 	}
