@@ -1,16 +1,15 @@
-// Package compact reads and writes Thrift's compact protocol.
+// Package compact reads and writes Thrift's compact protocol, and through a
+// [Protocol] its binary and JSON protocols.
 //
 // It works on the structs that thriftgen generates from Thrift IDL. [Marshal]
 // and [Unmarshal] are the simple way in. [Append] and a [Decoder] do the same
-// jobs without allocating. [Walk] reads any message without its IDL.
+// jobs without allocating. A [Reader] reads many structs from a stream. [Walk]
+// reads any compact message without its IDL.
 package compact
 
 import (
-	"bytes"
-	"cmp"
 	"fmt"
 	"math"
-	"sync"
 
 	"github.com/colophon/colophon/compact/wire"
 )
@@ -60,16 +59,21 @@ func Marshal(v Struct) ([]byte, error) { return Append(nil, v) }
 // dst.
 func Append(dst []byte, v Struct) ([]byte, error) {
 	if v == nil {
-		return dst, fmt.Errorf("compact: encoding %T: %w", v, wire.ErrNil)
+		return dst, encodingError(v, wire.ErrNil)
 	}
-	spare := dst[len(dst):cap(dst)]
-	b, n, err := v.EncodeThrift(spare, 0, maxEncodeDepth)
+	b, n, err := v.EncodeThrift(dst[len(dst):cap(dst)], 0, maxEncodeDepth)
+	if err != nil {
+		return dst, encodingError(v, err)
+	}
+	return appendEncoded(dst, b, n, v)
+}
+
+// appendEncoded appends b[:n], where b is dst's spare capacity or else scratch space.
+func appendEncoded(dst, b []byte, n int, v Struct) ([]byte, error) {
 	switch {
-	case err != nil:
-		return dst, fmt.Errorf("compact: encoding %T: %w", v, err)
 	case n > maxMessage:
-		return dst, fmt.Errorf("compact: encoding %T: %d bytes: %w", v, n, ErrLimit)
-	case len(b) == len(spare):
+		return dst, tooLong(v, n)
+	case len(b) == cap(dst)-len(dst):
 		return dst[:len(dst)+n], nil
 	}
 	dst = append(dst, b[:n]...)
@@ -77,51 +81,10 @@ func Append(dst []byte, v Struct) ([]byte, error) {
 	return dst, nil
 }
 
-var decoders = sync.Pool{New: func() any { return &Decoder{r: wire.Reader{GiveAway: true}} }}
+func encodingError(v Struct, err error) error { return fmt.Errorf("compact: encoding %T: %w", v, err) }
 
-// Unmarshal reads one struct from the front of data into v, with the default
+func tooLong(v Struct, n int) error { return encodingError(v, fmt.Errorf("%d bytes: %w", n, ErrLimit)) }
+
+// Unmarshal reads data, which must be exactly one struct, into v, with the default
 // limits of a [Decoder]. v does not refer to data afterwards.
-func Unmarshal(data []byte, v Struct) error {
-	d := decoders.Get().(*Decoder)
-	_, err := d.Decode(bytes.Clone(data), v)
-	d.r.Release()
-	decoders.Put(d)
-	return err
-}
-
-// A Decoder decodes messages one after another into memory that it reuses. The
-// zero value is ready. A Decoder must not be copied after its first use, nor
-// used by two goroutines at once.
-type Decoder struct {
-	// MaxDepth limits nesting. A struct is one level, and so is a container
-	// directly inside another container. 0 means 64.
-	MaxDepth int
-	// MaxMemory limits the bytes allocated for one message. 0 means 1 MiB plus
-	// 64 times the length of the input.
-	MaxMemory int64
-
-	r wire.Reader
-}
-
-// Decode reads one struct from the front of data into v, replacing all that v
-// held, and returns its length. It allocates nothing once warm.
-//
-// The result borrows from data and from d until d's next call; its Clone method
-// makes a copy to keep. Errors are of type [*Error], and leave v zero.
-// Input that ends early matches [io.ErrUnexpectedEOF].
-func (d *Decoder) Decode(data []byte, v Struct) (n int, err error) {
-	if v == nil {
-		return 0, &Error{Err: wire.ErrNil}
-	}
-	d.r.Start(d.MaxMemory)
-	n = v.DecodeThrift(&d.r, data, 0, cmp.Or(d.MaxDepth, wire.MaxDepth))
-	if n < 0 {
-		return 0, d.failure(data, n)
-	}
-	return n, nil
-}
-
-func (d *Decoder) failure(data []byte, p int) error {
-	offset, path, cause := d.r.Failure(data, p)
-	return &Error{Offset: offset, Path: path, Err: cause}
-}
+func Unmarshal(data []byte, v Struct) error { return Compact.Unmarshal(data, v) }

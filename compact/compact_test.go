@@ -223,7 +223,7 @@ func TestRepeatedStructReplaces(t *testing.T) {
 	in := marshal(t, &every.Every{Containers: &every.Containers{Flags: []bool{true}}})
 	in = slices.Concat(in[:len(in)-1], unhex("0c 06 00 00"), padding)
 	var v every.Every
-	if err := compact.Unmarshal(in, &v); err != nil || v.Containers.Flags != nil {
+	if _, err := new(compact.Decoder).Decode(in, &v); err != nil || v.Containers.Flags != nil {
 		t.Errorf("got %v, %v", v.Containers, err)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 )
 
 // A Table describes a generated struct to code that serves all structs. What the
@@ -28,6 +29,9 @@ type Table struct {
 	Default func(v any, id int16) int64
 	// Unknown finds the unknown fields of the struct v. It is nil if none are kept.
 	Unknown func(v any) *Unknown
+
+	// Plan is where the binary protocol keeps what it derives from the table.
+	Plan atomic.Value
 
 	once   sync.Once
 	fields []Member

@@ -18,7 +18,7 @@ func Example() {
 		log.Fatal(err)
 	}
 	var header carbondata.FileHeader
-	if err := compact.Unmarshal(file, &header); err != nil {
+	if _, err := new(compact.Decoder).Decode(file, &header); err != nil {
 		log.Fatal(err)
 	}
 	first := header.ColumnSchema[0]

@@ -15,7 +15,6 @@ import (
 	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -156,7 +155,7 @@ func (f *File) Footer() (*parquet.FileMetaData, error) {
 	meta := new(parquet.FileMetaData)
 	footer, err := new(footerCache).read(f, 0, f.footerSize)
 	if err == nil {
-		err = thriftError(compact.Unmarshal(footer, meta))
+		err = unmarshalFront(footer, meta)
 	}
 	if err != nil {
 		return nil, fault.InPart(fault.AtOffset(err, f.dataEnd), "footer")

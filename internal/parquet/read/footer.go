@@ -1,6 +1,7 @@
 package read
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -28,6 +29,12 @@ func thriftError(err error) error {
 		return fault.Limit("%v", err)
 	}
 	return fault.Corrupt("%v", err)
+}
+
+// unmarshalFront is compact.Unmarshal for a struct that padding or a signature may follow.
+func unmarshalFront(b []byte, v compact.Struct) error {
+	_, err := new(compact.Decoder).Decode(bytes.Clone(b), v)
+	return thriftError(err)
 }
 
 // A footerScanner goes once through a FileMetaData. It builds the schema, notes

@@ -180,7 +180,7 @@ func (f *File) LeafEncrypted(leaf int) (bool, error) {
 // file's footer is always held.
 func (f *File) decodeChunk(c *parquet.ColumnChunk, group, leaf int) error {
 	starts := f.chunks[group][f.leaves[leaf].column:]
-	return f.inChunk(thriftError(compact.Unmarshal(f.footer[starts[0]:starts[1]], c)), group, leaf)
+	return f.inChunk(unmarshalFront(f.footer[starts[0]:starts[1]], c), group, leaf)
 }
 
 // ordinal returns the number of a row group in the AAD of its modules.
@@ -217,7 +217,7 @@ func (f *File) unlock(c *parquet.ColumnChunk, group, leaf int) (key *crypt.Key, 
 			return nil, err
 		}
 		c.MetaData = new(parquet.ColumnMetaData)
-		return key, thriftError(compact.Unmarshal(plain, c.MetaData))
+		return key, unmarshalFront(plain, c.MetaData)
 	}
 	return key, nil
 }

@@ -324,7 +324,7 @@ func (c *copier) decode(offset compact.Optional[int64], length compact.Optional[
 	if err != nil {
 		return nil, err
 	}
-	if err := compact.Unmarshal(b, v); err != nil {
+	if _, err := new(compact.Decoder).Decode(slices.Clone(b), v); err != nil {
 		return nil, fault.AtOffset(fault.Corrupt("page index: %v", err), offset.Value)
 	}
 	return b, nil

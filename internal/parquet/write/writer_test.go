@@ -184,7 +184,7 @@ func TestPagesStartAtRows(t *testing.T) {
 		var values int64
 		for _, p := range offsets.PageLocations {
 			var h parquet.PageHeader
-			must.Succeed(t, compact.Unmarshal(file[p.Offset:], &h))
+			must.Get(new(compact.Decoder).Decode(file[p.Offset:], &h))
 			if values != 3*p.FirstRowIndex {
 				t.Fatalf("a page starts at value %d and row %d", values, p.FirstRowIndex)
 			}
@@ -219,7 +219,7 @@ func TestDictionaryGivesWay(t *testing.T) {
 	for _, g := range groups {
 		m := g.Columns[0].MetaData
 		var h parquet.PageHeader
-		must.Succeed(t, compact.Unmarshal(file[m.DictionaryPageOffset.Value:], &h))
+		must.Get(new(compact.Decoder).Decode(file[m.DictionaryPageOffset.Value:], &h))
 		if len(m.EncodingStats) != 3 || m.EncodingStats[2].Encoding != parquet.EncodingPlain || h.UncompressedPageSize > 128 {
 			t.Errorf("a dictionary of %d bytes, and the pages %v", h.UncompressedPageSize, m.EncodingStats)
 		}
