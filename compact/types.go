@@ -3,7 +3,6 @@ package compact
 import (
 	"bytes"
 	"encoding/hex"
-	"encoding/json"
 	"fmt"
 )
 
@@ -22,20 +21,6 @@ func (o Optional[T]) String() string {
 		return "<absent>"
 	}
 	return fmt.Sprint(o.Value)
-}
-
-// MarshalJSON gives the value, or null.
-func (o Optional[T]) MarshalJSON() ([]byte, error) {
-	if !o.Valid {
-		return []byte("null"), nil
-	}
-	return json.Marshal(o.Value)
-}
-
-// UnmarshalJSON reads a value, or null.
-func (o *Optional[T]) UnmarshalJSON(text []byte) error {
-	*o = Optional[T]{Valid: string(text) != "null"}
-	return json.Unmarshal(text, &o.Value)
 }
 
 // An Entry is a key and its value. A Thrift map is a slice of them, in wire order.

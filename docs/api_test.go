@@ -150,7 +150,8 @@ func contract(line string) string {
 }
 
 // unannounced returns the listed lines that are gone or changed, and that the
-// changelog does not name. The name of a type that is gone covers its members.
+// changelog does not name. The name of a type that is gone covers its members,
+// and "p.*.M" the member M of every type in p.
 func unannounced(listed, now []string, changelog string) (lines []string) {
 	contracts, names := map[string]bool{}, map[string]bool{}
 	for _, line := range now {
@@ -164,7 +165,8 @@ func unannounced(listed, now []string, changelog string) (lines []string) {
 			continue
 		}
 		owner := strings.TrimSuffix(name, path.Ext(name))
-		if strings.Count(name, ".") == 2 && !names[owner] && announced(owner) {
+		pkg, _, _ := strings.Cut(name, ".")
+		if strings.Count(name, ".") == 2 && (!names[owner] && announced(owner) || announced(pkg+".*"+path.Ext(name))) {
 			continue
 		}
 		lines = append(lines, line)
@@ -233,6 +235,8 @@ func TestAPIRemovalsNeedTheChangelog(t *testing.T) {
 		{"channel", changed("chan int", "int"), "", false},
 		{"parameter's name", changed("name", "path"), "", true},
 		{"named method", []string{open, typ, limit}, "`p.T.Close`", true},
+		{"method of every type", []string{open, typ, limit}, "`p.*.Close`", true},
+		{"another method of every type", []string{open, typ, limit}, "`p.*.Open` and `q.*.Close`", false},
 		{"method of a type that stays", []string{open, typ, limit}, "`p.T`", false},
 		{"type with its methods", []string{open, limit}, "`p.T`", true},
 		{"flag", []string{open, method, typ}, "`--limit` and `tool agg --limit`", false},

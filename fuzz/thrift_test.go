@@ -72,7 +72,7 @@ func FuzzThriftDecode(f *testing.F) {
 		if n, err := d.Decode(encoded, v); err != nil || n != len(encoded) || !thrifttest.Equal(v, first) {
 			t.Fatalf("%v\ncame back as %v, from %d of %d bytes: %v", first, v, n, len(encoded), err)
 		}
-		if _, err := json.Marshal(v); err != nil {
+		if _, err := json.Marshal(compact.PlainJSON(v)); err != nil {
 			t.Fatal(err)
 		}
 	})

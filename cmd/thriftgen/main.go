@@ -29,6 +29,7 @@ Flags:
   -I DIR               also search DIR for includes; may be repeated
   -import-prefix PATH  the import path of DIR (default: from the go.mod above it)
   -package NAME        put everything into this one package
+  -apache-paths        put namespace a.b.c into DIR/a/b/c, as Apache's compiler does
   -keep-unknown        structs keep fields that their IDL lacks, and write them back
   -allow-neg-keys      keep field ids below 1 as written, as Apache's flag does
   -check               write nothing; list the files that are missing or stale
@@ -54,6 +55,7 @@ type job struct {
 	out                    string
 	check, compat, version bool
 	paths                  []string
+	warnings               io.Writer
 }
 
 // run is the whole program, and returns its exit status.
@@ -70,6 +72,7 @@ func run(args []string, stdout, stderr io.Writer) int {
 		fmt.Fprintln(stdout, "thriftgen", version.String())
 		return 0
 	}
+	j.warnings = stderr
 	do := j.write
 	if j.compat {
 		do = j.compare
@@ -98,6 +101,7 @@ func parse(args []string) (j job, err error) {
 	})
 	flags.StringVar(&j.generate.ImportPrefix, "import-prefix", "", "")
 	flags.StringVar(&j.generate.Package, "package", "", "")
+	flags.BoolVar(&j.generate.ApachePaths, "apache-paths", false, "")
 	flags.BoolVar(&j.generate.KeepUnknown, "keep-unknown", false, "")
 	flags.BoolVar(&j.load.NegativeIDs, "allow-neg-keys", false, "")
 	flags.BoolVar(&j.check, "check", false, "")
@@ -127,6 +131,11 @@ func (j job) write() (findings []string, err error) {
 	files, err := idl.Load(j.paths, j.load)
 	if err != nil {
 		return nil, err
+	}
+	for _, f := range files {
+		for _, warning := range f.Warnings {
+			fmt.Fprintln(j.warnings, warning)
+		}
 	}
 	if j.generate.ImportPrefix == "" {
 		j.generate.ImportPrefix = gogen.ImportPath(j.out)

@@ -117,3 +117,31 @@ func TestCompat(t *testing.T) {
 	save(t, "v2/calc.thrift", strings.Replace(calc, "i32 b", "string b", 1))
 	expect(t, "-compat v1/top.thrift v2/top.thrift", 1, "v2/calc.thrift:4:13: Pair.b changes type from i32 to string")
 }
+
+func TestNamespacesThatEndAlike(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "go.mod", "module example\n")
+	save(t, "users.thrift", "namespace go acme.users.v1\nstruct Request {}")
+	save(t, "orders.thrift", "namespace go acme.orders.v1\ninclude 'users.thrift'\nstruct Request { 1: users.Request user }")
+	expect(t, "-out gen orders.thrift", 1, "orders.thrift:1:14: namespaces acme.orders.v1 and acme.users.v1, of users.thrift, would both be package v1; give -apache-paths")
+	expect(t, "-out gen -apache-paths -package all orders.thrift", 2, "does not go with")
+	expect(t, "-out gen -apache-paths orders.thrift", 0, "")
+	code := contents("gen")["gen/acme/orders/v1/orders_thrift.go"]
+	for _, want := range []string{"\npackage v1\n", `acme_users_v1 "example/gen/acme/users/v1"`, "type Request struct", "User *acme_users_v1.Request"} {
+		if !strings.Contains(code, want) {
+			t.Errorf("no %q in\n%.900s", want, code)
+		}
+	}
+}
+
+func TestWarnings(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for field, warning := range map[string]string{
+		`i8 n = 255`:                                  "a.thrift:1:22: warning: 255 does not fit in i8, and becomes -1",
+		`i8 n (go.tag = 'json:"m" db:n')`:             `warning: go.tag has " db:n", which is not of the form`,
+		`optional i64 n (go.tag = 'json:"n,string"')`: "warning: encoding/json does not apply the option string",
+	} {
+		save(t, "a.thrift", "struct S { 1: "+field+" }")
+		expect(t, "-out gen a.thrift", 0, warning)
+	}
+}

@@ -169,3 +169,12 @@ func (e Enum) Parse(text []byte, v *int32) error {
 	*v = int32(n)
 	return nil
 }
+
+// ParseJSON is [Enum.Parse] for a JSON string or number. It ignores null.
+func (e Enum) ParseJSON(text []byte, v *int32) error {
+	var name string
+	if string(text) != "null" && json.Unmarshal(text, &name) == nil {
+		return e.Parse([]byte(name), v)
+	}
+	return json.Unmarshal(text, v)
+}

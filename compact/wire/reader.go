@@ -87,9 +87,14 @@ func Use[T any](r *Reader, k Key) *T {
 		}
 	}
 	slabs := new(T)
+	r.keep(k, slabs)
+	return slabs
+}
+
+//go:noinline
+func (r *Reader) keep(k Key, slabs any) {
 	r.files = append(r.files, make([]any, max(int(k)+1-len(r.files), 0))...)
 	r.files[k] = slabs
-	return slabs
 }
 
 func (r *Reader) fail(p int, cause error) int {
@@ -103,6 +108,8 @@ func (r *Reader) fail(p int, cause error) int {
 func (r *Reader) TooDeep(p int) int { return r.fail(p, ErrDepth) }
 
 // Nil fails at p because there is no struct to decode into.
+//
+//go:noinline
 func (r *Reader) Nil(p int) int { return r.fail(p, ErrNil) }
 
 // badHeader is the tag of a field whose header is at fault.

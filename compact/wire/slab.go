@@ -14,10 +14,6 @@ type Slab[T any] struct {
 	chunk []T // the one in use: chunks[begun-1]
 	cursor
 	chunks [][]T
-	before int // elements in the chunks before this one
-	first  int // the offset at which the first chunk was allocated
-	input  int // the length of that input
-	last   usage
 }
 
 // A usage is what the last message to be given away took from a slab.
@@ -32,9 +28,14 @@ func (u usage) guess(n int) (values int64, ok bool) {
 	return (int64(u.values)*int64(n) + int64(u.input) - 1) / int64(u.input), true
 }
 
-// A cursor is the part of a slab that a Reader can reset without knowing its type.
+// A cursor is the part of a slab that does not depend on its type. A Reader resets it,
+// and its methods are compiled once, where a Slab's are compiled for each type.
 type cursor struct {
 	used, begun int
+	before      int // elements in the chunks before this one
+	first       int // the offset at which the first chunk was allocated
+	input       int // the length of that input
+	last        usage
 	slab        interface {
 		rewind()
 		release()
@@ -47,7 +48,10 @@ func (s *Slab[T]) rewind() {
 	s.before = 0
 }
 
-func (s *Slab[T]) release() { *s = Slab[T]{last: usage{s.before + s.used, s.input}} }
+func (s *Slab[T]) release() {
+	s.chunk, s.chunks = nil, nil
+	s.cursor = cursor{last: usage{s.before + s.used, s.input}}
+}
 
 // Has reports whether n values are left in the chunk, where n is 1 or from [Input.ShortList].
 func (s *Slab[T]) Has(n int) bool { return n < 15 && s.used+n < len(s.chunk) }
@@ -95,28 +99,44 @@ func (s *Slab[T]) list(in *Input, p int, elem byte) ([]T, int) {
 
 // GrowList reads the header of a list or set of elem, and lends its elements.
 func (s *Slab[T]) GrowList(r *Reader, b []byte, p int, elem byte) ([]T, int) {
-	got, n, next, err := ReadList(b, p)
-	if err != nil {
-		return nil, r.fail(next, err)
+	n, p := r.listOf(b, p, elem)
+	if p < 0 {
+		return nil, p
 	}
-	// fastparquet 0.8 calls every integer an i64. The varints are the same, and their range is checked.
-	if n > 0 && got != elem && (got != I64 || elem != I32) {
-		return nil, r.fail(p, fmt.Errorf("elements are %s, not %s", typeNames[got], typeNames[elem]))
-	}
-	return s.grow(r, b, next, n)
+	return s.grow(r, b, p, n)
 }
 
 // GrowMap reads the header of a map from key to elem, and lends its entries.
 func (s *Slab[T]) GrowMap(r *Reader, b []byte, p int, key, elem byte) ([]T, int) {
+	n, p := r.mapOf(b, p, key, elem)
+	if p < 0 {
+		return nil, p
+	}
+	return s.grow(r, b, p, n)
+}
+
+func (r *Reader) listOf(b []byte, p int, elem byte) (n, next int) {
+	got, n, next, err := ReadList(b, p)
+	if err != nil {
+		return 0, r.fail(next, err)
+	}
+	// fastparquet 0.8 calls every integer an i64. The varints are the same, and their range is checked.
+	if n > 0 && got != elem && (got != I64 || elem != I32) {
+		return 0, r.fail(p, fmt.Errorf("elements are %s, not %s", typeNames[got], typeNames[elem]))
+	}
+	return n, next
+}
+
+func (r *Reader) mapOf(b []byte, p int, key, elem byte) (n, next int) {
 	gotKey, gotElem, n, next, err := ReadMap(b, p)
 	if err != nil {
-		return nil, r.fail(next, err)
+		return 0, r.fail(next, err)
 	}
 	if n > 0 && (gotKey != key || gotElem != elem) {
-		return nil, r.fail(p, fmt.Errorf("entries are %s to %s, not %s to %s",
+		return 0, r.fail(p, fmt.Errorf("entries are %s to %s, not %s to %s",
 			typeNames[gotKey], typeNames[gotElem], typeNames[key], typeNames[elem]))
 	}
-	return s.grow(r, b, next, n)
+	return n, next
 }
 
 // grow lends n values, from another chunk if need be.
@@ -152,34 +172,45 @@ const maxGrowth = 16
 
 // allocate returns a new chunk of at least n values, or nil over the limit.
 func (s *Slab[T]) allocate(r *Reader, b []byte, p, n int) []T {
-	size, rest := max(sizeOf[T](), 1), int64(len(b)-p)
-	if r.Charge(b, p, int64(n)*size) < 0 {
+	n = s.chunkLength(r, b, p, n, max(sizeOf[T](), 1))
+	if n < 0 {
 		return nil
 	}
-	var spare int64
-	if s.slab == nil {
-		s.slab, s.first, s.input = s, p, len(b)
-		r.cursors = append(r.cursors, &s.cursor)
-		expected, ok := s.last.guess(len(b))
-		if !ok {
-			expected = min(rest/firstShare, min(rest/2, firstChunk)/size)
-		}
-		spare = max(expected-int64(n), 0)
-	} else {
-		// Expect the rest of the input to be like the part read so far.
-		lent := int64(s.before + s.used)
-		expected := lent * rest / int64(max(p-s.first, 1))
-		spare = max(min(expected+expected/64-int64(n), lent*maxGrowth), lent/16)
-	}
-	// A guess must leave the limit to what the message really needs.
-	left := r.limit(b) - r.charged
-	spare = min(spare, max((left-r.limit(b)/2)/2, left/64)/size)
-	r.charged += spare * size
-	chunk := make([]T, n+int(spare))
+	s.slab = s
+	chunk := make([]T, n)
 	if s.begun < len(s.chunks) {
 		s.chunks[s.begun] = chunk
 	} else if !r.GiveAway {
 		s.chunks = append(s.chunks, chunk)
 	}
 	return chunk
+}
+
+// chunkLength charges for a chunk of at least n values of size bytes, and returns
+// its length, or -1 over the limit.
+func (c *cursor) chunkLength(r *Reader, b []byte, p, n int, size int64) int {
+	if r.Charge(b, p, int64(n)*size) < 0 {
+		return -1
+	}
+	rest := int64(len(b) - p)
+	var spare int64
+	if c.slab == nil {
+		c.first, c.input = p, len(b)
+		r.cursors = append(r.cursors, c)
+		expected, ok := c.last.guess(len(b))
+		if !ok {
+			expected = min(rest/firstShare, min(rest/2, firstChunk)/size)
+		}
+		spare = max(expected-int64(n), 0)
+	} else {
+		// Expect the rest of the input to be like the part read so far.
+		lent := int64(c.before + c.used)
+		expected := lent * rest / int64(max(p-c.first, 1))
+		spare = max(min(expected+expected/64-int64(n), lent*maxGrowth), lent/16)
+	}
+	// A guess must leave the limit to what the message really needs.
+	left := r.limit(b) - r.charged
+	spare = min(spare, max((left-r.limit(b)/2)/2, left/64)/size)
+	r.charged += spare * size
+	return n + int(spare)
 }

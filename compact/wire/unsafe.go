@@ -24,22 +24,25 @@ func asString(b []byte) string { return *(*string)(unsafe.Pointer(&b)) }
 
 func sizeOf[T any]() int64 { return int64(unsafe.Sizeof(*new(T))) }
 
-func at(b []byte, p int) unsafe.Pointer { return unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), p) }
+// These have no helper for the address, since the compiler keeps the variables of every
+// inlined call, and in a large generated package those are much of its memory.
 
 // store is b[p] = c.
-func store(b []byte, p int, c byte) { *(*byte)(at(b, p)) = c }
+func store(b []byte, p int, c byte) { *(*byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), p)) = c }
 
 // store32 stores x at b[p:], lowest byte first.
-func store32(b []byte, p int, x uint32) { binary.LittleEndian.PutUint32((*[4]byte)(at(b, p))[:], x) }
+func store32(b []byte, p int, x uint32) {
+	binary.LittleEndian.PutUint32((*[4]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), p))[:], x)
+}
 
 // copy4 is copy(b[p+i:], s[i:i+4]).
 func copy4[S string | []byte](b []byte, p int, s S, i int) {
-	*(*[4]byte)(at(b, p+i)) = *(*[4]byte)(unsafe.Add(*(*unsafe.Pointer)(unsafe.Pointer(&s)), i))
+	*(*[4]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), p+i)) = *(*[4]byte)(unsafe.Add(*(*unsafe.Pointer)(unsafe.Pointer(&s)), i))
 }
 
 // copy8 is copy(b[p+i:], s[i:i+8]).
 func copy8[S string | []byte](b []byte, p int, s S, i int) {
-	*(*[8]byte)(at(b, p+i)) = *(*[8]byte)(unsafe.Add(*(*unsafe.Pointer)(unsafe.Pointer(&s)), i))
+	*(*[8]byte)(unsafe.Add(unsafe.Pointer(unsafe.SliceData(b)), p+i)) = *(*[8]byte)(unsafe.Add(*(*unsafe.Pointer)(unsafe.Pointer(&s)), i))
 }
 
 // loadBools is the reverse of storeBools.

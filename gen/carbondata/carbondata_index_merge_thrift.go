@@ -4,10 +4,6 @@
 package carbondata
 
 import (
-	"bytes"
-	"slices"
-	"strings"
-
 	"github.com/colophon/colophon/compact/wire"
 )
 
@@ -22,40 +18,16 @@ type MergedBlockIndexHeader struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *MergedBlockIndexHeader) Clone() *MergedBlockIndexHeader {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.FileNames = slices.Clone(c.FileNames)
-	for i0 := range c.FileNames {
-		c.FileNames[i0] = strings.Clone(c.FileNames[i0])
-	}
-	return &c
+	return _tableMergedBlockIndexHeader.Clone(v).(*MergedBlockIndexHeader)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *MergedBlockIndexHeader) Equal(o *MergedBlockIndexHeader) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.Equal(v.FileNames, o.FileNames)
+	return _tableMergedBlockIndexHeader.Equal(v, o)
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v MergedBlockIndexHeader) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v MergedBlockIndexHeader) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *MergedBlockIndexHeader) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("file_names").Open('[')
-	for i0 := range v.FileNames {
-		p.Item().String(v.FileNames[i0])
-	}
-	p.Close(']')
-	p.Close('}')
-}
+func (v MergedBlockIndexHeader) String() string { return _tableMergedBlockIndexHeader.Show(&v) }
 
 // MergedBlockIndex is the struct MergedBlockIndex.
 type MergedBlockIndex struct {
@@ -64,40 +36,14 @@ type MergedBlockIndex struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *MergedBlockIndex) Clone() *MergedBlockIndex {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.FileData = slices.Clone(c.FileData)
-	for i0 := range c.FileData {
-		c.FileData[i0] = slices.Clone(c.FileData[i0])
-	}
-	return &c
+	return _tableMergedBlockIndex.Clone(v).(*MergedBlockIndex)
 }
 
-// Equal reports whether v and o have the same encoding.
-func (v *MergedBlockIndex) Equal(o *MergedBlockIndex) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.EqualFunc(v.FileData, o.FileData, func(x, y []byte) bool { return bytes.Equal(x, y) })
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *MergedBlockIndex) Equal(o *MergedBlockIndex) bool { return _tableMergedBlockIndex.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v MergedBlockIndex) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v MergedBlockIndex) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *MergedBlockIndex) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("fileData").Open('[')
-	for i0 := range v.FileData {
-		p.Item().Binary(v.FileData[i0])
-	}
-	p.Close(']')
-	p.Close('}')
-}
+func (v MergedBlockIndex) String() string { return _tableMergedBlockIndex.Show(&v) }
 
 var _tableMergedBlockIndexHeader = wire.Table{Name: "MergedBlockIndexHeader", Nil: (*MergedBlockIndexHeader)(nil),
 	Spec: "1 required file_names list string",

@@ -4,9 +4,6 @@
 package carbondata
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/wire"
 )
@@ -17,89 +14,24 @@ const _ = wire.SupportsGeneratedCodeVersion2
 
 // IndexHeader is the struct IndexHeader.
 type IndexHeader struct {
-	Version         int32                           `json:"version"`
-	TableColumns    []ColumnSchema                  `json:"table_columns"`
-	SegmentInfo     SegmentInfo                     `json:"segment_info"`
-	BucketID        compact.Optional[int32]         `json:"bucket_id,omitzero"`
-	SchemaTimeStamp compact.Optional[int64]         `json:"schema_time_stamp,omitzero"`
-	IsSort          compact.Optional[bool]          `json:"is_sort,omitzero"`
-	HasChecksums    compact.Optional[bool]          `json:"has_checksums,omitzero"`
-	ExtraInfo       []compact.Entry[string, string] `json:"extra_info,omitzero"`
+	Version         int32                       `json:"version"`
+	TableColumns    []ColumnSchema              `json:"table_columns"`
+	SegmentInfo     SegmentInfo                 `json:"segment_info"`
+	BucketID        compact.Optional[int32]     `json:"bucket_id,omitzero"`
+	SchemaTimeStamp compact.Optional[int64]     `json:"schema_time_stamp,omitzero"`
+	IsSort          compact.Optional[bool]      `json:"is_sort,omitzero"`
+	HasChecksums    compact.Optional[bool]      `json:"has_checksums,omitzero"`
+	ExtraInfo       compact.Map[string, string] `json:"extra_info,omitzero"`
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *IndexHeader) Clone() *IndexHeader {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.TableColumns = slices.Clone(c.TableColumns)
-	for i0 := range c.TableColumns {
-		c.TableColumns[i0] = *c.TableColumns[i0].Clone()
-	}
-	c.SegmentInfo = *c.SegmentInfo.Clone()
-	c.ExtraInfo = slices.Clone(c.ExtraInfo)
-	for i0 := range c.ExtraInfo {
-		c.ExtraInfo[i0].Key = strings.Clone(c.ExtraInfo[i0].Key)
-		c.ExtraInfo[i0].Value = strings.Clone(c.ExtraInfo[i0].Value)
-	}
-	return &c
-}
+func (v *IndexHeader) Clone() *IndexHeader { return _tableIndexHeader.Clone(v).(*IndexHeader) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *IndexHeader) Equal(o *IndexHeader) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.Version == o.Version &&
-		slices.EqualFunc(v.TableColumns, o.TableColumns, func(x, y ColumnSchema) bool { return x.Equal(&y) }) &&
-		v.SegmentInfo.Equal(&o.SegmentInfo) &&
-		v.BucketID.Valid == o.BucketID.Valid && (!v.BucketID.Valid || v.BucketID.Value == o.BucketID.Value) &&
-		v.SchemaTimeStamp.Valid == o.SchemaTimeStamp.Valid && (!v.SchemaTimeStamp.Valid || v.SchemaTimeStamp.Value == o.SchemaTimeStamp.Value) &&
-		v.IsSort.Valid == o.IsSort.Valid && (!v.IsSort.Valid || v.IsSort.Value == o.IsSort.Value) &&
-		v.HasChecksums.Valid == o.HasChecksums.Valid && (!v.HasChecksums.Valid || v.HasChecksums.Value == o.HasChecksums.Value) &&
-		(v.ExtraInfo == nil) == (o.ExtraInfo == nil) && slices.EqualFunc(v.ExtraInfo, o.ExtraInfo, func(x, y compact.Entry[string, string]) bool { return x.Key == y.Key && x.Value == y.Value })
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *IndexHeader) Equal(o *IndexHeader) bool { return _tableIndexHeader.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v IndexHeader) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v IndexHeader) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *IndexHeader) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("version").Int(int64(v.Version))
-	p.Field("table_columns").Open('[')
-	for i0 := range v.TableColumns {
-		v.TableColumns[i0].print(p.Item())
-	}
-	p.Close(']')
-	v.SegmentInfo.print(p.Field("segment_info"))
-	if v.BucketID.Valid {
-		p.Field("bucket_id").Int(int64(v.BucketID.Value))
-	}
-	if v.SchemaTimeStamp.Valid {
-		p.Field("schema_time_stamp").Int(v.SchemaTimeStamp.Value)
-	}
-	if v.IsSort.Valid {
-		p.Field("is_sort").Bool(v.IsSort.Value)
-	}
-	if v.HasChecksums.Valid {
-		p.Field("has_checksums").Bool(v.HasChecksums.Value)
-	}
-	if v.ExtraInfo != nil {
-		p.Field("extra_info").Open('[')
-		for i0 := range v.ExtraInfo {
-			p.Item().Open('{')
-			p.Field("key").String(v.ExtraInfo[i0].Key)
-			p.Field("value").String(v.ExtraInfo[i0].Value)
-			p.Close('}')
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v IndexHeader) String() string { return _tableIndexHeader.Show(&v) }
 
 // BlockIndex is the struct BlockIndex.
 type BlockIndex struct {
@@ -112,18 +44,9 @@ type BlockIndex struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *BlockIndex) Clone() *BlockIndex {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.FileName = strings.Clone(c.FileName)
-	c.BlockIndex = *c.BlockIndex.Clone()
-	c.BlockletInfo = c.BlockletInfo.Clone()
-	return &c
-}
+func (v *BlockIndex) Clone() *BlockIndex { return _tableBlockIndex.Clone(v).(*BlockIndex) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *BlockIndex) Equal(o *BlockIndex) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -137,25 +60,7 @@ func (v *BlockIndex) Equal(o *BlockIndex) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BlockIndex) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BlockIndex) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BlockIndex) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("num_rows").Int(v.NumRows)
-	p.Field("file_name").String(v.FileName)
-	p.Field("offset").Int(v.Offset)
-	v.BlockIndex.print(p.Field("block_index"))
-	if v.BlockletInfo != nil {
-		v.BlockletInfo.print(p.Field("blocklet_info"))
-	}
-	if v.FileSize.Valid {
-		p.Field("file_size").Int(v.FileSize.Value)
-	}
-	p.Close('}')
-}
+func (v BlockIndex) String() string { return _tableBlockIndex.Show(&v) }
 
 var _tableIndexHeader = wire.Table{Name: "IndexHeader", Nil: (*IndexHeader)(nil),
 	Spec: "1 required version i32; 2 required table_columns list struct; 3 required segment_info struct; 4 optional bucket_id i32; 5 optional schema_time_stamp i64; 6 optional is_sort bool; 22 optional has_checksums bool; 23 optional extra_info map string string",

@@ -5,8 +5,6 @@ package carbondata
 
 import (
 	"bytes"
-	"slices"
-	"strings"
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/wire"
@@ -41,6 +39,11 @@ func (v SortState) MarshalText() ([]byte, error) { return []byte(v.String()), ni
 // UnmarshalText reads what String returns.
 func (v *SortState) UnmarshalText(text []byte) error { return _enumSortState.Parse(text, (*int32)(v)) }
 
+// UnmarshalJSON reads what String returns, or a number.
+func (v *SortState) UnmarshalJSON(text []byte) error {
+	return _enumSortState.ParseJSON(text, (*int32)(v))
+}
+
 // CompressionCodec is the enum CompressionCodec.
 type CompressionCodec int32
 
@@ -64,6 +67,11 @@ func (v CompressionCodec) MarshalText() ([]byte, error) { return []byte(v.String
 // UnmarshalText reads what String returns.
 func (v *CompressionCodec) UnmarshalText(text []byte) error {
 	return _enumCompressionCodec.Parse(text, (*int32)(v))
+}
+
+// UnmarshalJSON reads what String returns, or a number.
+func (v *CompressionCodec) UnmarshalJSON(text []byte) error {
+	return _enumCompressionCodec.ParseJSON(text, (*int32)(v))
 }
 
 // MutationType is the enum MutationType.
@@ -91,6 +99,11 @@ func (v *MutationType) UnmarshalText(text []byte) error {
 	return _enumMutationType.Parse(text, (*int32)(v))
 }
 
+// UnmarshalJSON reads what String returns, or a number.
+func (v *MutationType) UnmarshalJSON(text []byte) error {
+	return _enumMutationType.ParseJSON(text, (*int32)(v))
+}
+
 // SegmentInfo is the struct SegmentInfo.
 type SegmentInfo struct {
 	NumCols             int32   `json:"num_cols"`
@@ -98,40 +111,13 @@ type SegmentInfo struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *SegmentInfo) Clone() *SegmentInfo {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.ColumnCardinalities = slices.Clone(c.ColumnCardinalities)
-	return &c
-}
+func (v *SegmentInfo) Clone() *SegmentInfo { return _tableSegmentInfo.Clone(v).(*SegmentInfo) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *SegmentInfo) Equal(o *SegmentInfo) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.NumCols == o.NumCols &&
-		slices.Equal(v.ColumnCardinalities, o.ColumnCardinalities)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *SegmentInfo) Equal(o *SegmentInfo) bool { return _tableSegmentInfo.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v SegmentInfo) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v SegmentInfo) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *SegmentInfo) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("num_cols").Int(int64(v.NumCols))
-	p.Field("column_cardinalities").Open('[')
-	for i0 := range v.ColumnCardinalities {
-		p.Item().Int(int64(v.ColumnCardinalities[i0]))
-	}
-	p.Close(']')
-	p.Close('}')
-}
+func (v SegmentInfo) String() string { return _tableSegmentInfo.Show(&v) }
 
 // BlockletBTreeIndex is the struct BlockletBTreeIndex.
 type BlockletBTreeIndex struct {
@@ -141,16 +127,10 @@ type BlockletBTreeIndex struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *BlockletBTreeIndex) Clone() *BlockletBTreeIndex {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.StartKey = slices.Clone(c.StartKey)
-	c.EndKey = slices.Clone(c.EndKey)
-	return &c
+	return _tableBlockletBTreeIndex.Clone(v).(*BlockletBTreeIndex)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *BlockletBTreeIndex) Equal(o *BlockletBTreeIndex) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -160,17 +140,7 @@ func (v *BlockletBTreeIndex) Equal(o *BlockletBTreeIndex) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BlockletBTreeIndex) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BlockletBTreeIndex) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BlockletBTreeIndex) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("start_key").Binary(v.StartKey)
-	p.Field("end_key").Binary(v.EndKey)
-	p.Close('}')
-}
+func (v BlockletBTreeIndex) String() string { return _tableBlockletBTreeIndex.Show(&v) }
 
 // BlockletMinMaxIndex is the struct BlockletMinMaxIndex.
 type BlockletMinMaxIndex struct {
@@ -181,59 +151,16 @@ type BlockletMinMaxIndex struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *BlockletMinMaxIndex) Clone() *BlockletMinMaxIndex {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.MinValues = slices.Clone(c.MinValues)
-	for i0 := range c.MinValues {
-		c.MinValues[i0] = slices.Clone(c.MinValues[i0])
-	}
-	c.MaxValues = slices.Clone(c.MaxValues)
-	for i0 := range c.MaxValues {
-		c.MaxValues[i0] = slices.Clone(c.MaxValues[i0])
-	}
-	c.MinMaxPresence = slices.Clone(c.MinMaxPresence)
-	return &c
+	return _tableBlockletMinMaxIndex.Clone(v).(*BlockletMinMaxIndex)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *BlockletMinMaxIndex) Equal(o *BlockletMinMaxIndex) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.EqualFunc(v.MinValues, o.MinValues, func(x, y []byte) bool { return bytes.Equal(x, y) }) &&
-		slices.EqualFunc(v.MaxValues, o.MaxValues, func(x, y []byte) bool { return bytes.Equal(x, y) }) &&
-		(v.MinMaxPresence == nil) == (o.MinMaxPresence == nil) && slices.Equal(v.MinMaxPresence, o.MinMaxPresence)
+	return _tableBlockletMinMaxIndex.Equal(v, o)
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BlockletMinMaxIndex) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BlockletMinMaxIndex) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BlockletMinMaxIndex) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("min_values").Open('[')
-	for i0 := range v.MinValues {
-		p.Item().Binary(v.MinValues[i0])
-	}
-	p.Close(']')
-	p.Field("max_values").Open('[')
-	for i0 := range v.MaxValues {
-		p.Item().Binary(v.MaxValues[i0])
-	}
-	p.Close(']')
-	if v.MinMaxPresence != nil {
-		p.Field("min_max_presence").Open('[')
-		for i0 := range v.MinMaxPresence {
-			p.Item().Bool(v.MinMaxPresence[i0])
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v BlockletMinMaxIndex) String() string { return _tableBlockletMinMaxIndex.Show(&v) }
 
 // BlockletIndex is the struct BlockletIndex.
 type BlockletIndex struct {
@@ -242,17 +169,9 @@ type BlockletIndex struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *BlockletIndex) Clone() *BlockletIndex {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.MinMaxIndex = c.MinMaxIndex.Clone()
-	c.BTreeIndex = c.BTreeIndex.Clone()
-	return &c
-}
+func (v *BlockletIndex) Clone() *BlockletIndex { return _tableBlockletIndex.Clone(v).(*BlockletIndex) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *BlockletIndex) Equal(o *BlockletIndex) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -262,21 +181,7 @@ func (v *BlockletIndex) Equal(o *BlockletIndex) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BlockletIndex) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BlockletIndex) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BlockletIndex) print(p *wire.Printer) {
-	p.Open('{')
-	if v.MinMaxIndex != nil {
-		v.MinMaxIndex.print(p.Field("min_max_index"))
-	}
-	if v.BTreeIndex != nil {
-		v.BTreeIndex.print(p.Field("b_tree_index"))
-	}
-	p.Close('}')
-}
+func (v BlockletIndex) String() string { return _tableBlockletIndex.Show(&v) }
 
 // ChunkCompressionMeta is the struct ChunkCompressionMeta.
 type ChunkCompressionMeta struct {
@@ -288,15 +193,10 @@ type ChunkCompressionMeta struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *ChunkCompressionMeta) Clone() *ChunkCompressionMeta {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.CompressorName.Value = strings.Clone(c.CompressorName.Value)
-	return &c
+	return _tableChunkCompressionMeta.Clone(v).(*ChunkCompressionMeta)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *ChunkCompressionMeta) Equal(o *ChunkCompressionMeta) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -308,21 +208,7 @@ func (v *ChunkCompressionMeta) Equal(o *ChunkCompressionMeta) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v ChunkCompressionMeta) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v ChunkCompressionMeta) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *ChunkCompressionMeta) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("compression_codec").Name(v.CompressionCodec)
-	p.Field("total_uncompressed_size").Int(v.TotalUncompressedSize)
-	p.Field("total_compressed_size").Int(v.TotalCompressedSize)
-	if v.CompressorName.Valid {
-		p.Field("compressor_name").String(v.CompressorName.Value)
-	}
-	p.Close('}')
-}
+func (v ChunkCompressionMeta) String() string { return _tableChunkCompressionMeta.Show(&v) }
 
 // PresenceMeta is the struct PresenceMeta.
 type PresenceMeta struct {
@@ -331,16 +217,9 @@ type PresenceMeta struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *PresenceMeta) Clone() *PresenceMeta {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.PresentBitStream = slices.Clone(c.PresentBitStream)
-	return &c
-}
+func (v *PresenceMeta) Clone() *PresenceMeta { return _tablePresenceMeta.Clone(v).(*PresenceMeta) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *PresenceMeta) Equal(o *PresenceMeta) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -350,17 +229,7 @@ func (v *PresenceMeta) Equal(o *PresenceMeta) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v PresenceMeta) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v PresenceMeta) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *PresenceMeta) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("represents_presence").Bool(v.RepresentsPresence)
-	p.Field("present_bit_stream").Binary(v.PresentBitStream)
-	p.Close('}')
-}
+func (v PresenceMeta) String() string { return _tablePresenceMeta.Show(&v) }
 
 // DataChunk is the struct DataChunk.
 type DataChunk struct {
@@ -380,93 +249,13 @@ type DataChunk struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *DataChunk) Clone() *DataChunk {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.ChunkMeta = *c.ChunkMeta.Clone()
-	c.ColumnIDs = slices.Clone(c.ColumnIDs)
-	c.Presence = c.Presence.Clone()
-	c.Encoders = slices.Clone(c.Encoders)
-	c.EncoderMeta = slices.Clone(c.EncoderMeta)
-	for i0 := range c.EncoderMeta {
-		c.EncoderMeta[i0] = slices.Clone(c.EncoderMeta[i0])
-	}
-	return &c
-}
+func (v *DataChunk) Clone() *DataChunk { return _tableDataChunk.Clone(v).(*DataChunk) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *DataChunk) Equal(o *DataChunk) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.ChunkMeta.Equal(&o.ChunkMeta) &&
-		v.RowMajor == o.RowMajor &&
-		slices.Equal(v.ColumnIDs, o.ColumnIDs) &&
-		v.DataPageOffset == o.DataPageOffset &&
-		v.DataPageLength == o.DataPageLength &&
-		v.RowidPageOffset.Valid == o.RowidPageOffset.Valid && (!v.RowidPageOffset.Valid || v.RowidPageOffset.Value == o.RowidPageOffset.Value) &&
-		v.RowidPageLength.Valid == o.RowidPageLength.Valid && (!v.RowidPageLength.Valid || v.RowidPageLength.Value == o.RowidPageLength.Value) &&
-		v.RLEPageOffset.Valid == o.RLEPageOffset.Valid && (!v.RLEPageOffset.Valid || v.RLEPageOffset.Value == o.RLEPageOffset.Value) &&
-		v.RLEPageLength.Valid == o.RLEPageLength.Valid && (!v.RLEPageLength.Valid || v.RLEPageLength.Value == o.RLEPageLength.Value) &&
-		v.Presence.Equal(o.Presence) &&
-		v.SortState.Valid == o.SortState.Valid && (!v.SortState.Valid || v.SortState.Value == o.SortState.Value) &&
-		(v.Encoders == nil) == (o.Encoders == nil) && slices.Equal(v.Encoders, o.Encoders) &&
-		(v.EncoderMeta == nil) == (o.EncoderMeta == nil) && slices.EqualFunc(v.EncoderMeta, o.EncoderMeta, func(x, y []byte) bool { return bytes.Equal(x, y) })
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *DataChunk) Equal(o *DataChunk) bool { return _tableDataChunk.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v DataChunk) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v DataChunk) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *DataChunk) print(p *wire.Printer) {
-	p.Open('{')
-	v.ChunkMeta.print(p.Field("chunk_meta"))
-	p.Field("rowMajor").Bool(v.RowMajor)
-	p.Field("column_ids").Open('[')
-	for i0 := range v.ColumnIDs {
-		p.Item().Int(int64(v.ColumnIDs[i0]))
-	}
-	p.Close(']')
-	p.Field("data_page_offset").Int(v.DataPageOffset)
-	p.Field("data_page_length").Int(int64(v.DataPageLength))
-	if v.RowidPageOffset.Valid {
-		p.Field("rowid_page_offset").Int(v.RowidPageOffset.Value)
-	}
-	if v.RowidPageLength.Valid {
-		p.Field("rowid_page_length").Int(int64(v.RowidPageLength.Value))
-	}
-	if v.RLEPageOffset.Valid {
-		p.Field("rle_page_offset").Int(v.RLEPageOffset.Value)
-	}
-	if v.RLEPageLength.Valid {
-		p.Field("rle_page_length").Int(int64(v.RLEPageLength.Value))
-	}
-	if v.Presence != nil {
-		v.Presence.print(p.Field("presence"))
-	}
-	if v.SortState.Valid {
-		p.Field("sort_state").Name(v.SortState.Value)
-	}
-	if v.Encoders != nil {
-		p.Field("encoders").Open('[')
-		for i0 := range v.Encoders {
-			p.Item().Name(v.Encoders[i0])
-		}
-		p.Close(']')
-	}
-	if v.EncoderMeta != nil {
-		p.Field("encoder_meta").Open('[')
-		for i0 := range v.EncoderMeta {
-			p.Item().Binary(v.EncoderMeta[i0])
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v DataChunk) String() string { return _tableDataChunk.Show(&v) }
 
 // DataChunk2 is the struct DataChunk2.
 type DataChunk2 struct {
@@ -485,89 +274,13 @@ type DataChunk2 struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *DataChunk2) Clone() *DataChunk2 {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.ChunkMeta = *c.ChunkMeta.Clone()
-	c.Presence = c.Presence.Clone()
-	c.Encoders = slices.Clone(c.Encoders)
-	c.EncoderMeta = slices.Clone(c.EncoderMeta)
-	for i0 := range c.EncoderMeta {
-		c.EncoderMeta[i0] = slices.Clone(c.EncoderMeta[i0])
-	}
-	c.MinMax = c.MinMax.Clone()
-	return &c
-}
+func (v *DataChunk2) Clone() *DataChunk2 { return _tableDataChunk2.Clone(v).(*DataChunk2) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *DataChunk2) Equal(o *DataChunk2) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.ChunkMeta.Equal(&o.ChunkMeta) &&
-		v.RowMajor == o.RowMajor &&
-		v.DataPageLength == o.DataPageLength &&
-		v.RowidPageLength.Valid == o.RowidPageLength.Valid && (!v.RowidPageLength.Valid || v.RowidPageLength.Value == o.RowidPageLength.Value) &&
-		v.RLEPageLength.Valid == o.RLEPageLength.Valid && (!v.RLEPageLength.Valid || v.RLEPageLength.Value == o.RLEPageLength.Value) &&
-		v.Presence.Equal(o.Presence) &&
-		v.SortState.Valid == o.SortState.Valid && (!v.SortState.Valid || v.SortState.Value == o.SortState.Value) &&
-		(v.Encoders == nil) == (o.Encoders == nil) && slices.Equal(v.Encoders, o.Encoders) &&
-		(v.EncoderMeta == nil) == (o.EncoderMeta == nil) && slices.EqualFunc(v.EncoderMeta, o.EncoderMeta, func(x, y []byte) bool { return bytes.Equal(x, y) }) &&
-		v.MinMax.Equal(o.MinMax) &&
-		v.NumberOfRowsInpage.Valid == o.NumberOfRowsInpage.Valid && (!v.NumberOfRowsInpage.Valid || v.NumberOfRowsInpage.Value == o.NumberOfRowsInpage.Value) &&
-		v.CRC.Valid == o.CRC.Valid && (!v.CRC.Valid || v.CRC.Value == o.CRC.Value)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *DataChunk2) Equal(o *DataChunk2) bool { return _tableDataChunk2.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v DataChunk2) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v DataChunk2) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *DataChunk2) print(p *wire.Printer) {
-	p.Open('{')
-	v.ChunkMeta.print(p.Field("chunk_meta"))
-	p.Field("rowMajor").Bool(v.RowMajor)
-	p.Field("data_page_length").Int(int64(v.DataPageLength))
-	if v.RowidPageLength.Valid {
-		p.Field("rowid_page_length").Int(int64(v.RowidPageLength.Value))
-	}
-	if v.RLEPageLength.Valid {
-		p.Field("rle_page_length").Int(int64(v.RLEPageLength.Value))
-	}
-	if v.Presence != nil {
-		v.Presence.print(p.Field("presence"))
-	}
-	if v.SortState.Valid {
-		p.Field("sort_state").Name(v.SortState.Value)
-	}
-	if v.Encoders != nil {
-		p.Field("encoders").Open('[')
-		for i0 := range v.Encoders {
-			p.Item().Name(v.Encoders[i0])
-		}
-		p.Close(']')
-	}
-	if v.EncoderMeta != nil {
-		p.Field("encoder_meta").Open('[')
-		for i0 := range v.EncoderMeta {
-			p.Item().Binary(v.EncoderMeta[i0])
-		}
-		p.Close(']')
-	}
-	if v.MinMax != nil {
-		v.MinMax.print(p.Field("min_max"))
-	}
-	if v.NumberOfRowsInpage.Valid {
-		p.Field("numberOfRowsInpage").Int(int64(v.NumberOfRowsInpage.Value))
-	}
-	if v.CRC.Valid {
-		p.Field("crc").Int(int64(v.CRC.Value))
-	}
-	p.Close('}')
-}
+func (v DataChunk2) String() string { return _tableDataChunk2.Show(&v) }
 
 // DataChunk3 is the struct DataChunk3.
 type DataChunk3 struct {
@@ -578,64 +291,13 @@ type DataChunk3 struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *DataChunk3) Clone() *DataChunk3 {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.DataChunkList = slices.Clone(c.DataChunkList)
-	for i0 := range c.DataChunkList {
-		c.DataChunkList[i0] = *c.DataChunkList[i0].Clone()
-	}
-	c.PageOffset = slices.Clone(c.PageOffset)
-	c.PageLength = slices.Clone(c.PageLength)
-	c.LocalDictionary = c.LocalDictionary.Clone()
-	return &c
-}
+func (v *DataChunk3) Clone() *DataChunk3 { return _tableDataChunk3.Clone(v).(*DataChunk3) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *DataChunk3) Equal(o *DataChunk3) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.EqualFunc(v.DataChunkList, o.DataChunkList, func(x, y DataChunk2) bool { return x.Equal(&y) }) &&
-		(v.PageOffset == nil) == (o.PageOffset == nil) && slices.Equal(v.PageOffset, o.PageOffset) &&
-		(v.PageLength == nil) == (o.PageLength == nil) && slices.Equal(v.PageLength, o.PageLength) &&
-		v.LocalDictionary.Equal(o.LocalDictionary)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *DataChunk3) Equal(o *DataChunk3) bool { return _tableDataChunk3.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v DataChunk3) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v DataChunk3) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *DataChunk3) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("data_chunk_list").Open('[')
-	for i0 := range v.DataChunkList {
-		v.DataChunkList[i0].print(p.Item())
-	}
-	p.Close(']')
-	if v.PageOffset != nil {
-		p.Field("page_offset").Open('[')
-		for i0 := range v.PageOffset {
-			p.Item().Int(int64(v.PageOffset[i0]))
-		}
-		p.Close(']')
-	}
-	if v.PageLength != nil {
-		p.Field("page_length").Open('[')
-		for i0 := range v.PageLength {
-			p.Item().Int(int64(v.PageLength[i0]))
-		}
-		p.Close(']')
-	}
-	if v.LocalDictionary != nil {
-		v.LocalDictionary.print(p.Field("local_dictionary"))
-	}
-	p.Close('}')
-}
+func (v DataChunk3) String() string { return _tableDataChunk3.Show(&v) }
 
 // BlockletInfo is the struct BlockletInfo.
 type BlockletInfo struct {
@@ -644,45 +306,13 @@ type BlockletInfo struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *BlockletInfo) Clone() *BlockletInfo {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.ColumnDataChunks = slices.Clone(c.ColumnDataChunks)
-	for i0 := range c.ColumnDataChunks {
-		c.ColumnDataChunks[i0] = *c.ColumnDataChunks[i0].Clone()
-	}
-	return &c
-}
+func (v *BlockletInfo) Clone() *BlockletInfo { return _tableBlockletInfo.Clone(v).(*BlockletInfo) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *BlockletInfo) Equal(o *BlockletInfo) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.NumRows == o.NumRows &&
-		(v.ColumnDataChunks == nil) == (o.ColumnDataChunks == nil) && slices.EqualFunc(v.ColumnDataChunks, o.ColumnDataChunks, func(x, y DataChunk) bool { return x.Equal(&y) })
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *BlockletInfo) Equal(o *BlockletInfo) bool { return _tableBlockletInfo.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BlockletInfo) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BlockletInfo) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BlockletInfo) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("num_rows").Int(int64(v.NumRows))
-	if v.ColumnDataChunks != nil {
-		p.Field("column_data_chunks").Open('[')
-		for i0 := range v.ColumnDataChunks {
-			v.ColumnDataChunks[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v BlockletInfo) String() string { return _tableBlockletInfo.Show(&v) }
 
 // BlockletInfo2 is the struct BlockletInfo2.
 type BlockletInfo2 struct {
@@ -692,47 +322,13 @@ type BlockletInfo2 struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *BlockletInfo2) Clone() *BlockletInfo2 {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.ColumnDataChunksOffsets = slices.Clone(c.ColumnDataChunksOffsets)
-	c.ColumnDataChunksLength = slices.Clone(c.ColumnDataChunksLength)
-	return &c
-}
+func (v *BlockletInfo2) Clone() *BlockletInfo2 { return _tableBlockletInfo2.Clone(v).(*BlockletInfo2) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *BlockletInfo2) Equal(o *BlockletInfo2) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.NumRows == o.NumRows &&
-		slices.Equal(v.ColumnDataChunksOffsets, o.ColumnDataChunksOffsets) &&
-		slices.Equal(v.ColumnDataChunksLength, o.ColumnDataChunksLength)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *BlockletInfo2) Equal(o *BlockletInfo2) bool { return _tableBlockletInfo2.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BlockletInfo2) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BlockletInfo2) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BlockletInfo2) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("num_rows").Int(int64(v.NumRows))
-	p.Field("column_data_chunks_offsets").Open('[')
-	for i0 := range v.ColumnDataChunksOffsets {
-		p.Item().Int(v.ColumnDataChunksOffsets[i0])
-	}
-	p.Close(']')
-	p.Field("column_data_chunks_length").Open('[')
-	for i0 := range v.ColumnDataChunksLength {
-		p.Item().Int(int64(v.ColumnDataChunksLength[i0]))
-	}
-	p.Close(']')
-	p.Close('}')
-}
+func (v BlockletInfo2) String() string { return _tableBlockletInfo2.Show(&v) }
 
 // BlockletInfo3 is the struct BlockletInfo3.
 type BlockletInfo3 struct {
@@ -747,71 +343,13 @@ type BlockletInfo3 struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *BlockletInfo3) Clone() *BlockletInfo3 {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.ColumnDataChunksOffsets = slices.Clone(c.ColumnDataChunksOffsets)
-	c.ColumnDataChunksLength = slices.Clone(c.ColumnDataChunksLength)
-	c.RowCountInPage = slices.Clone(c.RowCountInPage)
-	c.ChunkHeaderCRC = slices.Clone(c.ChunkHeaderCRC)
-	return &c
-}
+func (v *BlockletInfo3) Clone() *BlockletInfo3 { return _tableBlockletInfo3.Clone(v).(*BlockletInfo3) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *BlockletInfo3) Equal(o *BlockletInfo3) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.NumRows == o.NumRows &&
-		slices.Equal(v.ColumnDataChunksOffsets, o.ColumnDataChunksOffsets) &&
-		slices.Equal(v.ColumnDataChunksLength, o.ColumnDataChunksLength) &&
-		v.DimensionOffsets == o.DimensionOffsets &&
-		v.MeasureOffsets == o.MeasureOffsets &&
-		v.NumberNumberOfPages == o.NumberNumberOfPages &&
-		(v.RowCountInPage == nil) == (o.RowCountInPage == nil) && slices.Equal(v.RowCountInPage, o.RowCountInPage) &&
-		(v.ChunkHeaderCRC == nil) == (o.ChunkHeaderCRC == nil) && slices.Equal(v.ChunkHeaderCRC, o.ChunkHeaderCRC)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *BlockletInfo3) Equal(o *BlockletInfo3) bool { return _tableBlockletInfo3.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BlockletInfo3) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BlockletInfo3) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BlockletInfo3) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("num_rows").Int(int64(v.NumRows))
-	p.Field("column_data_chunks_offsets").Open('[')
-	for i0 := range v.ColumnDataChunksOffsets {
-		p.Item().Int(v.ColumnDataChunksOffsets[i0])
-	}
-	p.Close(']')
-	p.Field("column_data_chunks_length").Open('[')
-	for i0 := range v.ColumnDataChunksLength {
-		p.Item().Int(int64(v.ColumnDataChunksLength[i0]))
-	}
-	p.Close(']')
-	p.Field("dimension_offsets").Int(v.DimensionOffsets)
-	p.Field("measure_offsets").Int(v.MeasureOffsets)
-	p.Field("number_number_of_pages").Int(int64(v.NumberNumberOfPages))
-	if v.RowCountInPage != nil {
-		p.Field("row_count_in_page").Open('[')
-		for i0 := range v.RowCountInPage {
-			p.Item().Int(int64(v.RowCountInPage[i0]))
-		}
-		p.Close(']')
-	}
-	if v.ChunkHeaderCRC != nil {
-		p.Field("chunk_header_crc").Open('[')
-		for i0 := range v.ChunkHeaderCRC {
-			p.Item().Int(int64(v.ChunkHeaderCRC[i0]))
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v BlockletInfo3) String() string { return _tableBlockletInfo3.Show(&v) }
 
 // FileFooter is the struct FileFooter.
 type FileFooter struct {
@@ -826,182 +364,34 @@ type FileFooter struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *FileFooter) Clone() *FileFooter {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.TableColumns = slices.Clone(c.TableColumns)
-	for i0 := range c.TableColumns {
-		c.TableColumns[i0] = *c.TableColumns[i0].Clone()
-	}
-	c.SegmentInfo = *c.SegmentInfo.Clone()
-	c.BlockletIndexList = slices.Clone(c.BlockletIndexList)
-	for i0 := range c.BlockletIndexList {
-		c.BlockletIndexList[i0] = *c.BlockletIndexList[i0].Clone()
-	}
-	c.BlockletInfoList = slices.Clone(c.BlockletInfoList)
-	for i0 := range c.BlockletInfoList {
-		c.BlockletInfoList[i0] = *c.BlockletInfoList[i0].Clone()
-	}
-	c.BlockletInfoList2 = slices.Clone(c.BlockletInfoList2)
-	for i0 := range c.BlockletInfoList2 {
-		c.BlockletInfoList2[i0] = *c.BlockletInfoList2[i0].Clone()
-	}
-	c.Dictionary = c.Dictionary.Clone()
-	return &c
-}
+func (v *FileFooter) Clone() *FileFooter { return _tableFileFooter.Clone(v).(*FileFooter) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *FileFooter) Equal(o *FileFooter) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.Version == o.Version &&
-		v.NumRows == o.NumRows &&
-		slices.EqualFunc(v.TableColumns, o.TableColumns, func(x, y ColumnSchema) bool { return x.Equal(&y) }) &&
-		v.SegmentInfo.Equal(&o.SegmentInfo) &&
-		slices.EqualFunc(v.BlockletIndexList, o.BlockletIndexList, func(x, y BlockletIndex) bool { return x.Equal(&y) }) &&
-		(v.BlockletInfoList == nil) == (o.BlockletInfoList == nil) && slices.EqualFunc(v.BlockletInfoList, o.BlockletInfoList, func(x, y BlockletInfo) bool { return x.Equal(&y) }) &&
-		(v.BlockletInfoList2 == nil) == (o.BlockletInfoList2 == nil) && slices.EqualFunc(v.BlockletInfoList2, o.BlockletInfoList2, func(x, y BlockletInfo2) bool { return x.Equal(&y) }) &&
-		v.Dictionary.Equal(o.Dictionary)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *FileFooter) Equal(o *FileFooter) bool { return _tableFileFooter.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v FileFooter) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v FileFooter) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *FileFooter) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("version").Int(int64(v.Version))
-	p.Field("num_rows").Int(v.NumRows)
-	p.Field("table_columns").Open('[')
-	for i0 := range v.TableColumns {
-		v.TableColumns[i0].print(p.Item())
-	}
-	p.Close(']')
-	v.SegmentInfo.print(p.Field("segment_info"))
-	p.Field("blocklet_index_list").Open('[')
-	for i0 := range v.BlockletIndexList {
-		v.BlockletIndexList[i0].print(p.Item())
-	}
-	p.Close(']')
-	if v.BlockletInfoList != nil {
-		p.Field("blocklet_info_list").Open('[')
-		for i0 := range v.BlockletInfoList {
-			v.BlockletInfoList[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	if v.BlockletInfoList2 != nil {
-		p.Field("blocklet_info_list2").Open('[')
-		for i0 := range v.BlockletInfoList2 {
-			v.BlockletInfoList2[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	if v.Dictionary != nil {
-		v.Dictionary.print(p.Field("dictionary"))
-	}
-	p.Close('}')
-}
+func (v FileFooter) String() string { return _tableFileFooter.Show(&v) }
 
 // FileFooter3 is the struct FileFooter3.
 type FileFooter3 struct {
-	NumRows           int64                           `json:"num_rows"`
-	SegmentInfo       SegmentInfo                     `json:"segment_info"`
-	BlockletIndexList []BlockletIndex                 `json:"blocklet_index_list"`
-	BlockletInfoList3 []BlockletInfo3                 `json:"blocklet_info_list3,omitzero"`
-	Dictionary        *ColumnDictionaryChunk          `json:"dictionary,omitzero"`
-	IsSort            compact.Optional[bool]          `json:"is_sort,omitzero"`
-	ExtraInfo         []compact.Entry[string, string] `json:"extra_info,omitzero"`
-	HeaderCRC         compact.Optional[int32]         `json:"header_crc,omitzero"`
+	NumRows           int64                       `json:"num_rows"`
+	SegmentInfo       SegmentInfo                 `json:"segment_info"`
+	BlockletIndexList []BlockletIndex             `json:"blocklet_index_list"`
+	BlockletInfoList3 []BlockletInfo3             `json:"blocklet_info_list3,omitzero"`
+	Dictionary        *ColumnDictionaryChunk      `json:"dictionary,omitzero"`
+	IsSort            compact.Optional[bool]      `json:"is_sort,omitzero"`
+	ExtraInfo         compact.Map[string, string] `json:"extra_info,omitzero"`
+	HeaderCRC         compact.Optional[int32]     `json:"header_crc,omitzero"`
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *FileFooter3) Clone() *FileFooter3 {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.SegmentInfo = *c.SegmentInfo.Clone()
-	c.BlockletIndexList = slices.Clone(c.BlockletIndexList)
-	for i0 := range c.BlockletIndexList {
-		c.BlockletIndexList[i0] = *c.BlockletIndexList[i0].Clone()
-	}
-	c.BlockletInfoList3 = slices.Clone(c.BlockletInfoList3)
-	for i0 := range c.BlockletInfoList3 {
-		c.BlockletInfoList3[i0] = *c.BlockletInfoList3[i0].Clone()
-	}
-	c.Dictionary = c.Dictionary.Clone()
-	c.ExtraInfo = slices.Clone(c.ExtraInfo)
-	for i0 := range c.ExtraInfo {
-		c.ExtraInfo[i0].Key = strings.Clone(c.ExtraInfo[i0].Key)
-		c.ExtraInfo[i0].Value = strings.Clone(c.ExtraInfo[i0].Value)
-	}
-	return &c
-}
+func (v *FileFooter3) Clone() *FileFooter3 { return _tableFileFooter3.Clone(v).(*FileFooter3) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *FileFooter3) Equal(o *FileFooter3) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.NumRows == o.NumRows &&
-		v.SegmentInfo.Equal(&o.SegmentInfo) &&
-		slices.EqualFunc(v.BlockletIndexList, o.BlockletIndexList, func(x, y BlockletIndex) bool { return x.Equal(&y) }) &&
-		(v.BlockletInfoList3 == nil) == (o.BlockletInfoList3 == nil) && slices.EqualFunc(v.BlockletInfoList3, o.BlockletInfoList3, func(x, y BlockletInfo3) bool { return x.Equal(&y) }) &&
-		v.Dictionary.Equal(o.Dictionary) &&
-		v.IsSort.Valid == o.IsSort.Valid && (!v.IsSort.Valid || v.IsSort.Value == o.IsSort.Value) &&
-		(v.ExtraInfo == nil) == (o.ExtraInfo == nil) && slices.EqualFunc(v.ExtraInfo, o.ExtraInfo, func(x, y compact.Entry[string, string]) bool { return x.Key == y.Key && x.Value == y.Value }) &&
-		v.HeaderCRC.Valid == o.HeaderCRC.Valid && (!v.HeaderCRC.Valid || v.HeaderCRC.Value == o.HeaderCRC.Value)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *FileFooter3) Equal(o *FileFooter3) bool { return _tableFileFooter3.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v FileFooter3) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v FileFooter3) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *FileFooter3) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("num_rows").Int(v.NumRows)
-	v.SegmentInfo.print(p.Field("segment_info"))
-	p.Field("blocklet_index_list").Open('[')
-	for i0 := range v.BlockletIndexList {
-		v.BlockletIndexList[i0].print(p.Item())
-	}
-	p.Close(']')
-	if v.BlockletInfoList3 != nil {
-		p.Field("blocklet_info_list3").Open('[')
-		for i0 := range v.BlockletInfoList3 {
-			v.BlockletInfoList3[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	if v.Dictionary != nil {
-		v.Dictionary.print(p.Field("dictionary"))
-	}
-	if v.IsSort.Valid {
-		p.Field("is_sort").Bool(v.IsSort.Value)
-	}
-	if v.ExtraInfo != nil {
-		p.Field("extra_info").Open('[')
-		for i0 := range v.ExtraInfo {
-			p.Item().Open('{')
-			p.Field("key").String(v.ExtraInfo[i0].Key)
-			p.Field("value").String(v.ExtraInfo[i0].Value)
-			p.Close('}')
-		}
-		p.Close(']')
-	}
-	if v.HeaderCRC.Valid {
-		p.Field("header_crc").Int(int64(v.HeaderCRC.Value))
-	}
-	p.Close('}')
-}
+func (v FileFooter3) String() string { return _tableFileFooter3.Show(&v) }
 
 // FileHeader is the struct FileHeader.
 type FileHeader struct {
@@ -1016,69 +406,13 @@ type FileHeader struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *FileHeader) Clone() *FileHeader {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.ColumnSchema = slices.Clone(c.ColumnSchema)
-	for i0 := range c.ColumnSchema {
-		c.ColumnSchema[i0] = *c.ColumnSchema[i0].Clone()
-	}
-	c.SyncMarker = slices.Clone(c.SyncMarker)
-	c.CompressorName.Value = strings.Clone(c.CompressorName.Value)
-	return &c
-}
+func (v *FileHeader) Clone() *FileHeader { return _tableFileHeader.Clone(v).(*FileHeader) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *FileHeader) Equal(o *FileHeader) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.Version == o.Version &&
-		slices.EqualFunc(v.ColumnSchema, o.ColumnSchema, func(x, y ColumnSchema) bool { return x.Equal(&y) }) &&
-		v.IsFooterPresent.Valid == o.IsFooterPresent.Valid && (!v.IsFooterPresent.Valid || v.IsFooterPresent.Value == o.IsFooterPresent.Value) &&
-		v.TimeStamp.Valid == o.TimeStamp.Valid && (!v.TimeStamp.Valid || v.TimeStamp.Value == o.TimeStamp.Value) &&
-		v.IsSplitable.Valid == o.IsSplitable.Valid && (!v.IsSplitable.Valid || v.IsSplitable.Value == o.IsSplitable.Value) &&
-		(v.SyncMarker == nil) == (o.SyncMarker == nil) && bytes.Equal(v.SyncMarker, o.SyncMarker) &&
-		v.CompressorName.Valid == o.CompressorName.Valid && (!v.CompressorName.Valid || v.CompressorName.Value == o.CompressorName.Value) &&
-		v.HasChecksums.Valid == o.HasChecksums.Valid && (!v.HasChecksums.Valid || v.HasChecksums.Value == o.HasChecksums.Value)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *FileHeader) Equal(o *FileHeader) bool { return _tableFileHeader.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v FileHeader) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v FileHeader) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *FileHeader) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("version").Int(int64(v.Version))
-	p.Field("column_schema").Open('[')
-	for i0 := range v.ColumnSchema {
-		v.ColumnSchema[i0].print(p.Item())
-	}
-	p.Close(']')
-	if v.IsFooterPresent.Valid {
-		p.Field("is_footer_present").Bool(v.IsFooterPresent.Value)
-	}
-	if v.TimeStamp.Valid {
-		p.Field("time_stamp").Int(v.TimeStamp.Value)
-	}
-	if v.IsSplitable.Valid {
-		p.Field("is_splitable").Bool(v.IsSplitable.Value)
-	}
-	if v.SyncMarker != nil {
-		p.Field("sync_marker").Binary(v.SyncMarker)
-	}
-	if v.CompressorName.Valid {
-		p.Field("compressor_name").String(v.CompressorName.Value)
-	}
-	if v.HasChecksums.Valid {
-		p.Field("has_checksums").Bool(v.HasChecksums.Value)
-	}
-	p.Close('}')
-}
+func (v FileHeader) String() string { return _tableFileHeader.Show(&v) }
 
 // BlockletHeader is the struct BlockletHeader.
 type BlockletHeader struct {
@@ -1091,17 +425,10 @@ type BlockletHeader struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *BlockletHeader) Clone() *BlockletHeader {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.BlockletIndex = c.BlockletIndex.Clone()
-	c.BlockletInfo = *c.BlockletInfo.Clone()
-	c.Dictionary = c.Dictionary.Clone()
-	return &c
+	return _tableBlockletHeader.Clone(v).(*BlockletHeader)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *BlockletHeader) Equal(o *BlockletHeader) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1114,24 +441,7 @@ func (v *BlockletHeader) Equal(o *BlockletHeader) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BlockletHeader) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BlockletHeader) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BlockletHeader) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("blocklet_length").Int(int64(v.BlockletLength))
-	p.Field("mutation").Name(v.Mutation)
-	if v.BlockletIndex != nil {
-		v.BlockletIndex.print(p.Field("blocklet_index"))
-	}
-	v.BlockletInfo.print(p.Field("blocklet_info"))
-	if v.Dictionary != nil {
-		v.Dictionary.print(p.Field("dictionary"))
-	}
-	p.Close('}')
-}
+func (v BlockletHeader) String() string { return _tableBlockletHeader.Show(&v) }
 
 // LocalDictionaryChunk is the struct LocalDictionaryChunk.
 type LocalDictionaryChunk struct {
@@ -1142,17 +452,10 @@ type LocalDictionaryChunk struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *LocalDictionaryChunk) Clone() *LocalDictionaryChunk {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.DictionaryMeta = *c.DictionaryMeta.Clone()
-	c.DictionaryData = slices.Clone(c.DictionaryData)
-	c.DictionaryValues = slices.Clone(c.DictionaryValues)
-	return &c
+	return _tableLocalDictionaryChunk.Clone(v).(*LocalDictionaryChunk)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *LocalDictionaryChunk) Equal(o *LocalDictionaryChunk) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1163,18 +466,7 @@ func (v *LocalDictionaryChunk) Equal(o *LocalDictionaryChunk) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v LocalDictionaryChunk) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v LocalDictionaryChunk) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *LocalDictionaryChunk) print(p *wire.Printer) {
-	p.Open('{')
-	v.DictionaryMeta.print(p.Field("dictionary_meta"))
-	p.Field("dictionary_data").Binary(v.DictionaryData)
-	p.Field("dictionary_values").Binary(v.DictionaryValues)
-	p.Close('}')
-}
+func (v LocalDictionaryChunk) String() string { return _tableLocalDictionaryChunk.Show(&v) }
 
 // LocalDictionaryChunkMeta is the struct LocalDictionaryChunkMeta.
 type LocalDictionaryChunkMeta struct {
@@ -1184,47 +476,16 @@ type LocalDictionaryChunkMeta struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *LocalDictionaryChunkMeta) Clone() *LocalDictionaryChunkMeta {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Encoders = slices.Clone(c.Encoders)
-	c.EncoderMeta = slices.Clone(c.EncoderMeta)
-	for i0 := range c.EncoderMeta {
-		c.EncoderMeta[i0] = slices.Clone(c.EncoderMeta[i0])
-	}
-	return &c
+	return _tableLocalDictionaryChunkMeta.Clone(v).(*LocalDictionaryChunkMeta)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *LocalDictionaryChunkMeta) Equal(o *LocalDictionaryChunkMeta) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.Equal(v.Encoders, o.Encoders) &&
-		slices.EqualFunc(v.EncoderMeta, o.EncoderMeta, func(x, y []byte) bool { return bytes.Equal(x, y) })
+	return _tableLocalDictionaryChunkMeta.Equal(v, o)
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v LocalDictionaryChunkMeta) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v LocalDictionaryChunkMeta) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *LocalDictionaryChunkMeta) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("encoders").Open('[')
-	for i0 := range v.Encoders {
-		p.Item().Name(v.Encoders[i0])
-	}
-	p.Close(']')
-	p.Field("encoder_meta").Open('[')
-	for i0 := range v.EncoderMeta {
-		p.Item().Binary(v.EncoderMeta[i0])
-	}
-	p.Close(']')
-	p.Close('}')
-}
+func (v LocalDictionaryChunkMeta) String() string { return _tableLocalDictionaryChunkMeta.Show(&v) }
 
 var _tableSegmentInfo = wire.Table{Name: "SegmentInfo", Nil: (*SegmentInfo)(nil),
 	Spec: "1 required num_cols i32; 2 required column_cardinalities list i32",

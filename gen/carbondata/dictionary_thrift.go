@@ -4,9 +4,6 @@
 package carbondata
 
 import (
-	"bytes"
-	"slices"
-
 	"github.com/colophon/colophon/compact/wire"
 )
 
@@ -21,40 +18,16 @@ type ColumnDictionaryChunk struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *ColumnDictionaryChunk) Clone() *ColumnDictionaryChunk {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Values = slices.Clone(c.Values)
-	for i0 := range c.Values {
-		c.Values[i0] = slices.Clone(c.Values[i0])
-	}
-	return &c
+	return _tableColumnDictionaryChunk.Clone(v).(*ColumnDictionaryChunk)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *ColumnDictionaryChunk) Equal(o *ColumnDictionaryChunk) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.EqualFunc(v.Values, o.Values, func(x, y []byte) bool { return bytes.Equal(x, y) })
+	return _tableColumnDictionaryChunk.Equal(v, o)
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v ColumnDictionaryChunk) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v ColumnDictionaryChunk) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *ColumnDictionaryChunk) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("values").Open('[')
-	for i0 := range v.Values {
-		p.Item().Binary(v.Values[i0])
-	}
-	p.Close(']')
-	p.Close('}')
-}
+func (v ColumnDictionaryChunk) String() string { return _tableColumnDictionaryChunk.Show(&v) }
 
 var _tableColumnDictionaryChunk = wire.Table{Name: "ColumnDictionaryChunk", Nil: (*ColumnDictionaryChunk)(nil),
 	Spec: "1 default values list binary",

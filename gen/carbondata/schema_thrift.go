@@ -4,10 +4,6 @@
 package carbondata
 
 import (
-	"bytes"
-	"slices"
-	"strings"
-
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/wire"
 )
@@ -67,6 +63,11 @@ func (v DataType) MarshalText() ([]byte, error) { return []byte(v.String()), nil
 // UnmarshalText reads what String returns.
 func (v *DataType) UnmarshalText(text []byte) error { return _enumDataType.Parse(text, (*int32)(v)) }
 
+// UnmarshalJSON reads what String returns, or a number.
+func (v *DataType) UnmarshalJSON(text []byte) error {
+	return _enumDataType.ParseJSON(text, (*int32)(v))
+}
+
 // Encoding is the enum Encoding.
 type Encoding int32
 
@@ -118,6 +119,11 @@ func (v Encoding) MarshalText() ([]byte, error) { return []byte(v.String()), nil
 // UnmarshalText reads what String returns.
 func (v *Encoding) UnmarshalText(text []byte) error { return _enumEncoding.Parse(text, (*int32)(v)) }
 
+// UnmarshalJSON reads what String returns, or a number.
+func (v *Encoding) UnmarshalJSON(text []byte) error {
+	return _enumEncoding.ParseJSON(text, (*int32)(v))
+}
+
 // PartitionType is the enum PartitionType.
 type PartitionType int32
 
@@ -149,139 +155,40 @@ func (v *PartitionType) UnmarshalText(text []byte) error {
 	return _enumPartitionType.Parse(text, (*int32)(v))
 }
 
+// UnmarshalJSON reads what String returns, or a number.
+func (v *PartitionType) UnmarshalJSON(text []byte) error {
+	return _enumPartitionType.ParseJSON(text, (*int32)(v))
+}
+
 // ColumnSchema is the struct ColumnSchema.
 type ColumnSchema struct {
-	DataType                   DataType                        `json:"data_type"`
-	ColumnName                 string                          `json:"column_name"`
-	ColumnID                   string                          `json:"column_id"`
-	Columnar                   bool                            `json:"columnar"`
-	Encoders                   []Encoding                      `json:"encoders"`
-	Dimension                  bool                            `json:"dimension"`
-	ColumnGroupID              compact.Optional[int32]         `json:"column_group_id,omitzero"`
-	Scale                      compact.Optional[int32]         `json:"scale,omitzero"`
-	Precision                  compact.Optional[int32]         `json:"precision,omitzero"`
-	NumChild                   compact.Optional[int32]         `json:"num_child,omitzero"`
-	AggregateFunction          compact.Optional[string]        `json:"aggregate_function,omitzero"`
-	DefaultValue               []byte                          `json:"default_value,omitzero"`
-	ColumnProperties           []compact.Entry[string, string] `json:"columnProperties,omitzero"`
-	Invisible                  compact.Optional[bool]          `json:"invisible,omitzero"`
-	ColumnReferenceID          compact.Optional[string]        `json:"columnReferenceId,omitzero"`
-	SchemaOrdinal              compact.Optional[int32]         `json:"schemaOrdinal,omitzero"`
-	ParentColumnTableRelations []ParentColumnTableRelation     `json:"parentColumnTableRelations,omitzero"`
+	DataType                   DataType                    `json:"data_type"`
+	ColumnName                 string                      `json:"column_name"`
+	ColumnID                   string                      `json:"column_id"`
+	Columnar                   bool                        `json:"columnar"`
+	Encoders                   []Encoding                  `json:"encoders"`
+	Dimension                  bool                        `json:"dimension"`
+	ColumnGroupID              compact.Optional[int32]     `json:"column_group_id,omitzero"`
+	Scale                      compact.Optional[int32]     `json:"scale,omitzero"`
+	Precision                  compact.Optional[int32]     `json:"precision,omitzero"`
+	NumChild                   compact.Optional[int32]     `json:"num_child,omitzero"`
+	AggregateFunction          compact.Optional[string]    `json:"aggregate_function,omitzero"`
+	DefaultValue               []byte                      `json:"default_value,omitzero"`
+	ColumnProperties           compact.Map[string, string] `json:"columnProperties,omitzero"`
+	Invisible                  compact.Optional[bool]      `json:"invisible,omitzero"`
+	ColumnReferenceID          compact.Optional[string]    `json:"columnReferenceId,omitzero"`
+	SchemaOrdinal              compact.Optional[int32]     `json:"schemaOrdinal,omitzero"`
+	ParentColumnTableRelations []ParentColumnTableRelation `json:"parentColumnTableRelations,omitzero"`
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *ColumnSchema) Clone() *ColumnSchema {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.ColumnName = strings.Clone(c.ColumnName)
-	c.ColumnID = strings.Clone(c.ColumnID)
-	c.Encoders = slices.Clone(c.Encoders)
-	c.AggregateFunction.Value = strings.Clone(c.AggregateFunction.Value)
-	c.DefaultValue = slices.Clone(c.DefaultValue)
-	c.ColumnProperties = slices.Clone(c.ColumnProperties)
-	for i0 := range c.ColumnProperties {
-		c.ColumnProperties[i0].Key = strings.Clone(c.ColumnProperties[i0].Key)
-		c.ColumnProperties[i0].Value = strings.Clone(c.ColumnProperties[i0].Value)
-	}
-	c.ColumnReferenceID.Value = strings.Clone(c.ColumnReferenceID.Value)
-	c.ParentColumnTableRelations = slices.Clone(c.ParentColumnTableRelations)
-	for i0 := range c.ParentColumnTableRelations {
-		c.ParentColumnTableRelations[i0] = *c.ParentColumnTableRelations[i0].Clone()
-	}
-	return &c
-}
+func (v *ColumnSchema) Clone() *ColumnSchema { return _tableColumnSchema.Clone(v).(*ColumnSchema) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *ColumnSchema) Equal(o *ColumnSchema) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.DataType == o.DataType &&
-		v.ColumnName == o.ColumnName &&
-		v.ColumnID == o.ColumnID &&
-		v.Columnar == o.Columnar &&
-		slices.Equal(v.Encoders, o.Encoders) &&
-		v.Dimension == o.Dimension &&
-		v.ColumnGroupID.Valid == o.ColumnGroupID.Valid && (!v.ColumnGroupID.Valid || v.ColumnGroupID.Value == o.ColumnGroupID.Value) &&
-		v.Scale.Valid == o.Scale.Valid && (!v.Scale.Valid || v.Scale.Value == o.Scale.Value) &&
-		v.Precision.Valid == o.Precision.Valid && (!v.Precision.Valid || v.Precision.Value == o.Precision.Value) &&
-		v.NumChild.Valid == o.NumChild.Valid && (!v.NumChild.Valid || v.NumChild.Value == o.NumChild.Value) &&
-		v.AggregateFunction.Valid == o.AggregateFunction.Valid && (!v.AggregateFunction.Valid || v.AggregateFunction.Value == o.AggregateFunction.Value) &&
-		(v.DefaultValue == nil) == (o.DefaultValue == nil) && bytes.Equal(v.DefaultValue, o.DefaultValue) &&
-		(v.ColumnProperties == nil) == (o.ColumnProperties == nil) && slices.EqualFunc(v.ColumnProperties, o.ColumnProperties, func(x, y compact.Entry[string, string]) bool { return x.Key == y.Key && x.Value == y.Value }) &&
-		v.Invisible.Valid == o.Invisible.Valid && (!v.Invisible.Valid || v.Invisible.Value == o.Invisible.Value) &&
-		v.ColumnReferenceID.Valid == o.ColumnReferenceID.Valid && (!v.ColumnReferenceID.Valid || v.ColumnReferenceID.Value == o.ColumnReferenceID.Value) &&
-		v.SchemaOrdinal.Valid == o.SchemaOrdinal.Valid && (!v.SchemaOrdinal.Valid || v.SchemaOrdinal.Value == o.SchemaOrdinal.Value) &&
-		(v.ParentColumnTableRelations == nil) == (o.ParentColumnTableRelations == nil) && slices.EqualFunc(v.ParentColumnTableRelations, o.ParentColumnTableRelations, func(x, y ParentColumnTableRelation) bool { return x.Equal(&y) })
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *ColumnSchema) Equal(o *ColumnSchema) bool { return _tableColumnSchema.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v ColumnSchema) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v ColumnSchema) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *ColumnSchema) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("data_type").Name(v.DataType)
-	p.Field("column_name").String(v.ColumnName)
-	p.Field("column_id").String(v.ColumnID)
-	p.Field("columnar").Bool(v.Columnar)
-	p.Field("encoders").Open('[')
-	for i0 := range v.Encoders {
-		p.Item().Name(v.Encoders[i0])
-	}
-	p.Close(']')
-	p.Field("dimension").Bool(v.Dimension)
-	if v.ColumnGroupID.Valid {
-		p.Field("column_group_id").Int(int64(v.ColumnGroupID.Value))
-	}
-	if v.Scale.Valid {
-		p.Field("scale").Int(int64(v.Scale.Value))
-	}
-	if v.Precision.Valid {
-		p.Field("precision").Int(int64(v.Precision.Value))
-	}
-	if v.NumChild.Valid {
-		p.Field("num_child").Int(int64(v.NumChild.Value))
-	}
-	if v.AggregateFunction.Valid {
-		p.Field("aggregate_function").String(v.AggregateFunction.Value)
-	}
-	if v.DefaultValue != nil {
-		p.Field("default_value").Binary(v.DefaultValue)
-	}
-	if v.ColumnProperties != nil {
-		p.Field("columnProperties").Open('[')
-		for i0 := range v.ColumnProperties {
-			p.Item().Open('{')
-			p.Field("key").String(v.ColumnProperties[i0].Key)
-			p.Field("value").String(v.ColumnProperties[i0].Value)
-			p.Close('}')
-		}
-		p.Close(']')
-	}
-	if v.Invisible.Valid {
-		p.Field("invisible").Bool(v.Invisible.Value)
-	}
-	if v.ColumnReferenceID.Valid {
-		p.Field("columnReferenceId").String(v.ColumnReferenceID.Value)
-	}
-	if v.SchemaOrdinal.Valid {
-		p.Field("schemaOrdinal").Int(int64(v.SchemaOrdinal.Value))
-	}
-	if v.ParentColumnTableRelations != nil {
-		p.Field("parentColumnTableRelations").Open('[')
-		for i0 := range v.ParentColumnTableRelations {
-			v.ParentColumnTableRelations[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v ColumnSchema) String() string { return _tableColumnSchema.Show(&v) }
 
 // SchemaEvolutionEntry is the struct SchemaEvolutionEntry.
 type SchemaEvolutionEntry struct {
@@ -293,61 +200,16 @@ type SchemaEvolutionEntry struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *SchemaEvolutionEntry) Clone() *SchemaEvolutionEntry {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Added = slices.Clone(c.Added)
-	for i0 := range c.Added {
-		c.Added[i0] = *c.Added[i0].Clone()
-	}
-	c.Removed = slices.Clone(c.Removed)
-	for i0 := range c.Removed {
-		c.Removed[i0] = *c.Removed[i0].Clone()
-	}
-	c.TableName.Value = strings.Clone(c.TableName.Value)
-	return &c
+	return _tableSchemaEvolutionEntry.Clone(v).(*SchemaEvolutionEntry)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *SchemaEvolutionEntry) Equal(o *SchemaEvolutionEntry) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.TimeStamp == o.TimeStamp &&
-		(v.Added == nil) == (o.Added == nil) && slices.EqualFunc(v.Added, o.Added, func(x, y ColumnSchema) bool { return x.Equal(&y) }) &&
-		(v.Removed == nil) == (o.Removed == nil) && slices.EqualFunc(v.Removed, o.Removed, func(x, y ColumnSchema) bool { return x.Equal(&y) }) &&
-		v.TableName.Valid == o.TableName.Valid && (!v.TableName.Valid || v.TableName.Value == o.TableName.Value)
+	return _tableSchemaEvolutionEntry.Equal(v, o)
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v SchemaEvolutionEntry) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v SchemaEvolutionEntry) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *SchemaEvolutionEntry) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("time_stamp").Int(v.TimeStamp)
-	if v.Added != nil {
-		p.Field("added").Open('[')
-		for i0 := range v.Added {
-			v.Added[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	if v.Removed != nil {
-		p.Field("removed").Open('[')
-		for i0 := range v.Removed {
-			v.Removed[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	if v.TableName.Valid {
-		p.Field("tableName").String(v.TableName.Value)
-	}
-	p.Close('}')
-}
+func (v SchemaEvolutionEntry) String() string { return _tableSchemaEvolutionEntry.Show(&v) }
 
 // SchemaEvolution is the struct SchemaEvolution.
 type SchemaEvolution struct {
@@ -356,40 +218,14 @@ type SchemaEvolution struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *SchemaEvolution) Clone() *SchemaEvolution {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.SchemaEvolutionHistory = slices.Clone(c.SchemaEvolutionHistory)
-	for i0 := range c.SchemaEvolutionHistory {
-		c.SchemaEvolutionHistory[i0] = *c.SchemaEvolutionHistory[i0].Clone()
-	}
-	return &c
+	return _tableSchemaEvolution.Clone(v).(*SchemaEvolution)
 }
 
-// Equal reports whether v and o have the same encoding.
-func (v *SchemaEvolution) Equal(o *SchemaEvolution) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.EqualFunc(v.SchemaEvolutionHistory, o.SchemaEvolutionHistory, func(x, y SchemaEvolutionEntry) bool { return x.Equal(&y) })
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *SchemaEvolution) Equal(o *SchemaEvolution) bool { return _tableSchemaEvolution.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v SchemaEvolution) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v SchemaEvolution) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *SchemaEvolution) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("schema_evolution_history").Open('[')
-	for i0 := range v.SchemaEvolutionHistory {
-		v.SchemaEvolutionHistory[i0].print(p.Item())
-	}
-	p.Close(']')
-	p.Close('}')
-}
+func (v SchemaEvolution) String() string { return _tableSchemaEvolution.Show(&v) }
 
 // PartitionInfo is the struct PartitionInfo.
 type PartitionInfo struct {
@@ -403,91 +239,13 @@ type PartitionInfo struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *PartitionInfo) Clone() *PartitionInfo {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.PartitionColumns = slices.Clone(c.PartitionColumns)
-	for i0 := range c.PartitionColumns {
-		c.PartitionColumns[i0] = *c.PartitionColumns[i0].Clone()
-	}
-	c.ListInfo = slices.Clone(c.ListInfo)
-	for i0 := range c.ListInfo {
-		c.ListInfo[i0] = slices.Clone(c.ListInfo[i0])
-		for i1 := range c.ListInfo[i0] {
-			c.ListInfo[i0][i1] = strings.Clone(c.ListInfo[i0][i1])
-		}
-	}
-	c.RangeInfo = slices.Clone(c.RangeInfo)
-	for i0 := range c.RangeInfo {
-		c.RangeInfo[i0] = strings.Clone(c.RangeInfo[i0])
-	}
-	c.PartitionIDs = slices.Clone(c.PartitionIDs)
-	return &c
-}
+func (v *PartitionInfo) Clone() *PartitionInfo { return _tablePartitionInfo.Clone(v).(*PartitionInfo) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *PartitionInfo) Equal(o *PartitionInfo) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.EqualFunc(v.PartitionColumns, o.PartitionColumns, func(x, y ColumnSchema) bool { return x.Equal(&y) }) &&
-		v.PartitionType == o.PartitionType &&
-		(v.ListInfo == nil) == (o.ListInfo == nil) && slices.EqualFunc(v.ListInfo, o.ListInfo, func(x, y []string) bool { return slices.Equal(x, y) }) &&
-		(v.RangeInfo == nil) == (o.RangeInfo == nil) && slices.Equal(v.RangeInfo, o.RangeInfo) &&
-		(v.PartitionIDs == nil) == (o.PartitionIDs == nil) && slices.Equal(v.PartitionIDs, o.PartitionIDs) &&
-		v.NumPartitions.Valid == o.NumPartitions.Valid && (!v.NumPartitions.Valid || v.NumPartitions.Value == o.NumPartitions.Value) &&
-		v.MaxPartition.Valid == o.MaxPartition.Valid && (!v.MaxPartition.Valid || v.MaxPartition.Value == o.MaxPartition.Value)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *PartitionInfo) Equal(o *PartitionInfo) bool { return _tablePartitionInfo.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v PartitionInfo) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v PartitionInfo) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *PartitionInfo) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("partition_columns").Open('[')
-	for i0 := range v.PartitionColumns {
-		v.PartitionColumns[i0].print(p.Item())
-	}
-	p.Close(']')
-	p.Field("partition_type").Name(v.PartitionType)
-	if v.ListInfo != nil {
-		p.Field("list_info").Open('[')
-		for i0 := range v.ListInfo {
-			p.Item().Open('[')
-			for i1 := range v.ListInfo[i0] {
-				p.Item().String(v.ListInfo[i0][i1])
-			}
-			p.Close(']')
-		}
-		p.Close(']')
-	}
-	if v.RangeInfo != nil {
-		p.Field("range_info").Open('[')
-		for i0 := range v.RangeInfo {
-			p.Item().String(v.RangeInfo[i0])
-		}
-		p.Close(']')
-	}
-	if v.PartitionIDs != nil {
-		p.Field("partition_ids").Open('[')
-		for i0 := range v.PartitionIDs {
-			p.Item().Int(int64(v.PartitionIDs[i0]))
-		}
-		p.Close(']')
-	}
-	if v.NumPartitions.Valid {
-		p.Field("num_partitions").Int(int64(v.NumPartitions.Value))
-	}
-	if v.MaxPartition.Valid {
-		p.Field("max_partition").Int(int64(v.MaxPartition.Value))
-	}
-	p.Close('}')
-}
+func (v PartitionInfo) String() string { return _tablePartitionInfo.Show(&v) }
 
 // BucketingInfo is the struct BucketingInfo.
 type BucketingInfo struct {
@@ -496,135 +254,33 @@ type BucketingInfo struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *BucketingInfo) Clone() *BucketingInfo {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.TableColumns = slices.Clone(c.TableColumns)
-	for i0 := range c.TableColumns {
-		c.TableColumns[i0] = *c.TableColumns[i0].Clone()
-	}
-	return &c
-}
+func (v *BucketingInfo) Clone() *BucketingInfo { return _tableBucketingInfo.Clone(v).(*BucketingInfo) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *BucketingInfo) Equal(o *BucketingInfo) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.EqualFunc(v.TableColumns, o.TableColumns, func(x, y ColumnSchema) bool { return x.Equal(&y) }) &&
-		v.NumberOfBuckets == o.NumberOfBuckets
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *BucketingInfo) Equal(o *BucketingInfo) bool { return _tableBucketingInfo.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BucketingInfo) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BucketingInfo) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BucketingInfo) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("table_columns").Open('[')
-	for i0 := range v.TableColumns {
-		v.TableColumns[i0].print(p.Item())
-	}
-	p.Close(']')
-	p.Field("number_of_buckets").Int(int64(v.NumberOfBuckets))
-	p.Close('}')
-}
+func (v BucketingInfo) String() string { return _tableBucketingInfo.Show(&v) }
 
 // TableSchema is the struct TableSchema.
 type TableSchema struct {
-	TableID           string                          `json:"table_id"`
-	TableColumns      []ColumnSchema                  `json:"table_columns"`
-	SchemaEvolution   SchemaEvolution                 `json:"schema_evolution"`
-	TableProperties   []compact.Entry[string, string] `json:"tableProperties,omitzero"`
-	BucketingInfo     *BucketingInfo                  `json:"bucketingInfo,omitzero"`
-	PartitionInfo     *PartitionInfo                  `json:"partitionInfo,omitzero"`
-	LongStringColumns []string                        `json:"long_string_columns,omitzero"`
+	TableID           string                      `json:"table_id"`
+	TableColumns      []ColumnSchema              `json:"table_columns"`
+	SchemaEvolution   SchemaEvolution             `json:"schema_evolution"`
+	TableProperties   compact.Map[string, string] `json:"tableProperties,omitzero"`
+	BucketingInfo     *BucketingInfo              `json:"bucketingInfo,omitzero"`
+	PartitionInfo     *PartitionInfo              `json:"partitionInfo,omitzero"`
+	LongStringColumns []string                    `json:"long_string_columns,omitzero"`
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *TableSchema) Clone() *TableSchema {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.TableID = strings.Clone(c.TableID)
-	c.TableColumns = slices.Clone(c.TableColumns)
-	for i0 := range c.TableColumns {
-		c.TableColumns[i0] = *c.TableColumns[i0].Clone()
-	}
-	c.SchemaEvolution = *c.SchemaEvolution.Clone()
-	c.TableProperties = slices.Clone(c.TableProperties)
-	for i0 := range c.TableProperties {
-		c.TableProperties[i0].Key = strings.Clone(c.TableProperties[i0].Key)
-		c.TableProperties[i0].Value = strings.Clone(c.TableProperties[i0].Value)
-	}
-	c.BucketingInfo = c.BucketingInfo.Clone()
-	c.PartitionInfo = c.PartitionInfo.Clone()
-	c.LongStringColumns = slices.Clone(c.LongStringColumns)
-	for i0 := range c.LongStringColumns {
-		c.LongStringColumns[i0] = strings.Clone(c.LongStringColumns[i0])
-	}
-	return &c
-}
+func (v *TableSchema) Clone() *TableSchema { return _tableTableSchema.Clone(v).(*TableSchema) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *TableSchema) Equal(o *TableSchema) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.TableID == o.TableID &&
-		slices.EqualFunc(v.TableColumns, o.TableColumns, func(x, y ColumnSchema) bool { return x.Equal(&y) }) &&
-		v.SchemaEvolution.Equal(&o.SchemaEvolution) &&
-		(v.TableProperties == nil) == (o.TableProperties == nil) && slices.EqualFunc(v.TableProperties, o.TableProperties, func(x, y compact.Entry[string, string]) bool { return x.Key == y.Key && x.Value == y.Value }) &&
-		v.BucketingInfo.Equal(o.BucketingInfo) &&
-		v.PartitionInfo.Equal(o.PartitionInfo) &&
-		(v.LongStringColumns == nil) == (o.LongStringColumns == nil) && slices.Equal(v.LongStringColumns, o.LongStringColumns)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *TableSchema) Equal(o *TableSchema) bool { return _tableTableSchema.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v TableSchema) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v TableSchema) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *TableSchema) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("table_id").String(v.TableID)
-	p.Field("table_columns").Open('[')
-	for i0 := range v.TableColumns {
-		v.TableColumns[i0].print(p.Item())
-	}
-	p.Close(']')
-	v.SchemaEvolution.print(p.Field("schema_evolution"))
-	if v.TableProperties != nil {
-		p.Field("tableProperties").Open('[')
-		for i0 := range v.TableProperties {
-			p.Item().Open('{')
-			p.Field("key").String(v.TableProperties[i0].Key)
-			p.Field("value").String(v.TableProperties[i0].Value)
-			p.Close('}')
-		}
-		p.Close(']')
-	}
-	if v.BucketingInfo != nil {
-		v.BucketingInfo.print(p.Field("bucketingInfo"))
-	}
-	if v.PartitionInfo != nil {
-		v.PartitionInfo.print(p.Field("partitionInfo"))
-	}
-	if v.LongStringColumns != nil {
-		p.Field("long_string_columns").Open('[')
-		for i0 := range v.LongStringColumns {
-			p.Item().String(v.LongStringColumns[i0])
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v TableSchema) String() string { return _tableTableSchema.Show(&v) }
 
 // RelationIdentifier is the struct RelationIdentifier.
 type RelationIdentifier struct {
@@ -635,17 +291,10 @@ type RelationIdentifier struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *RelationIdentifier) Clone() *RelationIdentifier {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.DatabaseName.Value = strings.Clone(c.DatabaseName.Value)
-	c.TableName = strings.Clone(c.TableName)
-	c.TableID = strings.Clone(c.TableID)
-	return &c
+	return _tableRelationIdentifier.Clone(v).(*RelationIdentifier)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *RelationIdentifier) Equal(o *RelationIdentifier) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -656,20 +305,7 @@ func (v *RelationIdentifier) Equal(o *RelationIdentifier) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v RelationIdentifier) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v RelationIdentifier) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *RelationIdentifier) print(p *wire.Printer) {
-	p.Open('{')
-	if v.DatabaseName.Valid {
-		p.Field("databaseName").String(v.DatabaseName.Value)
-	}
-	p.Field("tableName").String(v.TableName)
-	p.Field("tableId").String(v.TableID)
-	p.Close('}')
-}
+func (v RelationIdentifier) String() string { return _tableRelationIdentifier.Show(&v) }
 
 // ParentColumnTableRelation is the struct ParentColumnTableRelation.
 type ParentColumnTableRelation struct {
@@ -680,17 +316,10 @@ type ParentColumnTableRelation struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *ParentColumnTableRelation) Clone() *ParentColumnTableRelation {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.RelationIdentifier = *c.RelationIdentifier.Clone()
-	c.ColumnID = strings.Clone(c.ColumnID)
-	c.ColumnName = strings.Clone(c.ColumnName)
-	return &c
+	return _tableParentColumnTableRelation.Clone(v).(*ParentColumnTableRelation)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *ParentColumnTableRelation) Equal(o *ParentColumnTableRelation) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -701,18 +330,7 @@ func (v *ParentColumnTableRelation) Equal(o *ParentColumnTableRelation) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v ParentColumnTableRelation) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v ParentColumnTableRelation) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *ParentColumnTableRelation) print(p *wire.Printer) {
-	p.Open('{')
-	v.RelationIdentifier.print(p.Field("relationIdentifier"))
-	p.Field("columnId").String(v.ColumnID)
-	p.Field("columnName").String(v.ColumnName)
-	p.Close('}')
-}
+func (v ParentColumnTableRelation) String() string { return _tableParentColumnTableRelation.Show(&v) }
 
 // TableInfo is the struct TableInfo.
 type TableInfo struct {
@@ -721,44 +339,13 @@ type TableInfo struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *TableInfo) Clone() *TableInfo {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.FactTable = *c.FactTable.Clone()
-	c.AggregateTableList = slices.Clone(c.AggregateTableList)
-	for i0 := range c.AggregateTableList {
-		c.AggregateTableList[i0] = *c.AggregateTableList[i0].Clone()
-	}
-	return &c
-}
+func (v *TableInfo) Clone() *TableInfo { return _tableTableInfo.Clone(v).(*TableInfo) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *TableInfo) Equal(o *TableInfo) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.FactTable.Equal(&o.FactTable) &&
-		slices.EqualFunc(v.AggregateTableList, o.AggregateTableList, func(x, y TableSchema) bool { return x.Equal(&y) })
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *TableInfo) Equal(o *TableInfo) bool { return _tableTableInfo.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v TableInfo) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v TableInfo) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *TableInfo) print(p *wire.Printer) {
-	p.Open('{')
-	v.FactTable.print(p.Field("fact_table"))
-	p.Field("aggregate_table_list").Open('[')
-	for i0 := range v.AggregateTableList {
-		v.AggregateTableList[i0].print(p.Item())
-	}
-	p.Close(']')
-	p.Close('}')
-}
+func (v TableInfo) String() string { return _tableTableInfo.Show(&v) }
 
 var _tableColumnSchema = wire.Table{Name: "ColumnSchema", Nil: (*ColumnSchema)(nil),
 	Spec: "1 required data_type enum; 2 required column_name string; 3 required column_id string; 4 required columnar bool; 5 required encoders list enum; 6 required dimension bool; 7 optional column_group_id i32; 8 optional scale i32; 9 optional precision i32; 10 optional num_child i32; 11 optional aggregate_function string; 12 optional default_value binary; 13 optional columnProperties map string string; 14 optional invisible bool; 15 optional columnReferenceId string; 16 optional schemaOrdinal i32; 17 optional parentColumnTableRelations list struct",

@@ -7,8 +7,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/wire"
@@ -52,6 +50,9 @@ func (v Type) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 
 // UnmarshalText reads what String returns.
 func (v *Type) UnmarshalText(text []byte) error { return _enumType.Parse(text, (*int32)(v)) }
+
+// UnmarshalJSON reads what String returns, or a number.
+func (v *Type) UnmarshalJSON(text []byte) error { return _enumType.ParseJSON(text, (*int32)(v)) }
 
 // ConvertedType is the enum ConvertedType.
 type ConvertedType int32
@@ -118,6 +119,11 @@ func (v *ConvertedType) UnmarshalText(text []byte) error {
 	return _enumConvertedType.Parse(text, (*int32)(v))
 }
 
+// UnmarshalJSON reads what String returns, or a number.
+func (v *ConvertedType) UnmarshalJSON(text []byte) error {
+	return _enumConvertedType.ParseJSON(text, (*int32)(v))
+}
+
 // FieldRepetitionType is the enum FieldRepetitionType.
 type FieldRepetitionType int32
 
@@ -143,6 +149,11 @@ func (v FieldRepetitionType) MarshalText() ([]byte, error) { return []byte(v.Str
 // UnmarshalText reads what String returns.
 func (v *FieldRepetitionType) UnmarshalText(text []byte) error {
 	return _enumFieldRepetitionType.Parse(text, (*int32)(v))
+}
+
+// UnmarshalJSON reads what String returns, or a number.
+func (v *FieldRepetitionType) UnmarshalJSON(text []byte) error {
+	return _enumFieldRepetitionType.ParseJSON(text, (*int32)(v))
 }
 
 // EdgeInterpolationAlgorithm is the enum EdgeInterpolationAlgorithm.
@@ -176,6 +187,11 @@ func (v EdgeInterpolationAlgorithm) MarshalText() ([]byte, error) { return []byt
 // UnmarshalText reads what String returns.
 func (v *EdgeInterpolationAlgorithm) UnmarshalText(text []byte) error {
 	return _enumEdgeInterpolationAlgorithm.Parse(text, (*int32)(v))
+}
+
+// UnmarshalJSON reads what String returns, or a number.
+func (v *EdgeInterpolationAlgorithm) UnmarshalJSON(text []byte) error {
+	return _enumEdgeInterpolationAlgorithm.ParseJSON(text, (*int32)(v))
 }
 
 // Encoding is the enum Encoding.
@@ -217,6 +233,11 @@ func (v Encoding) MarshalText() ([]byte, error) { return []byte(v.String()), nil
 // UnmarshalText reads what String returns.
 func (v *Encoding) UnmarshalText(text []byte) error { return _enumEncoding.Parse(text, (*int32)(v)) }
 
+// UnmarshalJSON reads what String returns, or a number.
+func (v *Encoding) UnmarshalJSON(text []byte) error {
+	return _enumEncoding.ParseJSON(text, (*int32)(v))
+}
+
 // CompressionCodec is the enum CompressionCodec.
 type CompressionCodec int32
 
@@ -254,6 +275,11 @@ func (v *CompressionCodec) UnmarshalText(text []byte) error {
 	return _enumCompressionCodec.Parse(text, (*int32)(v))
 }
 
+// UnmarshalJSON reads what String returns, or a number.
+func (v *CompressionCodec) UnmarshalJSON(text []byte) error {
+	return _enumCompressionCodec.ParseJSON(text, (*int32)(v))
+}
+
 // PageType is the enum PageType.
 type PageType int32
 
@@ -280,6 +306,11 @@ func (v PageType) MarshalText() ([]byte, error) { return []byte(v.String()), nil
 
 // UnmarshalText reads what String returns.
 func (v *PageType) UnmarshalText(text []byte) error { return _enumPageType.Parse(text, (*int32)(v)) }
+
+// UnmarshalJSON reads what String returns, or a number.
+func (v *PageType) UnmarshalJSON(text []byte) error {
+	return _enumPageType.ParseJSON(text, (*int32)(v))
+}
 
 // BoundaryOrder is the enum BoundaryOrder.
 type BoundaryOrder int32
@@ -308,6 +339,11 @@ func (v *BoundaryOrder) UnmarshalText(text []byte) error {
 	return _enumBoundaryOrder.Parse(text, (*int32)(v))
 }
 
+// UnmarshalJSON reads what String returns, or a number.
+func (v *BoundaryOrder) UnmarshalJSON(text []byte) error {
+	return _enumBoundaryOrder.ParseJSON(text, (*int32)(v))
+}
+
 // SizeStatistics is the struct SizeStatistics.
 type SizeStatistics struct {
 	UnencodedByteArrayDataBytes compact.Optional[int64] `json:"unencoded_byte_array_data_bytes,omitzero"`
@@ -317,52 +353,14 @@ type SizeStatistics struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *SizeStatistics) Clone() *SizeStatistics {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.RepetitionLevelHistogram = slices.Clone(c.RepetitionLevelHistogram)
-	c.DefinitionLevelHistogram = slices.Clone(c.DefinitionLevelHistogram)
-	return &c
+	return _tableSizeStatistics.Clone(v).(*SizeStatistics)
 }
 
-// Equal reports whether v and o have the same encoding.
-func (v *SizeStatistics) Equal(o *SizeStatistics) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.UnencodedByteArrayDataBytes.Valid == o.UnencodedByteArrayDataBytes.Valid && (!v.UnencodedByteArrayDataBytes.Valid || v.UnencodedByteArrayDataBytes.Value == o.UnencodedByteArrayDataBytes.Value) &&
-		(v.RepetitionLevelHistogram == nil) == (o.RepetitionLevelHistogram == nil) && slices.Equal(v.RepetitionLevelHistogram, o.RepetitionLevelHistogram) &&
-		(v.DefinitionLevelHistogram == nil) == (o.DefinitionLevelHistogram == nil) && slices.Equal(v.DefinitionLevelHistogram, o.DefinitionLevelHistogram)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *SizeStatistics) Equal(o *SizeStatistics) bool { return _tableSizeStatistics.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v SizeStatistics) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v SizeStatistics) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *SizeStatistics) print(p *wire.Printer) {
-	p.Open('{')
-	if v.UnencodedByteArrayDataBytes.Valid {
-		p.Field("unencoded_byte_array_data_bytes").Int(v.UnencodedByteArrayDataBytes.Value)
-	}
-	if v.RepetitionLevelHistogram != nil {
-		p.Field("repetition_level_histogram").Open('[')
-		for i0 := range v.RepetitionLevelHistogram {
-			p.Item().Int(v.RepetitionLevelHistogram[i0])
-		}
-		p.Close(']')
-	}
-	if v.DefinitionLevelHistogram != nil {
-		p.Field("definition_level_histogram").Open('[')
-		for i0 := range v.DefinitionLevelHistogram {
-			p.Item().Int(v.DefinitionLevelHistogram[i0])
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v SizeStatistics) String() string { return _tableSizeStatistics.Show(&v) }
 
 // BoundingBox is the struct BoundingBox.
 type BoundingBox struct {
@@ -377,15 +375,9 @@ type BoundingBox struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *BoundingBox) Clone() *BoundingBox {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *BoundingBox) Clone() *BoundingBox { return _tableBoundingBox.Clone(v).(*BoundingBox) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *BoundingBox) Equal(o *BoundingBox) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -401,31 +393,7 @@ func (v *BoundingBox) Equal(o *BoundingBox) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BoundingBox) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BoundingBox) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BoundingBox) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("xmin").Double(v.Xmin)
-	p.Field("xmax").Double(v.Xmax)
-	p.Field("ymin").Double(v.Ymin)
-	p.Field("ymax").Double(v.Ymax)
-	if v.Zmin.Valid {
-		p.Field("zmin").Double(v.Zmin.Value)
-	}
-	if v.Zmax.Valid {
-		p.Field("zmax").Double(v.Zmax.Value)
-	}
-	if v.Mmin.Valid {
-		p.Field("mmin").Double(v.Mmin.Value)
-	}
-	if v.Mmax.Valid {
-		p.Field("mmax").Double(v.Mmax.Value)
-	}
-	p.Close('}')
-}
+func (v BoundingBox) String() string { return _tableBoundingBox.Show(&v) }
 
 // GeospatialStatistics is the struct GeospatialStatistics.
 type GeospatialStatistics struct {
@@ -435,44 +403,16 @@ type GeospatialStatistics struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *GeospatialStatistics) Clone() *GeospatialStatistics {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Bbox = c.Bbox.Clone()
-	c.GeospatialTypes = slices.Clone(c.GeospatialTypes)
-	return &c
+	return _tableGeospatialStatistics.Clone(v).(*GeospatialStatistics)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *GeospatialStatistics) Equal(o *GeospatialStatistics) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.Bbox.Equal(o.Bbox) &&
-		(v.GeospatialTypes == nil) == (o.GeospatialTypes == nil) && slices.Equal(v.GeospatialTypes, o.GeospatialTypes)
+	return _tableGeospatialStatistics.Equal(v, o)
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v GeospatialStatistics) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v GeospatialStatistics) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *GeospatialStatistics) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Bbox != nil {
-		v.Bbox.print(p.Field("bbox"))
-	}
-	if v.GeospatialTypes != nil {
-		p.Field("geospatial_types").Open('[')
-		for i0 := range v.GeospatialTypes {
-			p.Item().Int(int64(v.GeospatialTypes[i0]))
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v GeospatialStatistics) String() string { return _tableGeospatialStatistics.Show(&v) }
 
 // Statistics is the struct Statistics.
 type Statistics struct {
@@ -488,19 +428,9 @@ type Statistics struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Statistics) Clone() *Statistics {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Max = slices.Clone(c.Max)
-	c.Min = slices.Clone(c.Min)
-	c.MaxValue = slices.Clone(c.MaxValue)
-	c.MinValue = slices.Clone(c.MinValue)
-	return &c
-}
+func (v *Statistics) Clone() *Statistics { return _tableStatistics.Clone(v).(*Statistics) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Statistics) Equal(o *Statistics) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -517,56 +447,15 @@ func (v *Statistics) Equal(o *Statistics) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Statistics) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Statistics) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Statistics) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Max != nil {
-		p.Field("max").Binary(v.Max)
-	}
-	if v.Min != nil {
-		p.Field("min").Binary(v.Min)
-	}
-	if v.NullCount.Valid {
-		p.Field("null_count").Int(v.NullCount.Value)
-	}
-	if v.DistinctCount.Valid {
-		p.Field("distinct_count").Int(v.DistinctCount.Value)
-	}
-	if v.MaxValue != nil {
-		p.Field("max_value").Binary(v.MaxValue)
-	}
-	if v.MinValue != nil {
-		p.Field("min_value").Binary(v.MinValue)
-	}
-	if v.IsMaxValueExact.Valid {
-		p.Field("is_max_value_exact").Bool(v.IsMaxValueExact.Value)
-	}
-	if v.IsMinValueExact.Valid {
-		p.Field("is_min_value_exact").Bool(v.IsMinValueExact.Value)
-	}
-	if v.NanCount.Valid {
-		p.Field("nan_count").Int(v.NanCount.Value)
-	}
-	p.Close('}')
-}
+func (v Statistics) String() string { return _tableStatistics.Show(&v) }
 
 // StringType is the struct StringType.
 type StringType struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *StringType) Clone() *StringType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *StringType) Clone() *StringType { return _tableStringType.Clone(v).(*StringType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *StringType) Equal(o *StringType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -575,29 +464,15 @@ func (v *StringType) Equal(o *StringType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v StringType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v StringType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *StringType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v StringType) String() string { return _tableStringType.Show(&v) }
 
 // UUIDType is the struct UUIDType.
 type UUIDType struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *UUIDType) Clone() *UUIDType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *UUIDType) Clone() *UUIDType { return _tableUUIDType.Clone(v).(*UUIDType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *UUIDType) Equal(o *UUIDType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -606,29 +481,15 @@ func (v *UUIDType) Equal(o *UUIDType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v UUIDType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v UUIDType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *UUIDType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v UUIDType) String() string { return _tableUUIDType.Show(&v) }
 
 // MapType is the struct MapType.
 type MapType struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *MapType) Clone() *MapType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *MapType) Clone() *MapType { return _tableMapType.Clone(v).(*MapType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *MapType) Equal(o *MapType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -637,29 +498,15 @@ func (v *MapType) Equal(o *MapType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v MapType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v MapType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *MapType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v MapType) String() string { return _tableMapType.Show(&v) }
 
 // ListType is the struct ListType.
 type ListType struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *ListType) Clone() *ListType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *ListType) Clone() *ListType { return _tableListType.Clone(v).(*ListType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *ListType) Equal(o *ListType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -668,29 +515,15 @@ func (v *ListType) Equal(o *ListType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v ListType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v ListType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *ListType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v ListType) String() string { return _tableListType.Show(&v) }
 
 // EnumType is the struct EnumType.
 type EnumType struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *EnumType) Clone() *EnumType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *EnumType) Clone() *EnumType { return _tableEnumType.Clone(v).(*EnumType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *EnumType) Equal(o *EnumType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -699,29 +532,15 @@ func (v *EnumType) Equal(o *EnumType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v EnumType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v EnumType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *EnumType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v EnumType) String() string { return _tableEnumType.Show(&v) }
 
 // DateType is the struct DateType.
 type DateType struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *DateType) Clone() *DateType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *DateType) Clone() *DateType { return _tableDateType.Clone(v).(*DateType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *DateType) Equal(o *DateType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -730,29 +549,15 @@ func (v *DateType) Equal(o *DateType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v DateType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v DateType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *DateType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v DateType) String() string { return _tableDateType.Show(&v) }
 
 // Float16Type is the struct Float16Type.
 type Float16Type struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Float16Type) Clone() *Float16Type {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *Float16Type) Clone() *Float16Type { return _tableFloat16Type.Clone(v).(*Float16Type) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Float16Type) Equal(o *Float16Type) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -761,29 +566,15 @@ func (v *Float16Type) Equal(o *Float16Type) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Float16Type) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Float16Type) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Float16Type) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v Float16Type) String() string { return _tableFloat16Type.Show(&v) }
 
 // NullType is the struct NullType.
 type NullType struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *NullType) Clone() *NullType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *NullType) Clone() *NullType { return _tableNullType.Clone(v).(*NullType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *NullType) Equal(o *NullType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -792,15 +583,7 @@ func (v *NullType) Equal(o *NullType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v NullType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v NullType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *NullType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v NullType) String() string { return _tableNullType.Show(&v) }
 
 // DecimalType is the struct DecimalType.
 type DecimalType struct {
@@ -809,15 +592,9 @@ type DecimalType struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *DecimalType) Clone() *DecimalType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *DecimalType) Clone() *DecimalType { return _tableDecimalType.Clone(v).(*DecimalType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *DecimalType) Equal(o *DecimalType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -827,31 +604,15 @@ func (v *DecimalType) Equal(o *DecimalType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v DecimalType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v DecimalType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *DecimalType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("scale").Int(int64(v.Scale))
-	p.Field("precision").Int(int64(v.Precision))
-	p.Close('}')
-}
+func (v DecimalType) String() string { return _tableDecimalType.Show(&v) }
 
 // MilliSeconds is the struct MilliSeconds.
 type MilliSeconds struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *MilliSeconds) Clone() *MilliSeconds {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *MilliSeconds) Clone() *MilliSeconds { return _tableMilliSeconds.Clone(v).(*MilliSeconds) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *MilliSeconds) Equal(o *MilliSeconds) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -860,29 +621,15 @@ func (v *MilliSeconds) Equal(o *MilliSeconds) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v MilliSeconds) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v MilliSeconds) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *MilliSeconds) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v MilliSeconds) String() string { return _tableMilliSeconds.Show(&v) }
 
 // MicroSeconds is the struct MicroSeconds.
 type MicroSeconds struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *MicroSeconds) Clone() *MicroSeconds {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *MicroSeconds) Clone() *MicroSeconds { return _tableMicroSeconds.Clone(v).(*MicroSeconds) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *MicroSeconds) Equal(o *MicroSeconds) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -891,29 +638,15 @@ func (v *MicroSeconds) Equal(o *MicroSeconds) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v MicroSeconds) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v MicroSeconds) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *MicroSeconds) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v MicroSeconds) String() string { return _tableMicroSeconds.Show(&v) }
 
 // NanoSeconds is the struct NanoSeconds.
 type NanoSeconds struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *NanoSeconds) Clone() *NanoSeconds {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *NanoSeconds) Clone() *NanoSeconds { return _tableNanoSeconds.Clone(v).(*NanoSeconds) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *NanoSeconds) Equal(o *NanoSeconds) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -922,15 +655,7 @@ func (v *NanoSeconds) Equal(o *NanoSeconds) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v NanoSeconds) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v NanoSeconds) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *NanoSeconds) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v NanoSeconds) String() string { return _tableNanoSeconds.Show(&v) }
 
 // TimeUnit is the union TimeUnit.
 //
@@ -945,19 +670,9 @@ type TimeUnit struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *TimeUnit) Clone() *TimeUnit {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Millis = c.Millis.Clone()
-	c.Micros = c.Micros.Clone()
-	c.Nanos = c.Nanos.Clone()
-	c.unknown = c.unknown.Clone()
-	return &c
-}
+func (v *TimeUnit) Clone() *TimeUnit { return _tableTimeUnit.Clone(v).(*TimeUnit) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *TimeUnit) Equal(o *TimeUnit) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -969,25 +684,7 @@ func (v *TimeUnit) Equal(o *TimeUnit) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v TimeUnit) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v TimeUnit) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *TimeUnit) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Millis != nil {
-		v.Millis.print(p.Field("MILLIS"))
-	}
-	if v.Micros != nil {
-		v.Micros.print(p.Field("MICROS"))
-	}
-	if v.Nanos != nil {
-		v.Nanos.print(p.Field("NANOS"))
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v TimeUnit) String() string { return _tableTimeUnit.Show(&v) }
 
 // TimestampType is the struct TimestampType.
 type TimestampType struct {
@@ -996,16 +693,9 @@ type TimestampType struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *TimestampType) Clone() *TimestampType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Unit = *c.Unit.Clone()
-	return &c
-}
+func (v *TimestampType) Clone() *TimestampType { return _tableTimestampType.Clone(v).(*TimestampType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *TimestampType) Equal(o *TimestampType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1015,17 +705,7 @@ func (v *TimestampType) Equal(o *TimestampType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v TimestampType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v TimestampType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *TimestampType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("isAdjustedToUTC").Bool(v.IsAdjustedToUTC)
-	v.Unit.print(p.Field("unit"))
-	p.Close('}')
-}
+func (v TimestampType) String() string { return _tableTimestampType.Show(&v) }
 
 // TimeType is the struct TimeType.
 type TimeType struct {
@@ -1034,16 +714,9 @@ type TimeType struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *TimeType) Clone() *TimeType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Unit = *c.Unit.Clone()
-	return &c
-}
+func (v *TimeType) Clone() *TimeType { return _tableTimeType.Clone(v).(*TimeType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *TimeType) Equal(o *TimeType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1053,17 +726,7 @@ func (v *TimeType) Equal(o *TimeType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v TimeType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v TimeType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *TimeType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("isAdjustedToUTC").Bool(v.IsAdjustedToUTC)
-	v.Unit.print(p.Field("unit"))
-	p.Close('}')
-}
+func (v TimeType) String() string { return _tableTimeType.Show(&v) }
 
 // IntType is the struct IntType.
 type IntType struct {
@@ -1072,15 +735,9 @@ type IntType struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *IntType) Clone() *IntType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *IntType) Clone() *IntType { return _tableIntType.Clone(v).(*IntType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *IntType) Equal(o *IntType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1090,31 +747,15 @@ func (v *IntType) Equal(o *IntType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v IntType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v IntType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *IntType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("bitWidth").Int(int64(v.BitWidth))
-	p.Field("isSigned").Bool(v.IsSigned)
-	p.Close('}')
-}
+func (v IntType) String() string { return _tableIntType.Show(&v) }
 
 // JSONType is the struct JsonType.
 type JSONType struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *JSONType) Clone() *JSONType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *JSONType) Clone() *JSONType { return _tableJSONType.Clone(v).(*JSONType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *JSONType) Equal(o *JSONType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1123,29 +764,15 @@ func (v *JSONType) Equal(o *JSONType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v JSONType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v JSONType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *JSONType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v JSONType) String() string { return _tableJSONType.Show(&v) }
 
 // BSONType is the struct BsonType.
 type BSONType struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *BSONType) Clone() *BSONType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *BSONType) Clone() *BSONType { return _tableBSONType.Clone(v).(*BSONType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *BSONType) Equal(o *BSONType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1154,15 +781,7 @@ func (v *BSONType) Equal(o *BSONType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BSONType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BSONType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BSONType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v BSONType) String() string { return _tableBSONType.Show(&v) }
 
 // VariantType is the struct VariantType.
 type VariantType struct {
@@ -1170,15 +789,9 @@ type VariantType struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *VariantType) Clone() *VariantType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *VariantType) Clone() *VariantType { return _tableVariantType.Clone(v).(*VariantType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *VariantType) Equal(o *VariantType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1187,18 +800,7 @@ func (v *VariantType) Equal(o *VariantType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v VariantType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v VariantType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *VariantType) print(p *wire.Printer) {
-	p.Open('{')
-	if v.SpecificationVersion.Valid {
-		p.Field("specification_version").Int(int64(v.SpecificationVersion.Value))
-	}
-	p.Close('}')
-}
+func (v VariantType) String() string { return _tableVariantType.Show(&v) }
 
 // GeometryType is the struct GeometryType.
 type GeometryType struct {
@@ -1206,16 +808,9 @@ type GeometryType struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *GeometryType) Clone() *GeometryType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.CRS.Value = strings.Clone(c.CRS.Value)
-	return &c
-}
+func (v *GeometryType) Clone() *GeometryType { return _tableGeometryType.Clone(v).(*GeometryType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *GeometryType) Equal(o *GeometryType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1224,18 +819,7 @@ func (v *GeometryType) Equal(o *GeometryType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v GeometryType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v GeometryType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *GeometryType) print(p *wire.Printer) {
-	p.Open('{')
-	if v.CRS.Valid {
-		p.Field("crs").String(v.CRS.Value)
-	}
-	p.Close('}')
-}
+func (v GeometryType) String() string { return _tableGeometryType.Show(&v) }
 
 // GeographyType is the struct GeographyType.
 type GeographyType struct {
@@ -1244,16 +828,9 @@ type GeographyType struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *GeographyType) Clone() *GeographyType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.CRS.Value = strings.Clone(c.CRS.Value)
-	return &c
-}
+func (v *GeographyType) Clone() *GeographyType { return _tableGeographyType.Clone(v).(*GeographyType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *GeographyType) Equal(o *GeographyType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1263,35 +840,15 @@ func (v *GeographyType) Equal(o *GeographyType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v GeographyType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v GeographyType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *GeographyType) print(p *wire.Printer) {
-	p.Open('{')
-	if v.CRS.Valid {
-		p.Field("crs").String(v.CRS.Value)
-	}
-	if v.Algorithm.Valid {
-		p.Field("algorithm").Name(v.Algorithm.Value)
-	}
-	p.Close('}')
-}
+func (v GeographyType) String() string { return _tableGeographyType.Show(&v) }
 
 // FileType is the struct FileType.
 type FileType struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *FileType) Clone() *FileType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *FileType) Clone() *FileType { return _tableFileType.Clone(v).(*FileType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *FileType) Equal(o *FileType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1300,15 +857,7 @@ func (v *FileType) Equal(o *FileType) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v FileType) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v FileType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *FileType) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v FileType) String() string { return _tableFileType.Show(&v) }
 
 // LogicalType is the union LogicalType.
 //
@@ -1338,34 +887,9 @@ type LogicalType struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *LogicalType) Clone() *LogicalType {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.String = c.String.Clone()
-	c.Map = c.Map.Clone()
-	c.List = c.List.Clone()
-	c.Enum = c.Enum.Clone()
-	c.Decimal = c.Decimal.Clone()
-	c.Date = c.Date.Clone()
-	c.Time = c.Time.Clone()
-	c.Timestamp = c.Timestamp.Clone()
-	c.Integer = c.Integer.Clone()
-	c.Unknown = c.Unknown.Clone()
-	c.JSON = c.JSON.Clone()
-	c.BSON = c.BSON.Clone()
-	c.UUID = c.UUID.Clone()
-	c.Float16 = c.Float16.Clone()
-	c.Variant = c.Variant.Clone()
-	c.Geometry = c.Geometry.Clone()
-	c.Geography = c.Geography.Clone()
-	c.File = c.File.Clone()
-	c.unknown = c.unknown.Clone()
-	return &c
-}
+func (v *LogicalType) Clone() *LogicalType { return _tableLogicalType.Clone(v).(*LogicalType) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *LogicalType) Equal(o *LogicalType) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1392,70 +916,7 @@ func (v *LogicalType) Equal(o *LogicalType) bool {
 }
 
 // Format shows the fields that are present, under the IDL's names.
-func (v LogicalType) Format(f fmt.State, _ rune) { fmt.Fprint(f, wire.Text(v.print)) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v LogicalType) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *LogicalType) print(p *wire.Printer) {
-	p.Open('{')
-	if v.String != nil {
-		v.String.print(p.Field("STRING"))
-	}
-	if v.Map != nil {
-		v.Map.print(p.Field("MAP"))
-	}
-	if v.List != nil {
-		v.List.print(p.Field("LIST"))
-	}
-	if v.Enum != nil {
-		v.Enum.print(p.Field("ENUM"))
-	}
-	if v.Decimal != nil {
-		v.Decimal.print(p.Field("DECIMAL"))
-	}
-	if v.Date != nil {
-		v.Date.print(p.Field("DATE"))
-	}
-	if v.Time != nil {
-		v.Time.print(p.Field("TIME"))
-	}
-	if v.Timestamp != nil {
-		v.Timestamp.print(p.Field("TIMESTAMP"))
-	}
-	if v.Integer != nil {
-		v.Integer.print(p.Field("INTEGER"))
-	}
-	if v.Unknown != nil {
-		v.Unknown.print(p.Field("UNKNOWN"))
-	}
-	if v.JSON != nil {
-		v.JSON.print(p.Field("JSON"))
-	}
-	if v.BSON != nil {
-		v.BSON.print(p.Field("BSON"))
-	}
-	if v.UUID != nil {
-		v.UUID.print(p.Field("UUID"))
-	}
-	if v.Float16 != nil {
-		v.Float16.print(p.Field("FLOAT16"))
-	}
-	if v.Variant != nil {
-		v.Variant.print(p.Field("VARIANT"))
-	}
-	if v.Geometry != nil {
-		v.Geometry.print(p.Field("GEOMETRY"))
-	}
-	if v.Geography != nil {
-		v.Geography.print(p.Field("GEOGRAPHY"))
-	}
-	if v.File != nil {
-		v.File.print(p.Field("FILE"))
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v LogicalType) Format(f fmt.State, _ rune) { fmt.Fprint(f, _tableLogicalType.Show(&v)) }
 
 // SchemaElement is the struct SchemaElement.
 type SchemaElement struct {
@@ -1472,17 +933,9 @@ type SchemaElement struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *SchemaElement) Clone() *SchemaElement {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Name = strings.Clone(c.Name)
-	c.LogicalType = c.LogicalType.Clone()
-	return &c
-}
+func (v *SchemaElement) Clone() *SchemaElement { return _tableSchemaElement.Clone(v).(*SchemaElement) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *SchemaElement) Equal(o *SchemaElement) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1500,43 +953,7 @@ func (v *SchemaElement) Equal(o *SchemaElement) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v SchemaElement) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v SchemaElement) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *SchemaElement) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Type.Valid {
-		p.Field("type").Name(v.Type.Value)
-	}
-	if v.TypeLength.Valid {
-		p.Field("type_length").Int(int64(v.TypeLength.Value))
-	}
-	if v.RepetitionType.Valid {
-		p.Field("repetition_type").Name(v.RepetitionType.Value)
-	}
-	p.Field("name").String(v.Name)
-	if v.NumChildren.Valid {
-		p.Field("num_children").Int(int64(v.NumChildren.Value))
-	}
-	if v.ConvertedType.Valid {
-		p.Field("converted_type").Name(v.ConvertedType.Value)
-	}
-	if v.Scale.Valid {
-		p.Field("scale").Int(int64(v.Scale.Value))
-	}
-	if v.Precision.Valid {
-		p.Field("precision").Int(int64(v.Precision.Value))
-	}
-	if v.FieldID.Valid {
-		p.Field("field_id").Int(int64(v.FieldID.Value))
-	}
-	if v.LogicalType != nil {
-		v.LogicalType.print(p.Field("logicalType"))
-	}
-	p.Close('}')
-}
+func (v SchemaElement) String() string { return _tableSchemaElement.Show(&v) }
 
 // DataPageHeader is the struct DataPageHeader.
 type DataPageHeader struct {
@@ -1549,15 +966,10 @@ type DataPageHeader struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *DataPageHeader) Clone() *DataPageHeader {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Statistics = c.Statistics.Clone()
-	return &c
+	return _tableDataPageHeader.Clone(v).(*DataPageHeader)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *DataPageHeader) Equal(o *DataPageHeader) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1570,36 +982,17 @@ func (v *DataPageHeader) Equal(o *DataPageHeader) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v DataPageHeader) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v DataPageHeader) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *DataPageHeader) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("num_values").Int(int64(v.NumValues))
-	p.Field("encoding").Name(v.Encoding)
-	p.Field("definition_level_encoding").Name(v.DefinitionLevelEncoding)
-	p.Field("repetition_level_encoding").Name(v.RepetitionLevelEncoding)
-	if v.Statistics != nil {
-		v.Statistics.print(p.Field("statistics"))
-	}
-	p.Close('}')
-}
+func (v DataPageHeader) String() string { return _tableDataPageHeader.Show(&v) }
 
 // IndexPageHeader is the struct IndexPageHeader.
 type IndexPageHeader struct{}
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *IndexPageHeader) Clone() *IndexPageHeader {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
+	return _tableIndexPageHeader.Clone(v).(*IndexPageHeader)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *IndexPageHeader) Equal(o *IndexPageHeader) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1608,15 +1001,7 @@ func (v *IndexPageHeader) Equal(o *IndexPageHeader) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v IndexPageHeader) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v IndexPageHeader) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *IndexPageHeader) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v IndexPageHeader) String() string { return _tableIndexPageHeader.Show(&v) }
 
 // DictionaryPageHeader is the struct DictionaryPageHeader.
 type DictionaryPageHeader struct {
@@ -1627,14 +1012,10 @@ type DictionaryPageHeader struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *DictionaryPageHeader) Clone() *DictionaryPageHeader {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
+	return _tableDictionaryPageHeader.Clone(v).(*DictionaryPageHeader)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *DictionaryPageHeader) Equal(o *DictionaryPageHeader) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1645,20 +1026,7 @@ func (v *DictionaryPageHeader) Equal(o *DictionaryPageHeader) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v DictionaryPageHeader) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v DictionaryPageHeader) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *DictionaryPageHeader) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("num_values").Int(int64(v.NumValues))
-	p.Field("encoding").Name(v.Encoding)
-	if v.IsSorted.Valid {
-		p.Field("is_sorted").Bool(v.IsSorted.Value)
-	}
-	p.Close('}')
-}
+func (v DictionaryPageHeader) String() string { return _tableDictionaryPageHeader.Show(&v) }
 
 // DataPageHeaderV2 is the struct DataPageHeaderV2.
 type DataPageHeaderV2 struct {
@@ -1682,15 +1050,10 @@ func (v *DataPageHeaderV2) GetIsCompressed() bool {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *DataPageHeaderV2) Clone() *DataPageHeaderV2 {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Statistics = c.Statistics.Clone()
-	return &c
+	return _tableDataPageHeaderV2.Clone(v).(*DataPageHeaderV2)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *DataPageHeaderV2) Equal(o *DataPageHeaderV2) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1706,41 +1069,17 @@ func (v *DataPageHeaderV2) Equal(o *DataPageHeaderV2) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v DataPageHeaderV2) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v DataPageHeaderV2) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *DataPageHeaderV2) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("num_values").Int(int64(v.NumValues))
-	p.Field("num_nulls").Int(int64(v.NumNulls))
-	p.Field("num_rows").Int(int64(v.NumRows))
-	p.Field("encoding").Name(v.Encoding)
-	p.Field("definition_levels_byte_length").Int(int64(v.DefinitionLevelsByteLength))
-	p.Field("repetition_levels_byte_length").Int(int64(v.RepetitionLevelsByteLength))
-	if v.IsCompressed.Valid {
-		p.Field("is_compressed").Bool(v.IsCompressed.Value)
-	}
-	if v.Statistics != nil {
-		v.Statistics.print(p.Field("statistics"))
-	}
-	p.Close('}')
-}
+func (v DataPageHeaderV2) String() string { return _tableDataPageHeaderV2.Show(&v) }
 
 // SplitBlockAlgorithm is the struct SplitBlockAlgorithm.
 type SplitBlockAlgorithm struct{}
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *SplitBlockAlgorithm) Clone() *SplitBlockAlgorithm {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
+	return _tableSplitBlockAlgorithm.Clone(v).(*SplitBlockAlgorithm)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *SplitBlockAlgorithm) Equal(o *SplitBlockAlgorithm) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1749,15 +1088,7 @@ func (v *SplitBlockAlgorithm) Equal(o *SplitBlockAlgorithm) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v SplitBlockAlgorithm) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v SplitBlockAlgorithm) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *SplitBlockAlgorithm) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v SplitBlockAlgorithm) String() string { return _tableSplitBlockAlgorithm.Show(&v) }
 
 // BloomFilterAlgorithm is the union BloomFilterAlgorithm.
 //
@@ -1771,16 +1102,10 @@ type BloomFilterAlgorithm struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *BloomFilterAlgorithm) Clone() *BloomFilterAlgorithm {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Block = c.Block.Clone()
-	c.unknown = c.unknown.Clone()
-	return &c
+	return _tableBloomFilterAlgorithm.Clone(v).(*BloomFilterAlgorithm)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *BloomFilterAlgorithm) Equal(o *BloomFilterAlgorithm) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1790,33 +1115,15 @@ func (v *BloomFilterAlgorithm) Equal(o *BloomFilterAlgorithm) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BloomFilterAlgorithm) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BloomFilterAlgorithm) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BloomFilterAlgorithm) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Block != nil {
-		v.Block.print(p.Field("BLOCK"))
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v BloomFilterAlgorithm) String() string { return _tableBloomFilterAlgorithm.Show(&v) }
 
 // XxHash is the struct XxHash.
 type XxHash struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *XxHash) Clone() *XxHash {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *XxHash) Clone() *XxHash { return _tableXxHash.Clone(v).(*XxHash) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *XxHash) Equal(o *XxHash) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1825,15 +1132,7 @@ func (v *XxHash) Equal(o *XxHash) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v XxHash) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v XxHash) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *XxHash) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v XxHash) String() string { return _tableXxHash.Show(&v) }
 
 // BloomFilterHash is the union BloomFilterHash.
 //
@@ -1847,16 +1146,10 @@ type BloomFilterHash struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *BloomFilterHash) Clone() *BloomFilterHash {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Xxhash = c.Xxhash.Clone()
-	c.unknown = c.unknown.Clone()
-	return &c
+	return _tableBloomFilterHash.Clone(v).(*BloomFilterHash)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *BloomFilterHash) Equal(o *BloomFilterHash) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1866,33 +1159,15 @@ func (v *BloomFilterHash) Equal(o *BloomFilterHash) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BloomFilterHash) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BloomFilterHash) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BloomFilterHash) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Xxhash != nil {
-		v.Xxhash.print(p.Field("XXHASH"))
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v BloomFilterHash) String() string { return _tableBloomFilterHash.Show(&v) }
 
 // Uncompressed is the struct Uncompressed.
 type Uncompressed struct{}
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Uncompressed) Clone() *Uncompressed {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *Uncompressed) Clone() *Uncompressed { return _tableUncompressed.Clone(v).(*Uncompressed) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Uncompressed) Equal(o *Uncompressed) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1901,15 +1176,7 @@ func (v *Uncompressed) Equal(o *Uncompressed) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Uncompressed) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Uncompressed) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Uncompressed) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v Uncompressed) String() string { return _tableUncompressed.Show(&v) }
 
 // BloomFilterCompression is the union BloomFilterCompression.
 //
@@ -1923,16 +1190,10 @@ type BloomFilterCompression struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *BloomFilterCompression) Clone() *BloomFilterCompression {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Uncompressed = c.Uncompressed.Clone()
-	c.unknown = c.unknown.Clone()
-	return &c
+	return _tableBloomFilterCompression.Clone(v).(*BloomFilterCompression)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *BloomFilterCompression) Equal(o *BloomFilterCompression) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1942,19 +1203,7 @@ func (v *BloomFilterCompression) Equal(o *BloomFilterCompression) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BloomFilterCompression) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BloomFilterCompression) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BloomFilterCompression) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Uncompressed != nil {
-		v.Uncompressed.print(p.Field("UNCOMPRESSED"))
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v BloomFilterCompression) String() string { return _tableBloomFilterCompression.Show(&v) }
 
 // BloomFilterHeader is the struct BloomFilterHeader.
 type BloomFilterHeader struct {
@@ -1966,17 +1215,10 @@ type BloomFilterHeader struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *BloomFilterHeader) Clone() *BloomFilterHeader {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Algorithm = *c.Algorithm.Clone()
-	c.Hash = *c.Hash.Clone()
-	c.Compression = *c.Compression.Clone()
-	return &c
+	return _tableBloomFilterHeader.Clone(v).(*BloomFilterHeader)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *BloomFilterHeader) Equal(o *BloomFilterHeader) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -1988,19 +1230,7 @@ func (v *BloomFilterHeader) Equal(o *BloomFilterHeader) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v BloomFilterHeader) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v BloomFilterHeader) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *BloomFilterHeader) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("numBytes").Int(int64(v.NumBytes))
-	v.Algorithm.print(p.Field("algorithm"))
-	v.Hash.print(p.Field("hash"))
-	v.Compression.print(p.Field("compression"))
-	p.Close('}')
-}
+func (v BloomFilterHeader) String() string { return _tableBloomFilterHeader.Show(&v) }
 
 // PageHeader is the struct PageHeader.
 type PageHeader struct {
@@ -2015,19 +1245,9 @@ type PageHeader struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *PageHeader) Clone() *PageHeader {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.DataPageHeader = c.DataPageHeader.Clone()
-	c.IndexPageHeader = c.IndexPageHeader.Clone()
-	c.DictionaryPageHeader = c.DictionaryPageHeader.Clone()
-	c.DataPageHeaderV2 = c.DataPageHeaderV2.Clone()
-	return &c
-}
+func (v *PageHeader) Clone() *PageHeader { return _tablePageHeader.Clone(v).(*PageHeader) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *PageHeader) Equal(o *PageHeader) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2043,33 +1263,7 @@ func (v *PageHeader) Equal(o *PageHeader) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v PageHeader) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v PageHeader) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *PageHeader) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("type").Name(v.Type)
-	p.Field("uncompressed_page_size").Int(int64(v.UncompressedPageSize))
-	p.Field("compressed_page_size").Int(int64(v.CompressedPageSize))
-	if v.CRC.Valid {
-		p.Field("crc").Int(int64(v.CRC.Value))
-	}
-	if v.DataPageHeader != nil {
-		v.DataPageHeader.print(p.Field("data_page_header"))
-	}
-	if v.IndexPageHeader != nil {
-		v.IndexPageHeader.print(p.Field("index_page_header"))
-	}
-	if v.DictionaryPageHeader != nil {
-		v.DictionaryPageHeader.print(p.Field("dictionary_page_header"))
-	}
-	if v.DataPageHeaderV2 != nil {
-		v.DataPageHeaderV2.print(p.Field("data_page_header_v2"))
-	}
-	p.Close('}')
-}
+func (v PageHeader) String() string { return _tablePageHeader.Show(&v) }
 
 // KeyValue is the struct KeyValue.
 type KeyValue struct {
@@ -2078,17 +1272,9 @@ type KeyValue struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *KeyValue) Clone() *KeyValue {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Key = strings.Clone(c.Key)
-	c.Value.Value = strings.Clone(c.Value.Value)
-	return &c
-}
+func (v *KeyValue) Clone() *KeyValue { return _tableKeyValue.Clone(v).(*KeyValue) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *KeyValue) Equal(o *KeyValue) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2098,19 +1284,7 @@ func (v *KeyValue) Equal(o *KeyValue) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v KeyValue) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v KeyValue) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *KeyValue) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("key").String(v.Key)
-	if v.Value.Valid {
-		p.Field("value").String(v.Value.Value)
-	}
-	p.Close('}')
-}
+func (v KeyValue) String() string { return _tableKeyValue.Show(&v) }
 
 // SortingColumn is the struct SortingColumn.
 type SortingColumn struct {
@@ -2120,15 +1294,9 @@ type SortingColumn struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *SortingColumn) Clone() *SortingColumn {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *SortingColumn) Clone() *SortingColumn { return _tableSortingColumn.Clone(v).(*SortingColumn) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *SortingColumn) Equal(o *SortingColumn) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2139,18 +1307,7 @@ func (v *SortingColumn) Equal(o *SortingColumn) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v SortingColumn) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v SortingColumn) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *SortingColumn) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("column_idx").Int(int64(v.ColumnIdx))
-	p.Field("descending").Bool(v.Descending)
-	p.Field("nulls_first").Bool(v.NullsFirst)
-	p.Close('}')
-}
+func (v SortingColumn) String() string { return _tableSortingColumn.Show(&v) }
 
 // PageEncodingStats is the struct PageEncodingStats.
 type PageEncodingStats struct {
@@ -2161,14 +1318,10 @@ type PageEncodingStats struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *PageEncodingStats) Clone() *PageEncodingStats {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
+	return _tablePageEncodingStats.Clone(v).(*PageEncodingStats)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *PageEncodingStats) Equal(o *PageEncodingStats) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2179,18 +1332,7 @@ func (v *PageEncodingStats) Equal(o *PageEncodingStats) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v PageEncodingStats) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v PageEncodingStats) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *PageEncodingStats) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("page_type").Name(v.PageType)
-	p.Field("encoding").Name(v.Encoding)
-	p.Field("count").Int(int64(v.Count))
-	p.Close('}')
-}
+func (v PageEncodingStats) String() string { return _tablePageEncodingStats.Show(&v) }
 
 // ColumnMetaData is the struct ColumnMetaData.
 type ColumnMetaData struct {
@@ -2215,128 +1357,24 @@ type ColumnMetaData struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *ColumnMetaData) Clone() *ColumnMetaData {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Encodings = slices.Clone(c.Encodings)
-	c.PathInSchema = slices.Clone(c.PathInSchema)
-	for i0 := range c.PathInSchema {
-		c.PathInSchema[i0] = strings.Clone(c.PathInSchema[i0])
-	}
-	c.KeyValueMetadata = slices.Clone(c.KeyValueMetadata)
-	for i0 := range c.KeyValueMetadata {
-		c.KeyValueMetadata[i0] = *c.KeyValueMetadata[i0].Clone()
-	}
-	c.Statistics = c.Statistics.Clone()
-	c.EncodingStats = slices.Clone(c.EncodingStats)
-	for i0 := range c.EncodingStats {
-		c.EncodingStats[i0] = *c.EncodingStats[i0].Clone()
-	}
-	c.SizeStatistics = c.SizeStatistics.Clone()
-	c.GeospatialStatistics = c.GeospatialStatistics.Clone()
-	return &c
+	return _tableColumnMetaData.Clone(v).(*ColumnMetaData)
 }
 
-// Equal reports whether v and o have the same encoding.
-func (v *ColumnMetaData) Equal(o *ColumnMetaData) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.Type == o.Type &&
-		slices.Equal(v.Encodings, o.Encodings) &&
-		slices.Equal(v.PathInSchema, o.PathInSchema) &&
-		v.Codec == o.Codec &&
-		v.NumValues == o.NumValues &&
-		v.TotalUncompressedSize == o.TotalUncompressedSize &&
-		v.TotalCompressedSize == o.TotalCompressedSize &&
-		(v.KeyValueMetadata == nil) == (o.KeyValueMetadata == nil) && slices.EqualFunc(v.KeyValueMetadata, o.KeyValueMetadata, func(x, y KeyValue) bool { return x.Equal(&y) }) &&
-		v.DataPageOffset == o.DataPageOffset &&
-		v.IndexPageOffset.Valid == o.IndexPageOffset.Valid && (!v.IndexPageOffset.Valid || v.IndexPageOffset.Value == o.IndexPageOffset.Value) &&
-		v.DictionaryPageOffset.Valid == o.DictionaryPageOffset.Valid && (!v.DictionaryPageOffset.Valid || v.DictionaryPageOffset.Value == o.DictionaryPageOffset.Value) &&
-		v.Statistics.Equal(o.Statistics) &&
-		(v.EncodingStats == nil) == (o.EncodingStats == nil) && slices.EqualFunc(v.EncodingStats, o.EncodingStats, func(x, y PageEncodingStats) bool { return x.Equal(&y) }) &&
-		v.BloomFilterOffset.Valid == o.BloomFilterOffset.Valid && (!v.BloomFilterOffset.Valid || v.BloomFilterOffset.Value == o.BloomFilterOffset.Value) &&
-		v.BloomFilterLength.Valid == o.BloomFilterLength.Valid && (!v.BloomFilterLength.Valid || v.BloomFilterLength.Value == o.BloomFilterLength.Value) &&
-		v.SizeStatistics.Equal(o.SizeStatistics) &&
-		v.GeospatialStatistics.Equal(o.GeospatialStatistics)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *ColumnMetaData) Equal(o *ColumnMetaData) bool { return _tableColumnMetaData.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v ColumnMetaData) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v ColumnMetaData) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *ColumnMetaData) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("type").Name(v.Type)
-	p.Field("encodings").Open('[')
-	for i0 := range v.Encodings {
-		p.Item().Name(v.Encodings[i0])
-	}
-	p.Close(']')
-	p.Field("path_in_schema").Open('[')
-	for i0 := range v.PathInSchema {
-		p.Item().String(v.PathInSchema[i0])
-	}
-	p.Close(']')
-	p.Field("codec").Name(v.Codec)
-	p.Field("num_values").Int(v.NumValues)
-	p.Field("total_uncompressed_size").Int(v.TotalUncompressedSize)
-	p.Field("total_compressed_size").Int(v.TotalCompressedSize)
-	if v.KeyValueMetadata != nil {
-		p.Field("key_value_metadata").Open('[')
-		for i0 := range v.KeyValueMetadata {
-			v.KeyValueMetadata[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	p.Field("data_page_offset").Int(v.DataPageOffset)
-	if v.IndexPageOffset.Valid {
-		p.Field("index_page_offset").Int(v.IndexPageOffset.Value)
-	}
-	if v.DictionaryPageOffset.Valid {
-		p.Field("dictionary_page_offset").Int(v.DictionaryPageOffset.Value)
-	}
-	if v.Statistics != nil {
-		v.Statistics.print(p.Field("statistics"))
-	}
-	if v.EncodingStats != nil {
-		p.Field("encoding_stats").Open('[')
-		for i0 := range v.EncodingStats {
-			v.EncodingStats[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	if v.BloomFilterOffset.Valid {
-		p.Field("bloom_filter_offset").Int(v.BloomFilterOffset.Value)
-	}
-	if v.BloomFilterLength.Valid {
-		p.Field("bloom_filter_length").Int(int64(v.BloomFilterLength.Value))
-	}
-	if v.SizeStatistics != nil {
-		v.SizeStatistics.print(p.Field("size_statistics"))
-	}
-	if v.GeospatialStatistics != nil {
-		v.GeospatialStatistics.print(p.Field("geospatial_statistics"))
-	}
-	p.Close('}')
-}
+func (v ColumnMetaData) String() string { return _tableColumnMetaData.Show(&v) }
 
 // EncryptionWithFooterKey is the struct EncryptionWithFooterKey.
 type EncryptionWithFooterKey struct{}
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *EncryptionWithFooterKey) Clone() *EncryptionWithFooterKey {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
+	return _tableEncryptionWithFooterKey.Clone(v).(*EncryptionWithFooterKey)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *EncryptionWithFooterKey) Equal(o *EncryptionWithFooterKey) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2345,15 +1383,7 @@ func (v *EncryptionWithFooterKey) Equal(o *EncryptionWithFooterKey) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v EncryptionWithFooterKey) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v EncryptionWithFooterKey) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *EncryptionWithFooterKey) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v EncryptionWithFooterKey) String() string { return _tableEncryptionWithFooterKey.Show(&v) }
 
 // EncryptionWithColumnKey is the struct EncryptionWithColumnKey.
 type EncryptionWithColumnKey struct {
@@ -2363,45 +1393,16 @@ type EncryptionWithColumnKey struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *EncryptionWithColumnKey) Clone() *EncryptionWithColumnKey {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.PathInSchema = slices.Clone(c.PathInSchema)
-	for i0 := range c.PathInSchema {
-		c.PathInSchema[i0] = strings.Clone(c.PathInSchema[i0])
-	}
-	c.KeyMetadata = slices.Clone(c.KeyMetadata)
-	return &c
+	return _tableEncryptionWithColumnKey.Clone(v).(*EncryptionWithColumnKey)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *EncryptionWithColumnKey) Equal(o *EncryptionWithColumnKey) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.Equal(v.PathInSchema, o.PathInSchema) &&
-		(v.KeyMetadata == nil) == (o.KeyMetadata == nil) && bytes.Equal(v.KeyMetadata, o.KeyMetadata)
+	return _tableEncryptionWithColumnKey.Equal(v, o)
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v EncryptionWithColumnKey) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v EncryptionWithColumnKey) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *EncryptionWithColumnKey) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("path_in_schema").Open('[')
-	for i0 := range v.PathInSchema {
-		p.Item().String(v.PathInSchema[i0])
-	}
-	p.Close(']')
-	if v.KeyMetadata != nil {
-		p.Field("key_metadata").Binary(v.KeyMetadata)
-	}
-	p.Close('}')
-}
+func (v EncryptionWithColumnKey) String() string { return _tableEncryptionWithColumnKey.Show(&v) }
 
 // ColumnCryptoMetaData is the union ColumnCryptoMetaData.
 //
@@ -2416,17 +1417,10 @@ type ColumnCryptoMetaData struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *ColumnCryptoMetaData) Clone() *ColumnCryptoMetaData {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.EncryptionWithFooterKey = c.EncryptionWithFooterKey.Clone()
-	c.EncryptionWithColumnKey = c.EncryptionWithColumnKey.Clone()
-	c.unknown = c.unknown.Clone()
-	return &c
+	return _tableColumnCryptoMetaData.Clone(v).(*ColumnCryptoMetaData)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *ColumnCryptoMetaData) Equal(o *ColumnCryptoMetaData) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2437,22 +1431,7 @@ func (v *ColumnCryptoMetaData) Equal(o *ColumnCryptoMetaData) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v ColumnCryptoMetaData) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v ColumnCryptoMetaData) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *ColumnCryptoMetaData) print(p *wire.Printer) {
-	p.Open('{')
-	if v.EncryptionWithFooterKey != nil {
-		v.EncryptionWithFooterKey.print(p.Field("ENCRYPTION_WITH_FOOTER_KEY"))
-	}
-	if v.EncryptionWithColumnKey != nil {
-		v.EncryptionWithColumnKey.print(p.Field("ENCRYPTION_WITH_COLUMN_KEY"))
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v ColumnCryptoMetaData) String() string { return _tableColumnCryptoMetaData.Show(&v) }
 
 // ColumnChunk is the struct ColumnChunk.
 type ColumnChunk struct {
@@ -2468,19 +1447,9 @@ type ColumnChunk struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *ColumnChunk) Clone() *ColumnChunk {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.FilePath.Value = strings.Clone(c.FilePath.Value)
-	c.MetaData = c.MetaData.Clone()
-	c.CryptoMetadata = c.CryptoMetadata.Clone()
-	c.EncryptedColumnMetadata = slices.Clone(c.EncryptedColumnMetadata)
-	return &c
-}
+func (v *ColumnChunk) Clone() *ColumnChunk { return _tableColumnChunk.Clone(v).(*ColumnChunk) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *ColumnChunk) Equal(o *ColumnChunk) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2497,40 +1466,7 @@ func (v *ColumnChunk) Equal(o *ColumnChunk) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v ColumnChunk) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v ColumnChunk) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *ColumnChunk) print(p *wire.Printer) {
-	p.Open('{')
-	if v.FilePath.Valid {
-		p.Field("file_path").String(v.FilePath.Value)
-	}
-	p.Field("file_offset").Int(v.FileOffset)
-	if v.MetaData != nil {
-		v.MetaData.print(p.Field("meta_data"))
-	}
-	if v.OffsetIndexOffset.Valid {
-		p.Field("offset_index_offset").Int(v.OffsetIndexOffset.Value)
-	}
-	if v.OffsetIndexLength.Valid {
-		p.Field("offset_index_length").Int(int64(v.OffsetIndexLength.Value))
-	}
-	if v.ColumnIndexOffset.Valid {
-		p.Field("column_index_offset").Int(v.ColumnIndexOffset.Value)
-	}
-	if v.ColumnIndexLength.Valid {
-		p.Field("column_index_length").Int(int64(v.ColumnIndexLength.Value))
-	}
-	if v.CryptoMetadata != nil {
-		v.CryptoMetadata.print(p.Field("crypto_metadata"))
-	}
-	if v.EncryptedColumnMetadata != nil {
-		p.Field("encrypted_column_metadata").Binary(v.EncryptedColumnMetadata)
-	}
-	p.Close('}')
-}
+func (v ColumnChunk) String() string { return _tableColumnChunk.Show(&v) }
 
 // RowGroup is the struct RowGroup.
 type RowGroup struct {
@@ -2544,83 +1480,23 @@ type RowGroup struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *RowGroup) Clone() *RowGroup {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Columns = slices.Clone(c.Columns)
-	for i0 := range c.Columns {
-		c.Columns[i0] = *c.Columns[i0].Clone()
-	}
-	c.SortingColumns = slices.Clone(c.SortingColumns)
-	for i0 := range c.SortingColumns {
-		c.SortingColumns[i0] = *c.SortingColumns[i0].Clone()
-	}
-	return &c
-}
+func (v *RowGroup) Clone() *RowGroup { return _tableRowGroup.Clone(v).(*RowGroup) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *RowGroup) Equal(o *RowGroup) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.EqualFunc(v.Columns, o.Columns, func(x, y ColumnChunk) bool { return x.Equal(&y) }) &&
-		v.TotalByteSize == o.TotalByteSize &&
-		v.NumRows == o.NumRows &&
-		(v.SortingColumns == nil) == (o.SortingColumns == nil) && slices.EqualFunc(v.SortingColumns, o.SortingColumns, func(x, y SortingColumn) bool { return x.Equal(&y) }) &&
-		v.FileOffset.Valid == o.FileOffset.Valid && (!v.FileOffset.Valid || v.FileOffset.Value == o.FileOffset.Value) &&
-		v.TotalCompressedSize.Valid == o.TotalCompressedSize.Valid && (!v.TotalCompressedSize.Valid || v.TotalCompressedSize.Value == o.TotalCompressedSize.Value) &&
-		v.Ordinal.Valid == o.Ordinal.Valid && (!v.Ordinal.Valid || v.Ordinal.Value == o.Ordinal.Value)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *RowGroup) Equal(o *RowGroup) bool { return _tableRowGroup.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v RowGroup) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v RowGroup) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *RowGroup) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("columns").Open('[')
-	for i0 := range v.Columns {
-		v.Columns[i0].print(p.Item())
-	}
-	p.Close(']')
-	p.Field("total_byte_size").Int(v.TotalByteSize)
-	p.Field("num_rows").Int(v.NumRows)
-	if v.SortingColumns != nil {
-		p.Field("sorting_columns").Open('[')
-		for i0 := range v.SortingColumns {
-			v.SortingColumns[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	if v.FileOffset.Valid {
-		p.Field("file_offset").Int(v.FileOffset.Value)
-	}
-	if v.TotalCompressedSize.Valid {
-		p.Field("total_compressed_size").Int(v.TotalCompressedSize.Value)
-	}
-	if v.Ordinal.Valid {
-		p.Field("ordinal").Int(int64(v.Ordinal.Value))
-	}
-	p.Close('}')
-}
+func (v RowGroup) String() string { return _tableRowGroup.Show(&v) }
 
 // TypeDefinedOrder is the struct TypeDefinedOrder.
 type TypeDefinedOrder struct{}
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *TypeDefinedOrder) Clone() *TypeDefinedOrder {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
+	return _tableTypeDefinedOrder.Clone(v).(*TypeDefinedOrder)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *TypeDefinedOrder) Equal(o *TypeDefinedOrder) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2629,29 +1505,17 @@ func (v *TypeDefinedOrder) Equal(o *TypeDefinedOrder) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v TypeDefinedOrder) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v TypeDefinedOrder) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *TypeDefinedOrder) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v TypeDefinedOrder) String() string { return _tableTypeDefinedOrder.Show(&v) }
 
 // IEEE754TotalOrder is the struct IEEE754TotalOrder.
 type IEEE754TotalOrder struct{}
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *IEEE754TotalOrder) Clone() *IEEE754TotalOrder {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
+	return _tableIEEE754TotalOrder.Clone(v).(*IEEE754TotalOrder)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *IEEE754TotalOrder) Equal(o *IEEE754TotalOrder) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2660,29 +1524,17 @@ func (v *IEEE754TotalOrder) Equal(o *IEEE754TotalOrder) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v IEEE754TotalOrder) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v IEEE754TotalOrder) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *IEEE754TotalOrder) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v IEEE754TotalOrder) String() string { return _tableIEEE754TotalOrder.Show(&v) }
 
 // Int96TimestampOrder is the struct Int96TimestampOrder.
 type Int96TimestampOrder struct{}
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *Int96TimestampOrder) Clone() *Int96TimestampOrder {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
+	return _tableInt96TimestampOrder.Clone(v).(*Int96TimestampOrder)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Int96TimestampOrder) Equal(o *Int96TimestampOrder) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2691,15 +1543,7 @@ func (v *Int96TimestampOrder) Equal(o *Int96TimestampOrder) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Int96TimestampOrder) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Int96TimestampOrder) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Int96TimestampOrder) print(p *wire.Printer) {
-	p.Open('{')
-	p.Close('}')
-}
+func (v Int96TimestampOrder) String() string { return _tableInt96TimestampOrder.Show(&v) }
 
 // ColumnOrder is the union ColumnOrder.
 //
@@ -2714,19 +1558,9 @@ type ColumnOrder struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *ColumnOrder) Clone() *ColumnOrder {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.TypeOrder = c.TypeOrder.Clone()
-	c.IEEE754TotalOrder = c.IEEE754TotalOrder.Clone()
-	c.Int96TimestampOrder = c.Int96TimestampOrder.Clone()
-	c.unknown = c.unknown.Clone()
-	return &c
-}
+func (v *ColumnOrder) Clone() *ColumnOrder { return _tableColumnOrder.Clone(v).(*ColumnOrder) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *ColumnOrder) Equal(o *ColumnOrder) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2738,25 +1572,7 @@ func (v *ColumnOrder) Equal(o *ColumnOrder) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v ColumnOrder) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v ColumnOrder) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *ColumnOrder) print(p *wire.Printer) {
-	p.Open('{')
-	if v.TypeOrder != nil {
-		v.TypeOrder.print(p.Field("TYPE_ORDER"))
-	}
-	if v.IEEE754TotalOrder != nil {
-		v.IEEE754TotalOrder.print(p.Field("IEEE_754_TOTAL_ORDER"))
-	}
-	if v.Int96TimestampOrder != nil {
-		v.Int96TimestampOrder.print(p.Field("INT96_TIMESTAMP_ORDER"))
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v ColumnOrder) String() string { return _tableColumnOrder.Show(&v) }
 
 // PageLocation is the struct PageLocation.
 type PageLocation struct {
@@ -2766,15 +1582,9 @@ type PageLocation struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *PageLocation) Clone() *PageLocation {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *PageLocation) Clone() *PageLocation { return _tablePageLocation.Clone(v).(*PageLocation) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *PageLocation) Equal(o *PageLocation) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2785,18 +1595,7 @@ func (v *PageLocation) Equal(o *PageLocation) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v PageLocation) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v PageLocation) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *PageLocation) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("offset").Int(v.Offset)
-	p.Field("compressed_page_size").Int(int64(v.CompressedPageSize))
-	p.Field("first_row_index").Int(v.FirstRowIndex)
-	p.Close('}')
-}
+func (v PageLocation) String() string { return _tablePageLocation.Show(&v) }
 
 // OffsetIndex is the struct OffsetIndex.
 type OffsetIndex struct {
@@ -2805,50 +1604,13 @@ type OffsetIndex struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *OffsetIndex) Clone() *OffsetIndex {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.PageLocations = slices.Clone(c.PageLocations)
-	for i0 := range c.PageLocations {
-		c.PageLocations[i0] = *c.PageLocations[i0].Clone()
-	}
-	c.UnencodedByteArrayDataBytes = slices.Clone(c.UnencodedByteArrayDataBytes)
-	return &c
-}
+func (v *OffsetIndex) Clone() *OffsetIndex { return _tableOffsetIndex.Clone(v).(*OffsetIndex) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *OffsetIndex) Equal(o *OffsetIndex) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.EqualFunc(v.PageLocations, o.PageLocations, func(x, y PageLocation) bool { return x.Equal(&y) }) &&
-		(v.UnencodedByteArrayDataBytes == nil) == (o.UnencodedByteArrayDataBytes == nil) && slices.Equal(v.UnencodedByteArrayDataBytes, o.UnencodedByteArrayDataBytes)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *OffsetIndex) Equal(o *OffsetIndex) bool { return _tableOffsetIndex.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v OffsetIndex) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v OffsetIndex) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *OffsetIndex) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("page_locations").Open('[')
-	for i0 := range v.PageLocations {
-		v.PageLocations[i0].print(p.Item())
-	}
-	p.Close(']')
-	if v.UnencodedByteArrayDataBytes != nil {
-		p.Field("unencoded_byte_array_data_bytes").Open('[')
-		for i0 := range v.UnencodedByteArrayDataBytes {
-			p.Item().Int(v.UnencodedByteArrayDataBytes[i0])
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v OffsetIndex) String() string { return _tableOffsetIndex.Show(&v) }
 
 // ColumnIndex is the struct ColumnIndex.
 type ColumnIndex struct {
@@ -2863,96 +1625,13 @@ type ColumnIndex struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *ColumnIndex) Clone() *ColumnIndex {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.NullPages = slices.Clone(c.NullPages)
-	c.MinValues = slices.Clone(c.MinValues)
-	for i0 := range c.MinValues {
-		c.MinValues[i0] = slices.Clone(c.MinValues[i0])
-	}
-	c.MaxValues = slices.Clone(c.MaxValues)
-	for i0 := range c.MaxValues {
-		c.MaxValues[i0] = slices.Clone(c.MaxValues[i0])
-	}
-	c.NullCounts = slices.Clone(c.NullCounts)
-	c.RepetitionLevelHistograms = slices.Clone(c.RepetitionLevelHistograms)
-	c.DefinitionLevelHistograms = slices.Clone(c.DefinitionLevelHistograms)
-	c.NanCounts = slices.Clone(c.NanCounts)
-	return &c
-}
+func (v *ColumnIndex) Clone() *ColumnIndex { return _tableColumnIndex.Clone(v).(*ColumnIndex) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *ColumnIndex) Equal(o *ColumnIndex) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.Equal(v.NullPages, o.NullPages) &&
-		slices.EqualFunc(v.MinValues, o.MinValues, func(x, y []byte) bool { return bytes.Equal(x, y) }) &&
-		slices.EqualFunc(v.MaxValues, o.MaxValues, func(x, y []byte) bool { return bytes.Equal(x, y) }) &&
-		v.BoundaryOrder == o.BoundaryOrder &&
-		(v.NullCounts == nil) == (o.NullCounts == nil) && slices.Equal(v.NullCounts, o.NullCounts) &&
-		(v.RepetitionLevelHistograms == nil) == (o.RepetitionLevelHistograms == nil) && slices.Equal(v.RepetitionLevelHistograms, o.RepetitionLevelHistograms) &&
-		(v.DefinitionLevelHistograms == nil) == (o.DefinitionLevelHistograms == nil) && slices.Equal(v.DefinitionLevelHistograms, o.DefinitionLevelHistograms) &&
-		(v.NanCounts == nil) == (o.NanCounts == nil) && slices.Equal(v.NanCounts, o.NanCounts)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *ColumnIndex) Equal(o *ColumnIndex) bool { return _tableColumnIndex.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v ColumnIndex) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v ColumnIndex) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *ColumnIndex) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("null_pages").Open('[')
-	for i0 := range v.NullPages {
-		p.Item().Bool(v.NullPages[i0])
-	}
-	p.Close(']')
-	p.Field("min_values").Open('[')
-	for i0 := range v.MinValues {
-		p.Item().Binary(v.MinValues[i0])
-	}
-	p.Close(']')
-	p.Field("max_values").Open('[')
-	for i0 := range v.MaxValues {
-		p.Item().Binary(v.MaxValues[i0])
-	}
-	p.Close(']')
-	p.Field("boundary_order").Name(v.BoundaryOrder)
-	if v.NullCounts != nil {
-		p.Field("null_counts").Open('[')
-		for i0 := range v.NullCounts {
-			p.Item().Int(v.NullCounts[i0])
-		}
-		p.Close(']')
-	}
-	if v.RepetitionLevelHistograms != nil {
-		p.Field("repetition_level_histograms").Open('[')
-		for i0 := range v.RepetitionLevelHistograms {
-			p.Item().Int(v.RepetitionLevelHistograms[i0])
-		}
-		p.Close(']')
-	}
-	if v.DefinitionLevelHistograms != nil {
-		p.Field("definition_level_histograms").Open('[')
-		for i0 := range v.DefinitionLevelHistograms {
-			p.Item().Int(v.DefinitionLevelHistograms[i0])
-		}
-		p.Close(']')
-	}
-	if v.NanCounts != nil {
-		p.Field("nan_counts").Open('[')
-		for i0 := range v.NanCounts {
-			p.Item().Int(v.NanCounts[i0])
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v ColumnIndex) String() string { return _tableColumnIndex.Show(&v) }
 
 // AesGcmV1 is the struct AesGcmV1.
 type AesGcmV1 struct {
@@ -2962,17 +1641,9 @@ type AesGcmV1 struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *AesGcmV1) Clone() *AesGcmV1 {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.AadPrefix = slices.Clone(c.AadPrefix)
-	c.AadFileUnique = slices.Clone(c.AadFileUnique)
-	return &c
-}
+func (v *AesGcmV1) Clone() *AesGcmV1 { return _tableAesGcmV1.Clone(v).(*AesGcmV1) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *AesGcmV1) Equal(o *AesGcmV1) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -2983,24 +1654,7 @@ func (v *AesGcmV1) Equal(o *AesGcmV1) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v AesGcmV1) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v AesGcmV1) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *AesGcmV1) print(p *wire.Printer) {
-	p.Open('{')
-	if v.AadPrefix != nil {
-		p.Field("aad_prefix").Binary(v.AadPrefix)
-	}
-	if v.AadFileUnique != nil {
-		p.Field("aad_file_unique").Binary(v.AadFileUnique)
-	}
-	if v.SupplyAadPrefix.Valid {
-		p.Field("supply_aad_prefix").Bool(v.SupplyAadPrefix.Value)
-	}
-	p.Close('}')
-}
+func (v AesGcmV1) String() string { return _tableAesGcmV1.Show(&v) }
 
 // AesGcmCtrV1 is the struct AesGcmCtrV1.
 type AesGcmCtrV1 struct {
@@ -3010,17 +1664,9 @@ type AesGcmCtrV1 struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *AesGcmCtrV1) Clone() *AesGcmCtrV1 {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.AadPrefix = slices.Clone(c.AadPrefix)
-	c.AadFileUnique = slices.Clone(c.AadFileUnique)
-	return &c
-}
+func (v *AesGcmCtrV1) Clone() *AesGcmCtrV1 { return _tableAesGcmCtrV1.Clone(v).(*AesGcmCtrV1) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *AesGcmCtrV1) Equal(o *AesGcmCtrV1) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -3031,24 +1677,7 @@ func (v *AesGcmCtrV1) Equal(o *AesGcmCtrV1) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v AesGcmCtrV1) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v AesGcmCtrV1) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *AesGcmCtrV1) print(p *wire.Printer) {
-	p.Open('{')
-	if v.AadPrefix != nil {
-		p.Field("aad_prefix").Binary(v.AadPrefix)
-	}
-	if v.AadFileUnique != nil {
-		p.Field("aad_file_unique").Binary(v.AadFileUnique)
-	}
-	if v.SupplyAadPrefix.Valid {
-		p.Field("supply_aad_prefix").Bool(v.SupplyAadPrefix.Value)
-	}
-	p.Close('}')
-}
+func (v AesGcmCtrV1) String() string { return _tableAesGcmCtrV1.Show(&v) }
 
 // EncryptionAlgorithm is the union EncryptionAlgorithm.
 //
@@ -3063,17 +1692,10 @@ type EncryptionAlgorithm struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *EncryptionAlgorithm) Clone() *EncryptionAlgorithm {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.AesGcmV1 = c.AesGcmV1.Clone()
-	c.AesGcmCtrV1 = c.AesGcmCtrV1.Clone()
-	c.unknown = c.unknown.Clone()
-	return &c
+	return _tableEncryptionAlgorithm.Clone(v).(*EncryptionAlgorithm)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *EncryptionAlgorithm) Equal(o *EncryptionAlgorithm) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -3084,22 +1706,7 @@ func (v *EncryptionAlgorithm) Equal(o *EncryptionAlgorithm) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v EncryptionAlgorithm) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v EncryptionAlgorithm) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *EncryptionAlgorithm) print(p *wire.Printer) {
-	p.Open('{')
-	if v.AesGcmV1 != nil {
-		v.AesGcmV1.print(p.Field("AES_GCM_V1"))
-	}
-	if v.AesGcmCtrV1 != nil {
-		v.AesGcmCtrV1.print(p.Field("AES_GCM_CTR_V1"))
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v EncryptionAlgorithm) String() string { return _tableEncryptionAlgorithm.Show(&v) }
 
 // FileMetaData is the struct FileMetaData.
 type FileMetaData struct {
@@ -3115,94 +1722,13 @@ type FileMetaData struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *FileMetaData) Clone() *FileMetaData {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Schema = slices.Clone(c.Schema)
-	for i0 := range c.Schema {
-		c.Schema[i0] = *c.Schema[i0].Clone()
-	}
-	c.RowGroups = slices.Clone(c.RowGroups)
-	for i0 := range c.RowGroups {
-		c.RowGroups[i0] = *c.RowGroups[i0].Clone()
-	}
-	c.KeyValueMetadata = slices.Clone(c.KeyValueMetadata)
-	for i0 := range c.KeyValueMetadata {
-		c.KeyValueMetadata[i0] = *c.KeyValueMetadata[i0].Clone()
-	}
-	c.CreatedBy.Value = strings.Clone(c.CreatedBy.Value)
-	c.ColumnOrders = slices.Clone(c.ColumnOrders)
-	for i0 := range c.ColumnOrders {
-		c.ColumnOrders[i0] = *c.ColumnOrders[i0].Clone()
-	}
-	c.EncryptionAlgorithm = c.EncryptionAlgorithm.Clone()
-	c.FooterSigningKeyMetadata = slices.Clone(c.FooterSigningKeyMetadata)
-	return &c
-}
+func (v *FileMetaData) Clone() *FileMetaData { return _tableFileMetaData.Clone(v).(*FileMetaData) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *FileMetaData) Equal(o *FileMetaData) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.Version == o.Version &&
-		slices.EqualFunc(v.Schema, o.Schema, func(x, y SchemaElement) bool { return x.Equal(&y) }) &&
-		v.NumRows == o.NumRows &&
-		slices.EqualFunc(v.RowGroups, o.RowGroups, func(x, y RowGroup) bool { return x.Equal(&y) }) &&
-		(v.KeyValueMetadata == nil) == (o.KeyValueMetadata == nil) && slices.EqualFunc(v.KeyValueMetadata, o.KeyValueMetadata, func(x, y KeyValue) bool { return x.Equal(&y) }) &&
-		v.CreatedBy.Valid == o.CreatedBy.Valid && (!v.CreatedBy.Valid || v.CreatedBy.Value == o.CreatedBy.Value) &&
-		(v.ColumnOrders == nil) == (o.ColumnOrders == nil) && slices.EqualFunc(v.ColumnOrders, o.ColumnOrders, func(x, y ColumnOrder) bool { return x.Equal(&y) }) &&
-		v.EncryptionAlgorithm.Equal(o.EncryptionAlgorithm) &&
-		(v.FooterSigningKeyMetadata == nil) == (o.FooterSigningKeyMetadata == nil) && bytes.Equal(v.FooterSigningKeyMetadata, o.FooterSigningKeyMetadata)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *FileMetaData) Equal(o *FileMetaData) bool { return _tableFileMetaData.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v FileMetaData) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v FileMetaData) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *FileMetaData) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("version").Int(int64(v.Version))
-	p.Field("schema").Open('[')
-	for i0 := range v.Schema {
-		v.Schema[i0].print(p.Item())
-	}
-	p.Close(']')
-	p.Field("num_rows").Int(v.NumRows)
-	p.Field("row_groups").Open('[')
-	for i0 := range v.RowGroups {
-		v.RowGroups[i0].print(p.Item())
-	}
-	p.Close(']')
-	if v.KeyValueMetadata != nil {
-		p.Field("key_value_metadata").Open('[')
-		for i0 := range v.KeyValueMetadata {
-			v.KeyValueMetadata[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	if v.CreatedBy.Valid {
-		p.Field("created_by").String(v.CreatedBy.Value)
-	}
-	if v.ColumnOrders != nil {
-		p.Field("column_orders").Open('[')
-		for i0 := range v.ColumnOrders {
-			v.ColumnOrders[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	if v.EncryptionAlgorithm != nil {
-		v.EncryptionAlgorithm.print(p.Field("encryption_algorithm"))
-	}
-	if v.FooterSigningKeyMetadata != nil {
-		p.Field("footer_signing_key_metadata").Binary(v.FooterSigningKeyMetadata)
-	}
-	p.Close('}')
-}
+func (v FileMetaData) String() string { return _tableFileMetaData.Show(&v) }
 
 // FileCryptoMetaData is the struct FileCryptoMetaData.
 type FileCryptoMetaData struct {
@@ -3212,16 +1738,10 @@ type FileCryptoMetaData struct {
 
 // Clone returns a copy of v that shares no memory with it.
 func (v *FileCryptoMetaData) Clone() *FileCryptoMetaData {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.EncryptionAlgorithm = *c.EncryptionAlgorithm.Clone()
-	c.KeyMetadata = slices.Clone(c.KeyMetadata)
-	return &c
+	return _tableFileCryptoMetaData.Clone(v).(*FileCryptoMetaData)
 }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *FileCryptoMetaData) Equal(o *FileCryptoMetaData) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -3231,19 +1751,7 @@ func (v *FileCryptoMetaData) Equal(o *FileCryptoMetaData) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v FileCryptoMetaData) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v FileCryptoMetaData) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *FileCryptoMetaData) print(p *wire.Printer) {
-	p.Open('{')
-	v.EncryptionAlgorithm.print(p.Field("encryption_algorithm"))
-	if v.KeyMetadata != nil {
-		p.Field("key_metadata").Binary(v.KeyMetadata)
-	}
-	p.Close('}')
-}
+func (v FileCryptoMetaData) String() string { return _tableFileCryptoMetaData.Show(&v) }
 
 var _tableSizeStatistics = wire.Table{Name: "SizeStatistics", Nil: (*SizeStatistics)(nil),
 	Spec: "1 optional unencoded_byte_array_data_bytes i64; 2 optional repetition_level_histogram list i64; 3 optional definition_level_histogram list i64",

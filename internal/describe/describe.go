@@ -4,9 +4,11 @@ package describe
 
 import (
 	"context"
+	"encoding/json"
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/carbondata"
 	"github.com/colophon/colophon/gen/parquet"
 	carbonread "github.com/colophon/colophon/internal/carbon/read"
@@ -40,6 +42,21 @@ type File struct {
 	parquet *read.File       // stored, or nil
 	carbon  *carbonread.File // likewise
 	columns []chunkColumn
+}
+
+// MarshalJSON also gives what encoding/json alone does not: bounding boxes with NaN,
+// and the members of unions that the IDL lacks.
+func (f *File) MarshalJSON() ([]byte, error) {
+	type fields File // without this method
+	var whole struct {
+		*fields
+		Parquet json.Marshaler `json:"metadata,omitempty"`
+	}
+	whole.fields = (*fields)(f)
+	if f.Parquet != nil {
+		whole.Parquet = compact.PlainJSON(f.Parquet)
+	}
+	return json.Marshal(whole)
 }
 
 // A chunkColumn is what has a chunk in each group.

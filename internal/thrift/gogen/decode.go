@@ -48,9 +48,23 @@ func (p *printer) printDecode(s *idl.Struct) {
 	for _, f := range byID(s) {
 		p.line("{ID: %d, Type: %s, Name: %q},", f.ID, wireType(f.Type), f.Name)
 	}
-	p.line(`}}
+	p.line("}}\n")
+	if p.wrapper[s] {
+		p.printWrapperEntry(s)
+	} else {
+		p.printEntry(s)
+		p.printQuick(s)
+		p.printRest(s)
+	}
+	for _, f := range s.Fields {
+		if hasReader(f) {
+			p.printReader(s, f)
+		}
+	}
+}
 
-// DecodeThrift is for package compact to call.
+func (p *printer) printEntry(s *idl.Struct) {
+	p.line(`// DecodeThrift is for package compact to call.
 func (v *%s) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	if v == nil {
 		return r.Nil(p)
@@ -66,14 +80,7 @@ func (v *%s) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
 	}
 	return p
 }
-`, name, p.decoderType(), stem(p.file))
-	p.printQuick(s)
-	p.printRest(s)
-	for _, f := range s.Fields {
-		if hasReader(f) {
-			p.printReader(s, f)
-		}
-	}
+`, p.name(&s.Decl), p.decoderType(), stem(p.file))
 }
 
 // isTracked reports whether f's absence needs an error or a default.
@@ -82,8 +89,13 @@ func isTracked(f *idl.Field) bool { return f.Required || isInitialized(f) }
 // printRest prints the method that reads the fields after the one tagged t, or
 // fails in that field if p is negative.
 func (p *printer) printRest(s *idl.Struct) {
+	p.line("func (v *%s) decodeRest(d *%s, t, p, depth int) int {\nb := d.Bytes", p.name(&s.Decl), p.decoderType())
+	p.printLoop(s)
+}
+
+// printLoop prints the body of that method.
+func (p *printer) printLoop(s *idl.Struct) {
 	name, fields := p.name(&s.Decl), byID(s)
-	p.line("func (v *%s) decodeRest(d *%s, t, p, depth int) int {\nb := d.Bytes", name, p.decoderType())
 	if slices.ContainsFunc(fields, isTracked) {
 		p.line("var has [%d]uint64\n_layout%s.Passed(t, has[:])", (len(fields)+63)/64, name)
 	}
@@ -143,6 +155,9 @@ func (p *printer) decodeField(f *idl.Field) {
 	switch {
 	case hasReader(f):
 		p.line("p = v.read%s(d, d.Base(), p, depth)", p.name(&f.Decl))
+	case p.pointer[f] && p.wrapped[f]:
+		p.line("%s = new(%s)", x, p.goType(f.Type))
+		p.line("p = %s", p.decodeCall(f.Type, x, "d.Base()", "p", 1))
 	case p.pointer[f]:
 		p.line("%s, p = %s.GrowOne(d.Reader, b, p)\nif p >= 0 {", x, p.slab(p.plainType(f.Type)))
 		p.line("p = %s\n}", p.decodeCall(f.Type, x, "d.Base()", "p", 1))

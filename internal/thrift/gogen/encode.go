@@ -27,6 +27,10 @@ func (p *printer) printEncode(s *idl.Struct) {
 	}
 	p.line("// EncodeThrift is for package compact to call.")
 	p.line("func (v *%s) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {", name)
+	if p.wrapper[s] {
+		p.encodeWrapper(s)
+		return
+	}
 	p.line("if v == nil {\nreturn nil, 0, wire.ErrNil\n}")
 	if p.recursive[s] {
 		p.line("if depth <= 0 {\nreturn nil, 0, wire.ErrCycle\n}")
@@ -129,7 +133,7 @@ func (p *printer) encodeValue(f *idl.Field, t *idl.Type, x string, level, room i
 	case idl.Double, idl.UUID:
 		p.line("p = wire.Put%s(b, p, %s)", wireTypes[t.Kind], x)
 	case idl.Binary, idl.String:
-		p.line("b, p = wire.PutBinary(b, p, %s, %d)", x, room)
+		p.line("b, p = wire.%s(b, p, %s, %d)", p.binaryWriter(f), x, room)
 	case idl.StructKind:
 		if p.fallible[t.Struct] {
 			p.line("b, p, err = %s.EncodeThrift(b, p, depth-1)\nif err != nil {\nreturn nil, 0, wire.Within(%q, err)\n}", x, f.Name)

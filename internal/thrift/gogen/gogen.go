@@ -3,12 +3,10 @@
 package gogen
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"path"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -21,6 +19,7 @@ import (
 type Options struct {
 	ImportPrefix string // the import path of the output directory
 	Package      string // if set, the one package for all files
+	ApachePaths  bool   // a package's folder is its whole namespace, and not the last element
 	KeepUnknown  bool   // structs keep the fields that their IDL lacks
 }
 
@@ -28,6 +27,9 @@ type Options struct {
 func (o Options) Check() error {
 	if o.Package != "" && o.Package != "main" && o.Package != identifier(o.Package) {
 		return fmt.Errorf("%q cannot be the name of a package; try %s", o.Package, identifier(o.Package))
+	}
+	if o.Package != "" && o.ApachePaths {
+		return errors.New("-package makes one package, so it does not go with -apache-paths")
 	}
 	if strings.Trim(notInImportPath.ReplaceAllString(o.ImportPrefix, ""), ".") != o.ImportPrefix {
 		return fmt.Errorf("%q is not an import path", o.ImportPrefix)
@@ -48,10 +50,9 @@ type program struct {
 	Options
 	shapes
 	names    names
-	packages map[string][]*idl.File
+	packages map[string][]*idl.File // by folder, which is what "pkg" holds everywhere
+	aliases  map[string]string      // what each package is imported as
 }
-
-func (g *program) packageOf(f *idl.File) string { return cmp.Or(g.Package, packageName(f)) }
 
 // stem is what a file's Go file and its private names are named after.
 func stem(f *idl.File) string { return strings.TrimRight(identifier(strings.ToLower(f.Name)), "_") }
@@ -59,15 +60,9 @@ func stem(f *idl.File) string { return strings.TrimRight(identifier(strings.ToLo
 // Generate returns the Go for files, which must hold all that they include.
 // The options must pass their Check.
 func Generate(files []*idl.File, o Options) ([]Output, error) {
-	g := &program{Options: o, shapes: newShapes(files), names: names{}, packages: map[string][]*idl.File{}}
-	for _, f := range files {
-		pkg := g.packageOf(f)
-		for _, other := range g.packages[pkg] {
-			if stem(other) == stem(f) {
-				return nil, fmt.Errorf("%s and %s would be one file of package %s; rename one, or change its namespace go", other.Path, f.Path, pkg)
-			}
-		}
-		g.packages[pkg] = append(g.packages[pkg], f)
+	g := &program{Options: o, shapes: newShapes(files), names: names{}}
+	if err := g.settlePackages(files); err != nil {
+		return nil, err
 	}
 	for _, members := range g.packages {
 		g.names.settlePackage(members)
@@ -95,41 +90,4 @@ func Generate(files []*idl.File, o Options) ([]Output, error) {
 	}
 	formatting.Wait()
 	return out, errors.Join(errs...)
-}
-
-// checkImports refuses packages that cannot import one another. Files that share
-// a package can make a cycle where their includes have none.
-func (g *program) checkImports(printers []*printer) error {
-	edges := map[string][]string{}
-	for _, p := range printers {
-		edges[p.pkg] = append(edges[p.pkg], p.imported...)
-		if len(p.imported) > 0 && g.ImportPrefix == "" {
-			return fmt.Errorf("%s imports package %s, but the output directory is in no module; give -import-prefix or -package", p.file.Path, p.imported[0])
-		}
-	}
-	done := map[string]bool{}
-	var visit func(chain []string) error
-	visit = func(chain []string) error {
-		pkg := chain[len(chain)-1]
-		if at := slices.Index(chain, pkg); at < len(chain)-1 {
-			return fmt.Errorf("%s: Go packages would import one another (%s); change a namespace go, or give -package",
-				g.packages[pkg][0].Path, strings.Join(chain[at:], " -> "))
-		}
-		if done[pkg] {
-			return nil
-		}
-		done[pkg] = true
-		for _, next := range edges[pkg] {
-			if err := visit(append(chain, next)); err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	for _, p := range printers {
-		if err := visit([]string{p.pkg}); err != nil {
-			return err
-		}
-	}
-	return nil
 }

@@ -76,24 +76,6 @@ func identifier(name string) string {
 	return name
 }
 
-func packageName(f *idl.File) string {
-	if ns := f.Namespace.Name; ns != "" {
-		return identifier(ns[strings.LastIndexByte(ns, '.')+1:])
-	}
-	return identifier(strings.ToLower(f.Name))
-}
-
-// ownWords matches the variables and imports of generated code.
-var ownWords = regexp.MustCompile(`^([a-z][0-9]*|has|args|bytes|caller|compact|context|ctx|depth|err|errors|fmt|last|math|members|ok|result|rpc|slices|strings|text|wire)$`)
-
-// importName is the name that a generated package is imported under.
-func importName(pkg string) string {
-	if isGoWord(pkg) || ownWords.MatchString(pkg) || token.IsExported(pkg) {
-		return "pkg_" + pkg
-	}
-	return pkg
-}
-
 // A role is one of the Go names that a declaration gives rise to. In a clash the
 // lower role keeps its name.
 type role int

@@ -66,7 +66,7 @@ func (p *printer) qualified(d *idl.Decl, r role) string {
 	if !slices.Contains(p.imported, pkg) {
 		p.imported = append(p.imported, pkg)
 	}
-	return importName(pkg) + "." + name
+	return p.aliases[pkg] + "." + name
 }
 
 // comment returns text as line comments, in which nothing can be a directive.
@@ -129,6 +129,9 @@ func (p *printer) printFile() {
 	if len(coded) > 0 {
 		p.printDecoder()
 	}
+	if len(coded) > len(f.Structs) {
+		p.printOpen()
+	}
 }
 
 func isPackageDoc(f *idl.File) bool { return strings.HasPrefix(f.Namespace.Doc, "Package ") }
@@ -141,17 +144,17 @@ func (p *printer) source() []byte {
 	if isPackageDoc(p.file) {
 		out.WriteString(comment(p.file.Namespace.Doc))
 	} else if !slices.ContainsFunc(p.packages[p.pkg], isPackageDoc) {
-		out.WriteString(comment("Package " + p.pkg + " holds the definitions of " + base + "."))
+		out.WriteString(comment("Package " + p.packageName(p.pkg) + " holds the definitions of " + base + "."))
 	}
-	fmt.Fprintf(&out, "package %s\n\n", p.pkg)
+	fmt.Fprintf(&out, "package %s\n\n", p.packageName(p.pkg))
 	if len(p.library)+len(p.imported) > 0 {
 		out.WriteString("import (\n")
 		for _, importPath := range slices.Sorted(maps.Keys(p.library)) {
 			fmt.Fprintf(&out, "%q\n", importPath)
 		}
 		for _, pkg := range p.imported {
-			if importName(pkg) != pkg {
-				out.WriteString(importName(pkg))
+			if p.aliases[pkg] != pkg {
+				out.WriteString(p.aliases[pkg])
 			}
 			fmt.Fprintf(&out, " %q\n", path.Join(p.ImportPrefix, pkg))
 		}

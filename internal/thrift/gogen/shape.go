@@ -9,29 +9,42 @@ import (
 
 // shapes holds what follows from how structs contain one another.
 type shapes struct {
-	pointer   map[*idl.Field]bool
-	recursive map[*idl.Struct]bool
-	fallible  map[*idl.Struct]bool // some value of it cannot be encoded
+	pointer     map[*idl.Field]bool
+	recursive   map[*idl.Struct]bool
+	fallible    map[*idl.Struct]bool // some value of it cannot be encoded
+	wrapper     map[*idl.Struct]bool // see wrapper.go
+	wrapped     map[*idl.Field]bool  // the fields of wrappers
+	oncePerCall map[*idl.Field]bool
 }
 
 func newShapes(files []*idl.File) shapes {
-	sh := shapes{map[*idl.Field]bool{}, map[*idl.Struct]bool{}, map[*idl.Struct]bool{}}
+	sh := shapes{
+		pointer:   map[*idl.Field]bool{},
+		recursive: map[*idl.Struct]bool{},
+		fallible:  map[*idl.Struct]bool{},
+		wrapper:   map[*idl.Struct]bool{},
+		wrapped:   map[*idl.Field]bool{},
+	}
 	var all []*idl.Struct
 	for _, file := range files {
 		all = append(all, file.Structs...)
 		for _, service := range file.Services {
 			for _, m := range service.Methods {
 				all = append(all, m.Args, m.Result)
+				sh.wrapper[m.Args] = true
+				sh.wrapper[m.Result] = true
 				for _, f := range m.Args.Fields {
 					sh.pointer[f] = f.Type.Kind == idl.StructKind
 				}
 			}
 		}
 	}
+	sh.oncePerCall = oncePerCall(all, sh.wrapper)
 	byValue := func(f *idl.Field) bool { return f.Type.Kind == idl.StructKind && f.Required && !f.Reference }
 	always := func(*idl.Field) bool { return true }
 	for _, s := range all {
 		for _, f := range s.Fields {
+			sh.wrapped[f] = sh.wrapper[s]
 			if to := f.Type.Struct; to != nil && (!byValue(f) || to == s || reachable(to, byValue)[s]) {
 				sh.pointer[f] = true
 			}

@@ -136,5 +136,8 @@ func (v %[1]s) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 
 // UnmarshalText reads what String returns.
 func (v *%[1]s) UnmarshalText(text []byte) error { return _enum%[1]s.Parse(text, (*int32)(v)) }
+
+// UnmarshalJSON reads what String returns, or a number.
+func (v *%[1]s) UnmarshalJSON(text []byte) error { return _enum%[1]s.ParseJSON(text, (*int32)(v)) }
 `, name)
 }

@@ -143,7 +143,7 @@ func TestErrorsSayWhereAndWhy(t *testing.T) {
 		"struct P {}\nenum P {}":                            "2:6: P is already declared on line 1",
 		"struct P { 32768: i32 a }":                         "1:12: field id 32768 does not fit in 16 bits",
 		"enum E { A = 2147483647, B }":                      "1:26: B is 2147483648, which does not fit in an i32",
-		"const i8 B = 128":                                  "1:14: 128 does not fit in i8",
+		"enum E { A } const E B = 0xFFFFFFFF":               "1:26: 4294967295 does not fit in E",
 		"const i64 B = 9223372036854775808":                 "1:15: 9223372036854775808 is not an integer of 64 bits",
 		"const i32 B = 1.5":                                 "1:15: a fraction is not a value of type i32",
 		`const uuid U = "12"`:                               `1:16: "12" is not a uuid`,
@@ -259,5 +259,21 @@ func TestNegativeIDs(t *testing.T) {
 	}
 	if got := outline(files[0]); got != "P{-5:i32 a, -6:i32 b, 0:i32 c}" {
 		t.Error(got)
+	}
+}
+
+func TestIntegersKeepTheirLowBits(t *testing.T) {
+	f, err := Parse("f", []byte("const i32 A = 0xFFFFFFFF const i64 B = A const i32 C = A struct S { 1: i8 n = 255, 2: i16 m = -40000 }"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := outline(f), "S{1:i8 n=-1, 2:i16 m=25536}; A=-1; B=4294967295; C=-1"; got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+	want := `f:1:15: warning: 4294967295 does not fit in i32, and becomes -1
+f:1:79: warning: 255 does not fit in i8, and becomes -1
+f:1:95: warning: -40000 does not fit in i16, and becomes 25536`
+	if got := strings.Join(f.Warnings, "\n"); got != want {
+		t.Errorf("the warnings are\n%s", got)
 	}
 }

@@ -1,8 +1,11 @@
 // Package idl reads Thrift IDL: it parses files, follows their includes, and
-// resolves every name and constant. It knows nothing of Go.
+// resolves every name and constant. Of Go it knows only the namespace and the tags.
 package idl
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
 // Limits on the IDL, far above what real files bring.
 const (
@@ -44,10 +47,18 @@ type File struct {
 	Structs   []*Struct
 	Consts    []*Const
 	Services  []*Service
+	Warnings  []string // about what is accepted but may be a mistake; each starts with its place
 
 	names map[string]any // types and services
 	// Constants have their own scope: one may share its name with a type.
 	consts map[string]*Const
+}
+
+func (f *File) warnf(pos Pos, format string, args ...any) {
+	warning := fmt.Sprintf("%s: warning: %s", pos, fmt.Sprintf(format, args...))
+	if !slices.Contains(f.Warnings, warning) {
+		f.Warnings = append(f.Warnings, warning)
+	}
 }
 
 // An Include is an include statement.
@@ -200,7 +211,11 @@ type Field struct {
 	Reference          bool // marked with &
 	Type               *Type
 	Default            *Value
+	Tags               []Tag // from the annotation go.tag
 }
+
+// A Tag is one key of a Go struct tag, and its value.
+type Tag struct{ Key, Value string }
 
 // A Const is a named constant.
 type Const struct {
@@ -220,8 +235,9 @@ type Value struct {
 	Elems  []*Value // of a list or set; the values of a map's Keys or of a struct's Fields
 	Fields []*Field
 
-	form valueForm
-	pos  Pos
+	excess int64 // what Int lacks of the number as written, which its type cannot hold
+	form   valueForm
+	pos    Pos
 }
 
 // A valueForm is how a value was written.

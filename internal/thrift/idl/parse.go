@@ -148,18 +148,22 @@ func (p *parser) namespace(doc string) {
 	p.annotations()
 }
 
-// annotations skips them: none means anything to Go.
-func (p *parser) annotations() {
+// annotations returns the value of go.tag, if it is among them. No other means anything to Go.
+func (p *parser) annotations() (goTag token) {
 	if !p.accept("(") {
-		return
+		return goTag
 	}
 	for p.until(")") {
-		p.expectKind(tokenName, "the name of an annotation")
+		name := p.expectKind(tokenName, "the name of an annotation")
 		if p.accept("=") {
-			p.expectKind(tokenString, "an annotation's value in quotes")
+			value := p.expectKind(tokenString, "an annotation's value in quotes")
+			if name.text == "go.tag" {
+				goTag = value
+			}
 		}
 		p.separator()
 	}
+	return goTag
 }
 
 func (p *parser) enum(doc string) *Enum {
@@ -236,7 +240,7 @@ func (p *parser) field(doc string, id int16) *Field {
 	if p.accept("xsd_attrs") {
 		p.fields("{", "}")
 	}
-	p.annotations()
+	f.Tags = p.tags(p.annotations())
 	p.separator()
 	return f
 }

@@ -138,6 +138,7 @@ func (r *resolver) types() {
 		for _, f := range s.Fields {
 			r.typ(f.Type, 0)
 			r.unique(names, f.Decl)
+			r.checkTags(f)
 			if other := ids[f.ID]; other != nil {
 				r.failf(f.Pos, "%s has id %d, which %s has already", f.Name, f.ID, other.Name)
 			}

@@ -39,7 +39,7 @@ var intBits = map[Kind]int{I8: 8, I16: 16, I32: 32, I64: 64, EnumKind: 32}
 // value returns v as a value of type t, with no names left in it. The result
 // can be given to value again, as happens when one constant refers to another.
 func (r *resolver) value(v *Value, t *Type, depth int) *Value {
-	out := &Value{form: v.form, pos: v.pos, Int: v.Int, Float: v.Float, Text: v.Text}
+	out := &Value{form: v.form, pos: v.pos, Int: v.Int + v.excess, Float: v.Float, Text: v.Text}
 	r.parts++
 	if r.parts > MaxValueSize || depth > MaxNesting {
 		r.failf(v.pos, "this constant has more than %d parts or %d levels once its references are expanded", MaxValueSize, MaxNesting)
@@ -55,14 +55,20 @@ func (r *resolver) value(v *Value, t *Type, depth int) *Value {
 	case v.form == nameForm:
 		return r.reference(v, t, depth)
 	case v.form == intForm && t.Kind == Bool:
-		if v.Int != 0 {
+		if out.Int != 0 {
 			out.Int = 1
 		}
 	case v.form == intForm && t.Kind == Double:
-		out.form, out.Float = floatForm, float64(v.Int)
+		out.form, out.Float = floatForm, float64(out.Int)
 	case v.form == intForm && bits > 0:
-		if v.Int<<(64-bits)>>(64-bits) != v.Int {
-			r.failf(v.pos, "%d does not fit in %s", v.Int, t)
+		// Apache's compiler takes any integer, and C++ and Java then keep its low bits.
+		written := out.Int
+		out.Int = written << (64 - bits) >> (64 - bits)
+		out.excess = written - out.Int
+		if out.excess != 0 && t.Kind == EnumKind {
+			r.failf(v.pos, "%d does not fit in %s", written, t)
+		} else if out.excess != 0 && out.Int != v.Int {
+			r.file.warnf(v.pos, "%d does not fit in %s, and becomes %d", written, t, out.Int)
 		}
 	case v.form == floatForm && t.Kind == Double:
 	case v.form == stringForm && (t.Kind == String || t.Kind == Binary):

@@ -4,8 +4,6 @@
 package exception
 
 import (
-	"strings"
-
 	"github.com/colophon/colophon/compact/wire"
 )
 
@@ -20,16 +18,9 @@ type Application struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Application) Clone() *Application {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Message = strings.Clone(c.Message)
-	return &c
-}
+func (v *Application) Clone() *Application { return _tableApplication.Clone(v).(*Application) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Application) Equal(o *Application) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -39,17 +30,7 @@ func (v *Application) Equal(o *Application) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Application) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Application) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Application) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("message").String(v.Message)
-	p.Field("kind").Int(int64(v.Kind))
-	p.Close('}')
-}
+func (v Application) String() string { return _tableApplication.Show(&v) }
 
 var _tableApplication = wire.Table{Name: "Application", Nil: (*Application)(nil),
 	Spec: "1 default message string; 2 default kind i32",

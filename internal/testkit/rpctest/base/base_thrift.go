@@ -5,7 +5,6 @@ package base
 
 import (
 	"context"
-	"strings"
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/rpc"
@@ -23,16 +22,9 @@ type Refused struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Refused) Clone() *Refused {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Reason = strings.Clone(c.Reason)
-	return &c
-}
+func (v *Refused) Clone() *Refused { return _tableRefused.Clone(v).(*Refused) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Refused) Equal(o *Refused) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -42,20 +34,10 @@ func (v *Refused) Equal(o *Refused) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Refused) String() string { return wire.Text(v.print) }
+func (v Refused) String() string { return _tableRefused.Show(&v) }
 
 // Error shows the exception's name and fields.
-func (v *Refused) Error() string { return "Refused" + wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Refused) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Refused) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("reason").String(v.Reason)
-	p.Field("code").Int(int64(v.Code))
-	p.Close('}')
-}
+func (v *Refused) Error() string { return "Refused" + _tableRefused.Show(v) }
 
 // Health is the service Health.
 type Health interface {
@@ -255,39 +237,10 @@ func (v *_argsHealth_Ping) DescribeThrift() (*wire.Table, any) { return &_table_
 
 var _layout_argsHealth_Ping = wire.Layout{Name: "ping", Fields: []wire.Field{}}
 
-// DecodeThrift is for package compact to call.
 func (v *_argsHealth_Ping) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_base](r, _key_base)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _argsHealth_Ping{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _argsHealth_Ping{}
-	}
-	return p
-}
-
-func (v *_argsHealth_Ping) decode(d *_decoder_base, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _argsHealth_Ping{}
-	}
-	if depth <= 0 || uint(p) >= d.End {
-		return v.decodeRest(d, 0, p, depth)
-	}
-	t := b.Peek(p)
-	if t&15 == wire.Stop {
-		return p + 1
-	}
-	return v.decodeRest(d, t-b.Peek(p), p, depth)
-}
-
-func (v *_argsHealth_Ping) decodeRest(d *_decoder_base, t, p, depth int) int {
-	b := d.Bytes
+	*v = _argsHealth_Ping{}
+	d := _open_base(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -302,11 +255,7 @@ func (v *_argsHealth_Ping) decodeRest(d *_decoder_base, t, p, depth int) int {
 
 // EncodeThrift is for package compact to call.
 func (v *_argsHealth_Ping) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 1)
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 var _table_resultHealth_Ping = wire.Table{Name: "ping", Nil: (*_resultHealth_Ping)(nil),
@@ -318,39 +267,10 @@ func (v *_resultHealth_Ping) DescribeThrift() (*wire.Table, any) { return &_tabl
 
 var _layout_resultHealth_Ping = wire.Layout{Name: "ping", Fields: []wire.Field{}}
 
-// DecodeThrift is for package compact to call.
 func (v *_resultHealth_Ping) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_base](r, _key_base)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _resultHealth_Ping{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _resultHealth_Ping{}
-	}
-	return p
-}
-
-func (v *_resultHealth_Ping) decode(d *_decoder_base, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _resultHealth_Ping{}
-	}
-	if depth <= 0 || uint(p) >= d.End {
-		return v.decodeRest(d, 0, p, depth)
-	}
-	t := b.Peek(p)
-	if t&15 == wire.Stop {
-		return p + 1
-	}
-	return v.decodeRest(d, t-b.Peek(p), p, depth)
-}
-
-func (v *_resultHealth_Ping) decodeRest(d *_decoder_base, t, p, depth int) int {
-	b := d.Bytes
+	*v = _resultHealth_Ping{}
+	d := _open_base(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -365,11 +285,7 @@ func (v *_resultHealth_Ping) decodeRest(d *_decoder_base, t, p, depth int) int {
 
 // EncodeThrift is for package compact to call.
 func (v *_resultHealth_Ping) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 1)
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 var _table_argsHealth_Note = wire.Table{Name: "note", Nil: (*_argsHealth_Note)(nil),
@@ -383,47 +299,10 @@ var _layout_argsHealth_Note = wire.Layout{Name: "note", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "text"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_argsHealth_Note) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_base](r, _key_base)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _argsHealth_Note{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _argsHealth_Note{}
-	}
-	return p
-}
-
-func (v *_argsHealth_Note) decode(d *_decoder_base, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _argsHealth_Note{}
-	}
-	if depth <= 0 || uint(p) >= d.End {
-		return v.decodeRest(d, 0, p, depth)
-	}
-	t := b.Peek(p)
-	if t == 1<<4|wire.Binary {
-		x, q := b.Length(p + 1)
-		if !(x < 0x80 && uint(q) < d.End) {
-			return v.decodeRest(d, t-b.Peek(p), p, depth)
-		}
-		v.Text, p = b.String(x, q), q
-		t = b.Peek(p) + 1<<4
-	}
-	if t&15 == wire.Stop {
-		return p + 1
-	}
-	return v.decodeRest(d, t-b.Peek(p), p, depth)
-}
-
-func (v *_argsHealth_Note) decodeRest(d *_decoder_base, t, p, depth int) int {
-	b := d.Bytes
+	*v = _argsHealth_Note{}
+	d := _open_base(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -440,13 +319,10 @@ func (v *_argsHealth_Note) decodeRest(d *_decoder_base, t, p, depth int) int {
 
 // EncodeThrift is for package compact to call.
 func (v *_argsHealth_Note) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 22)
-	p = wire.PutByte(b, p, 1<<4|wire.Binary)
-	b, p = wire.PutBinary(b, p, v.Text, 1)
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	last := 0
+	b, p = wire.StartField(b, p, &last, 1, wire.Binary, 17)
+	b, p = wire.PutBinaryByCall(b, p, v.Text, 0)
+	return wire.EndStruct(b, p)
 }
 
 var _table_argsHealth_Notes = wire.Table{Name: "notes", Nil: (*_argsHealth_Notes)(nil),
@@ -458,39 +334,10 @@ func (v *_argsHealth_Notes) DescribeThrift() (*wire.Table, any) { return &_table
 
 var _layout_argsHealth_Notes = wire.Layout{Name: "notes", Fields: []wire.Field{}}
 
-// DecodeThrift is for package compact to call.
 func (v *_argsHealth_Notes) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_base](r, _key_base)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _argsHealth_Notes{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _argsHealth_Notes{}
-	}
-	return p
-}
-
-func (v *_argsHealth_Notes) decode(d *_decoder_base, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _argsHealth_Notes{}
-	}
-	if depth <= 0 || uint(p) >= d.End {
-		return v.decodeRest(d, 0, p, depth)
-	}
-	t := b.Peek(p)
-	if t&15 == wire.Stop {
-		return p + 1
-	}
-	return v.decodeRest(d, t-b.Peek(p), p, depth)
-}
-
-func (v *_argsHealth_Notes) decodeRest(d *_decoder_base, t, p, depth int) int {
-	b := d.Bytes
+	*v = _argsHealth_Notes{}
+	d := _open_base(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -505,11 +352,7 @@ func (v *_argsHealth_Notes) decodeRest(d *_decoder_base, t, p, depth int) int {
 
 // EncodeThrift is for package compact to call.
 func (v *_argsHealth_Notes) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 1)
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 var _table_resultHealth_Notes = wire.Table{Name: "notes", Nil: (*_resultHealth_Notes)(nil),
@@ -525,32 +368,10 @@ var _layout_resultHealth_Notes = wire.Layout{Name: "notes", Fields: []wire.Field
 	{ID: 0, Type: wire.List, Name: "success"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_resultHealth_Notes) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_base](r, _key_base)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _resultHealth_Notes{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _resultHealth_Notes{}
-	}
-	return p
-}
-
-func (v *_resultHealth_Notes) decode(d *_decoder_base, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _resultHealth_Notes{}
-	}
-	return v.decodeRest(d, 0, p, depth)
-}
-
-func (v *_resultHealth_Notes) decodeRest(d *_decoder_base, t, p, depth int) int {
-	b := d.Bytes
+	*v = _resultHealth_Notes{}
+	d := _open_base(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -567,22 +388,19 @@ func (v *_resultHealth_Notes) decodeRest(d *_decoder_base, t, p, depth int) int 
 
 // EncodeThrift is for package compact to call.
 func (v *_resultHealth_Notes) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 16)
+	last := 0
 	if v.Success != nil {
-		p = wire.PutField(b, p, 0, 0, wire.List)
+		b, p = wire.StartField(b, p, &last, 0, wire.List, 11)
 		s0 := v.Success
 		p = wire.PutList(b, p, len(s0), wire.Binary)
 		if len(s0) == 1 {
-			b = wire.Reserve(b, p, 18)
-			b, p = wire.PutBinary(b, p, s0[0], 1)
+			b = wire.Reserve(b, p, 17)
+			b, p = wire.PutBinary(b, p, s0[0], 0)
 		} else {
-			b, p = wire.PutBinaries(b, p, s0, 1)
+			b, p = wire.PutBinaries(b, p, s0, 0)
 		}
 	}
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 type _decoder_base struct {
@@ -591,3 +409,10 @@ type _decoder_base struct {
 }
 
 var _key_base = wire.NewKey()
+
+//go:noinline
+func _open_base(r *wire.Reader, b []byte) *_decoder_base {
+	d := wire.Use[_decoder_base](r, _key_base)
+	d.Open(r, b)
+	return d
+}

@@ -86,55 +86,10 @@ var _layout_argsMultiplier_Multiply = wire.Layout{Name: "multiply", Fields: []wi
 	{ID: 2, Type: wire.I32, Name: "b"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_argsMultiplier_Multiply) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_multiplication](r, _key_multiplication)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _argsMultiplier_Multiply{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _argsMultiplier_Multiply{}
-	}
-	return p
-}
-
-func (v *_argsMultiplier_Multiply) decode(d *_decoder_multiplication, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _argsMultiplier_Multiply{}
-	}
-	if depth <= 0 || uint(p) >= d.End {
-		return v.decodeRest(d, 0, p, depth)
-	}
-	t := b.Peek(p)
-	if t == 1<<4|wire.I32 {
-		x, q := b.I32(p + 1)
-		if !(uint(q) < d.End) {
-			return v.decodeRest(d, t-b.Peek(p), p, depth)
-		}
-		v.A, p = x, q
-		t = b.Peek(p) + 1<<4
-	}
-	if t == 2<<4|wire.I32 {
-		x, q := b.I32(p + 1)
-		if !(uint(q) < d.End) {
-			return v.decodeRest(d, t-b.Peek(p), p, depth)
-		}
-		v.B, p = x, q
-		t = b.Peek(p) + 2<<4
-	}
-	if t&15 == wire.Stop {
-		return p + 1
-	}
-	return v.decodeRest(d, t-b.Peek(p), p, depth)
-}
-
-func (v *_argsMultiplier_Multiply) decodeRest(d *_decoder_multiplication, t, p, depth int) int {
-	b := d.Bytes
+	*v = _argsMultiplier_Multiply{}
+	d := _open_multiplication(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -153,15 +108,12 @@ func (v *_argsMultiplier_Multiply) decodeRest(d *_decoder_multiplication, t, p, 
 
 // EncodeThrift is for package compact to call.
 func (v *_argsMultiplier_Multiply) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 19)
-	p = wire.PutByte(b, p, 1<<4|wire.I32)
+	last := 0
+	b, p = wire.StartField(b, p, &last, 1, wire.I32, 5)
 	p = wire.PutInt(b, p, int64(v.A))
-	p = wire.PutByte(b, p, 1<<4|wire.I32)
+	b, p = wire.StartField(b, p, &last, 2, wire.I32, 5)
 	p = wire.PutInt(b, p, int64(v.B))
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 var _table_resultMultiplier_Multiply = wire.Table{Name: "multiply", Nil: (*_resultMultiplier_Multiply)(nil),
@@ -177,32 +129,10 @@ var _layout_resultMultiplier_Multiply = wire.Layout{Name: "multiply", Fields: []
 	{ID: 0, Type: wire.I32, Name: "success"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_resultMultiplier_Multiply) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_multiplication](r, _key_multiplication)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _resultMultiplier_Multiply{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _resultMultiplier_Multiply{}
-	}
-	return p
-}
-
-func (v *_resultMultiplier_Multiply) decode(d *_decoder_multiplication, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _resultMultiplier_Multiply{}
-	}
-	return v.decodeRest(d, 0, p, depth)
-}
-
-func (v *_resultMultiplier_Multiply) decodeRest(d *_decoder_multiplication, t, p, depth int) int {
-	b := d.Bytes
+	*v = _resultMultiplier_Multiply{}
+	d := _open_multiplication(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -220,15 +150,12 @@ func (v *_resultMultiplier_Multiply) decodeRest(d *_decoder_multiplication, t, p
 
 // EncodeThrift is for package compact to call.
 func (v *_resultMultiplier_Multiply) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 10)
+	last := 0
 	if v.Success.Valid {
-		p = wire.PutField(b, p, 0, 0, wire.I32)
+		b, p = wire.StartField(b, p, &last, 0, wire.I32, 5)
 		p = wire.PutInt(b, p, int64(v.Success.Value))
 	}
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 type _decoder_multiplication struct {
@@ -236,3 +163,10 @@ type _decoder_multiplication struct {
 }
 
 var _key_multiplication = wire.NewKey()
+
+//go:noinline
+func _open_multiplication(r *wire.Reader, b []byte) *_decoder_multiplication {
+	d := wire.Use[_decoder_multiplication](r, _key_multiplication)
+	d.Open(r, b)
+	return d
+}

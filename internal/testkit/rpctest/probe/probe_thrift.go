@@ -4,12 +4,9 @@
 package probe
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/rpc"
@@ -47,6 +44,9 @@ func (v Side) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 // UnmarshalText reads what String returns.
 func (v *Side) UnmarshalText(text []byte) error { return _enumSide.Parse(text, (*int32)(v)) }
 
+// UnmarshalJSON reads what String returns, or a number.
+func (v *Side) UnmarshalJSON(text []byte) error { return _enumSide.ParseJSON(text, (*int32)(v)) }
+
 // Order is the struct Order.
 type Order struct {
 	ID       int64                    `json:"id"`
@@ -60,17 +60,9 @@ type Order struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Order) Clone() *Order {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Symbol = strings.Clone(c.Symbol)
-	c.Account.Value = strings.Clone(c.Account.Value)
-	return &c
-}
+func (v *Order) Clone() *Order { return _tableOrder.Clone(v).(*Order) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Order) Equal(o *Order) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -86,25 +78,7 @@ func (v *Order) Equal(o *Order) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Order) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Order) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Order) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("id").Int(v.ID)
-	p.Field("symbol").String(v.Symbol)
-	p.Field("side").Name(v.Side)
-	p.Field("price").Double(v.Price)
-	p.Field("quantity").Int(int64(v.Quantity))
-	p.Field("open").Bool(v.Open)
-	p.Field("placed").Int(v.Placed)
-	if v.Account.Valid {
-		p.Field("account").String(v.Account.Value)
-	}
-	p.Close('}')
-}
+func (v Order) String() string { return _tableOrder.Show(&v) }
 
 // Choice is the union Choice.
 //
@@ -118,17 +92,9 @@ type Choice struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Choice) Clone() *Choice {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Text.Value = strings.Clone(c.Text.Value)
-	c.unknown = c.unknown.Clone()
-	return &c
-}
+func (v *Choice) Clone() *Choice { return _tableChoice.Clone(v).(*Choice) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Choice) Equal(o *Choice) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -139,201 +105,41 @@ func (v *Choice) Equal(o *Choice) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Choice) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Choice) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Choice) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Number.Valid {
-		p.Field("number").Int(v.Number.Value)
-	}
-	if v.Text.Valid {
-		p.Field("text").String(v.Text.Value)
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v Choice) String() string { return _tableChoice.Show(&v) }
 
 // Everything has a field of every type.
 type Everything struct {
-	Yes     bool                             `json:"yes"`
-	No      bool                             `json:"no"`
-	Tiny    int8                             `json:"tiny"`
-	Small   int16                            `json:"small"`
-	Medium  int32                            `json:"medium"`
-	Large   int64                            `json:"large"`
-	Real    float64                          `json:"real"`
-	Text    string                           `json:"text"`
-	Blob    []byte                           `json:"blob"`
-	Key     compact.UUID                     `json:"key"`
-	Side    Side                             `json:"side"`
-	Flags   []bool                           `json:"flags"`
-	Members []int16                          `json:"members"`
-	Series  []compact.Entry[string, []int64] `json:"series"`
-	Empty   []compact.Entry[int32, float64]  `json:"empty"`
-	Orders  []Order                          `json:"orders"`
-	Choice  *Choice                          `json:"choice,omitzero"`
-	Absent  compact.Optional[int32]          `json:"absent,omitzero"`
-	Nested  [][]compact.Entry[bool, []int8]  `json:"nested"`
-	Why     *base.Refused                    `json:"why,omitzero"`
-	Far     []float64                        `json:"far"`
+	Yes     bool                                        `json:"yes"`
+	No      bool                                        `json:"no"`
+	Tiny    int8                                        `json:"tiny"`
+	Small   int16                                       `json:"small"`
+	Medium  int32                                       `json:"medium"`
+	Large   int64                                       `json:"large"`
+	Real    float64                                     `json:"real"`
+	Text    string                                      `json:"text"`
+	Blob    []byte                                      `json:"blob"`
+	Key     compact.UUID                                `json:"key"`
+	Side    Side                                        `json:"side"`
+	Flags   []bool                                      `json:"flags"`
+	Members []int16                                     `json:"members"`
+	Series  compact.Map[string, []int64]                `json:"series"`
+	Empty   compact.Map[int32, float64]                 `json:"empty"`
+	Orders  []Order                                     `json:"orders"`
+	Choice  *Choice                                     `json:"choice,omitzero"`
+	Absent  compact.Optional[int32]                     `json:"absent,omitzero"`
+	Nested  compact.List[[]compact.Entry[bool, []int8]] `json:"nested"`
+	Why     *base.Refused                               `json:"why,omitzero"`
+	Far     []float64                                   `json:"far"`
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Everything) Clone() *Everything {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Text = strings.Clone(c.Text)
-	c.Blob = slices.Clone(c.Blob)
-	c.Flags = slices.Clone(c.Flags)
-	c.Members = slices.Clone(c.Members)
-	c.Series = slices.Clone(c.Series)
-	for i0 := range c.Series {
-		c.Series[i0].Key = strings.Clone(c.Series[i0].Key)
-		c.Series[i0].Value = slices.Clone(c.Series[i0].Value)
-	}
-	c.Empty = slices.Clone(c.Empty)
-	c.Orders = slices.Clone(c.Orders)
-	for i0 := range c.Orders {
-		c.Orders[i0] = *c.Orders[i0].Clone()
-	}
-	c.Choice = c.Choice.Clone()
-	c.Nested = slices.Clone(c.Nested)
-	for i0 := range c.Nested {
-		c.Nested[i0] = slices.Clone(c.Nested[i0])
-		for i1 := range c.Nested[i0] {
-			c.Nested[i0][i1].Value = slices.Clone(c.Nested[i0][i1].Value)
-		}
-	}
-	c.Why = c.Why.Clone()
-	c.Far = slices.Clone(c.Far)
-	return &c
-}
+func (v *Everything) Clone() *Everything { return _tableEverything.Clone(v).(*Everything) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *Everything) Equal(o *Everything) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.Yes == o.Yes &&
-		v.No == o.No &&
-		v.Tiny == o.Tiny &&
-		v.Small == o.Small &&
-		v.Medium == o.Medium &&
-		v.Large == o.Large &&
-		math.Float64bits(v.Real) == math.Float64bits(o.Real) &&
-		v.Text == o.Text &&
-		bytes.Equal(v.Blob, o.Blob) &&
-		v.Key == o.Key &&
-		v.Side == o.Side &&
-		slices.Equal(v.Flags, o.Flags) &&
-		slices.Equal(v.Members, o.Members) &&
-		slices.EqualFunc(v.Series, o.Series, func(x, y compact.Entry[string, []int64]) bool {
-			return x.Key == y.Key && slices.Equal(x.Value, y.Value)
-		}) &&
-		slices.EqualFunc(v.Empty, o.Empty, func(x, y compact.Entry[int32, float64]) bool {
-			return x.Key == y.Key && math.Float64bits(x.Value) == math.Float64bits(y.Value)
-		}) &&
-		slices.EqualFunc(v.Orders, o.Orders, func(x, y Order) bool { return x.Equal(&y) }) &&
-		v.Choice.Equal(o.Choice) &&
-		v.Absent.Valid == o.Absent.Valid && (!v.Absent.Valid || v.Absent.Value == o.Absent.Value) &&
-		slices.EqualFunc(v.Nested, o.Nested, func(x, y []compact.Entry[bool, []int8]) bool {
-			return slices.EqualFunc(x, y, func(x, y compact.Entry[bool, []int8]) bool { return x.Key == y.Key && slices.Equal(x.Value, y.Value) })
-		}) &&
-		v.Why.Equal(o.Why) &&
-		slices.EqualFunc(v.Far, o.Far, func(x, y float64) bool { return math.Float64bits(x) == math.Float64bits(y) })
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *Everything) Equal(o *Everything) bool { return _tableEverything.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Everything) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Everything) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Everything) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("yes").Bool(v.Yes)
-	p.Field("no").Bool(v.No)
-	p.Field("tiny").Int(int64(v.Tiny))
-	p.Field("small").Int(int64(v.Small))
-	p.Field("medium").Int(int64(v.Medium))
-	p.Field("large").Int(v.Large)
-	p.Field("real").Double(v.Real)
-	p.Field("text").String(v.Text)
-	p.Field("blob").Binary(v.Blob)
-	p.Field("key").Name(v.Key)
-	p.Field("side").Name(v.Side)
-	p.Field("flags").Open('[')
-	for i0 := range v.Flags {
-		p.Item().Bool(v.Flags[i0])
-	}
-	p.Close(']')
-	p.Field("members").Open('[')
-	for i0 := range v.Members {
-		p.Item().Int(int64(v.Members[i0]))
-	}
-	p.Close(']')
-	p.Field("series").Open('[')
-	for i0 := range v.Series {
-		p.Item().Open('{')
-		p.Field("key").String(v.Series[i0].Key)
-		p.Field("value").Open('[')
-		for i1 := range v.Series[i0].Value {
-			p.Item().Int(v.Series[i0].Value[i1])
-		}
-		p.Close(']')
-		p.Close('}')
-	}
-	p.Close(']')
-	p.Field("empty").Open('[')
-	for i0 := range v.Empty {
-		p.Item().Open('{')
-		p.Field("key").Int(int64(v.Empty[i0].Key))
-		p.Field("value").Double(v.Empty[i0].Value)
-		p.Close('}')
-	}
-	p.Close(']')
-	p.Field("orders").Open('[')
-	for i0 := range v.Orders {
-		v.Orders[i0].print(p.Item())
-	}
-	p.Close(']')
-	if v.Choice != nil {
-		v.Choice.print(p.Field("choice"))
-	}
-	if v.Absent.Valid {
-		p.Field("absent").Int(int64(v.Absent.Value))
-	}
-	p.Field("nested").Open('[')
-	for i0 := range v.Nested {
-		p.Item().Open('[')
-		for i1 := range v.Nested[i0] {
-			p.Item().Open('{')
-			p.Field("key").Bool(v.Nested[i0][i1].Key)
-			p.Field("value").Open('[')
-			for i2 := range v.Nested[i0][i1].Value {
-				p.Item().Int(int64(v.Nested[i0][i1].Value[i2]))
-			}
-			p.Close(']')
-			p.Close('}')
-		}
-		p.Close(']')
-	}
-	p.Close(']')
-	if v.Why != nil {
-		p.Field("why").Struct(v.Why)
-	}
-	p.Field("far").Open('[')
-	for i0 := range v.Far {
-		p.Item().Double(v.Far[i0])
-	}
-	p.Close(']')
-	p.Close('}')
-}
+func (v Everything) String() string { return _tableEverything.Show(&v) }
 
 // Overflow is the exception Overflow.
 type Overflow struct {
@@ -341,15 +147,9 @@ type Overflow struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Overflow) Clone() *Overflow {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *Overflow) Clone() *Overflow { return _tableOverflow.Clone(v).(*Overflow) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Overflow) Equal(o *Overflow) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -358,19 +158,10 @@ func (v *Overflow) Equal(o *Overflow) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Overflow) String() string { return wire.Text(v.print) }
+func (v Overflow) String() string { return _tableOverflow.Show(&v) }
 
 // Error shows the exception's name and fields.
-func (v *Overflow) Error() string { return "Overflow" + wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Overflow) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Overflow) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("product").Int(v.Product)
-	p.Close('}')
-}
+func (v *Overflow) Error() string { return "Overflow" + _tableOverflow.Show(v) }
 
 // Probe is the service Probe.
 type Probe interface {
@@ -1402,9 +1193,9 @@ func (v *Everything) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err 
 	p = wire.PutByte(b, p, 1<<4|wire.Double)
 	p = wire.PutDouble(b, p, v.Real)
 	p = wire.PutByte(b, p, 1<<4|wire.Binary)
-	b, p = wire.PutBinary(b, p, v.Text, 173)
+	b, p = wire.PutBinaryByCall(b, p, v.Text, 173)
 	p = wire.PutByte(b, p, 1<<4|wire.Binary)
-	b, p = wire.PutBinary(b, p, v.Blob, 152)
+	b, p = wire.PutBinaryByCall(b, p, v.Blob, 152)
 	p = wire.PutByte(b, p, 1<<4|wire.UUID)
 	p = wire.PutUUID(b, p, v.Key)
 	p = wire.PutByte(b, p, 1<<4|wire.I32)
@@ -1628,55 +1419,10 @@ var _layout_argsProbe_Multiply = wire.Layout{Name: "multiply", Fields: []wire.Fi
 	{ID: 2, Type: wire.I32, Name: "b"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_argsProbe_Multiply) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_probe](r, _key_probe)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _argsProbe_Multiply{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _argsProbe_Multiply{}
-	}
-	return p
-}
-
-func (v *_argsProbe_Multiply) decode(d *_decoder_probe, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _argsProbe_Multiply{}
-	}
-	if depth <= 0 || uint(p) >= d.End {
-		return v.decodeRest(d, 0, p, depth)
-	}
-	t := b.Peek(p)
-	if t == 1<<4|wire.I32 {
-		x, q := b.I32(p + 1)
-		if !(uint(q) < d.End) {
-			return v.decodeRest(d, t-b.Peek(p), p, depth)
-		}
-		v.A, p = x, q
-		t = b.Peek(p) + 1<<4
-	}
-	if t == 2<<4|wire.I32 {
-		x, q := b.I32(p + 1)
-		if !(uint(q) < d.End) {
-			return v.decodeRest(d, t-b.Peek(p), p, depth)
-		}
-		v.B, p = x, q
-		t = b.Peek(p) + 2<<4
-	}
-	if t&15 == wire.Stop {
-		return p + 1
-	}
-	return v.decodeRest(d, t-b.Peek(p), p, depth)
-}
-
-func (v *_argsProbe_Multiply) decodeRest(d *_decoder_probe, t, p, depth int) int {
-	b := d.Bytes
+	*v = _argsProbe_Multiply{}
+	d := _open_probe(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -1695,15 +1441,12 @@ func (v *_argsProbe_Multiply) decodeRest(d *_decoder_probe, t, p, depth int) int
 
 // EncodeThrift is for package compact to call.
 func (v *_argsProbe_Multiply) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 19)
-	p = wire.PutByte(b, p, 1<<4|wire.I32)
+	last := 0
+	b, p = wire.StartField(b, p, &last, 1, wire.I32, 5)
 	p = wire.PutInt(b, p, int64(v.A))
-	p = wire.PutByte(b, p, 1<<4|wire.I32)
+	b, p = wire.StartField(b, p, &last, 2, wire.I32, 5)
 	p = wire.PutInt(b, p, int64(v.B))
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 var _table_resultProbe_Multiply = wire.Table{Name: "multiply", Nil: (*_resultProbe_Multiply)(nil),
@@ -1720,32 +1463,10 @@ var _layout_resultProbe_Multiply = wire.Layout{Name: "multiply", Fields: []wire.
 	{ID: 1, Type: wire.Struct, Name: "overflow"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_resultProbe_Multiply) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_probe](r, _key_probe)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _resultProbe_Multiply{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _resultProbe_Multiply{}
-	}
-	return p
-}
-
-func (v *_resultProbe_Multiply) decode(d *_decoder_probe, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _resultProbe_Multiply{}
-	}
-	return v.decodeRest(d, 0, p, depth)
-}
-
-func (v *_resultProbe_Multiply) decodeRest(d *_decoder_probe, t, p, depth int) int {
-	b := d.Bytes
+	*v = _resultProbe_Multiply{}
+	d := _open_probe(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -1753,10 +1474,8 @@ func (v *_resultProbe_Multiply) decodeRest(d *_decoder_probe, t, p, depth int) i
 			v.Success.Value, p = wire.ReadI32(b, p)
 			v.Success.Valid = true
 		case 1<<4 | wire.Struct:
-			v.Overflow, p = d.ofOverflow.GrowOne(d.Reader, b, p)
-			if p >= 0 {
-				p = v.Overflow.decode(d, d.Base(), p, depth-1)
-			}
+			v.Overflow = new(Overflow)
+			p = v.Overflow.decode(d, d.Base(), p, depth-1)
 		case wire.Stop:
 			return p
 		default:
@@ -1768,22 +1487,16 @@ func (v *_resultProbe_Multiply) decodeRest(d *_decoder_probe, t, p, depth int) i
 
 // EncodeThrift is for package compact to call.
 func (v *_resultProbe_Multiply) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 14)
 	last := 0
 	if v.Success.Valid {
-		p = wire.PutField(b, p, 0, 0, wire.I32)
+		b, p = wire.StartField(b, p, &last, 0, wire.I32, 5)
 		p = wire.PutInt(b, p, int64(v.Success.Value))
-		last = 0
 	}
 	if v.Overflow != nil {
-		p = wire.PutByte(b, p, byte(1-last)<<4|wire.Struct)
+		b, p = wire.StartField(b, p, &last, 1, wire.Struct, 0)
 		b, p, _ = v.Overflow.EncodeThrift(b, p, 0)
-		b = wire.Reserve(b, p, 1)
 	}
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 var _table_argsProbe_Echo = wire.Table{Name: "echo", Nil: (*_argsProbe_Echo)(nil),
@@ -1797,59 +1510,16 @@ var _layout_argsProbe_Echo = wire.Layout{Name: "echo", Fields: []wire.Field{
 	{ID: 1, Type: wire.Struct, Name: "value"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_argsProbe_Echo) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_probe](r, _key_probe)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _argsProbe_Echo{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _argsProbe_Echo{}
-	}
-	return p
-}
-
-func (v *_argsProbe_Echo) decode(d *_decoder_probe, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _argsProbe_Echo{}
-	}
-	if depth <= 0 || uint(p) >= d.End {
-		return v.decodeRest(d, 0, p, depth)
-	}
-	t := b.Peek(p)
-	if t == 1<<4|wire.Struct {
-		if !d.ofEverything.HasOne() {
-			return v.decodeRest(d, t-b.Peek(p), p, depth)
-		}
-		e := d.ofEverything.TakeOne()
-		v.Value = e
-		p = e.decode(d, b, p+1, depth-1)
-		if uint(p) >= d.End {
-			return v.decodeRest(d, 1<<4|wire.Struct, p, depth)
-		}
-		t = b.Peek(p) + 1<<4
-	}
-	if t&15 == wire.Stop {
-		return p + 1
-	}
-	return v.decodeRest(d, t-b.Peek(p), p, depth)
-}
-
-func (v *_argsProbe_Echo) decodeRest(d *_decoder_probe, t, p, depth int) int {
-	b := d.Bytes
+	*v = _argsProbe_Echo{}
+	d := _open_probe(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
 		case 1<<4 | wire.Struct:
-			v.Value, p = d.ofEverything.GrowOne(d.Reader, b, p)
-			if p >= 0 {
-				p = v.Value.decode(d, d.Base(), p, depth-1)
-			}
+			v.Value = new(Everything)
+			p = v.Value.decode(d, d.Base(), p, depth-1)
 		case wire.Stop:
 			return p
 		default:
@@ -1861,19 +1531,15 @@ func (v *_argsProbe_Echo) decodeRest(d *_decoder_probe, t, p, depth int) int {
 
 // EncodeThrift is for package compact to call.
 func (v *_argsProbe_Echo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 5)
+	last := 0
 	if v.Value != nil {
-		p = wire.PutByte(b, p, 1<<4|wire.Struct)
+		b, p = wire.StartField(b, p, &last, 1, wire.Struct, 0)
 		b, p, err = v.Value.EncodeThrift(b, p, depth-1)
 		if err != nil {
 			return nil, 0, wire.Within("value", err)
 		}
-		b = wire.Reserve(b, p, 1)
 	}
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 var _table_resultProbe_Echo = wire.Table{Name: "echo", Nil: (*_resultProbe_Echo)(nil),
@@ -1887,40 +1553,16 @@ var _layout_resultProbe_Echo = wire.Layout{Name: "echo", Fields: []wire.Field{
 	{ID: 0, Type: wire.Struct, Name: "success"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_resultProbe_Echo) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_probe](r, _key_probe)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _resultProbe_Echo{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _resultProbe_Echo{}
-	}
-	return p
-}
-
-func (v *_resultProbe_Echo) decode(d *_decoder_probe, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _resultProbe_Echo{}
-	}
-	return v.decodeRest(d, 0, p, depth)
-}
-
-func (v *_resultProbe_Echo) decodeRest(d *_decoder_probe, t, p, depth int) int {
-	b := d.Bytes
+	*v = _resultProbe_Echo{}
+	d := _open_probe(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
 		case 0<<4 | wire.Struct:
-			v.Success, p = d.ofEverything.GrowOne(d.Reader, b, p)
-			if p >= 0 {
-				p = v.Success.decode(d, d.Base(), p, depth-1)
-			}
+			v.Success = new(Everything)
+			p = v.Success.decode(d, d.Base(), p, depth-1)
 		case wire.Stop:
 			return p
 		default:
@@ -1932,19 +1574,15 @@ func (v *_resultProbe_Echo) decodeRest(d *_decoder_probe, t, p, depth int) int {
 
 // EncodeThrift is for package compact to call.
 func (v *_resultProbe_Echo) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 5)
+	last := 0
 	if v.Success != nil {
-		p = wire.PutField(b, p, 0, 0, wire.Struct)
+		b, p = wire.StartField(b, p, &last, 0, wire.Struct, 0)
 		b, p, err = v.Success.EncodeThrift(b, p, depth-1)
 		if err != nil {
 			return nil, 0, wire.Within("success", err)
 		}
-		b = wire.Reserve(b, p, 1)
 	}
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 var _table_argsProbe_Relay = wire.Table{Name: "relay", Nil: (*_argsProbe_Relay)(nil),
@@ -1958,46 +1596,10 @@ var _layout_argsProbe_Relay = wire.Layout{Name: "relay", Fields: []wire.Field{
 	{ID: 1, Type: wire.List, Name: "orders"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_argsProbe_Relay) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_probe](r, _key_probe)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _argsProbe_Relay{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _argsProbe_Relay{}
-	}
-	return p
-}
-
-func (v *_argsProbe_Relay) decode(d *_decoder_probe, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _argsProbe_Relay{}
-	}
-	if depth <= 0 || uint(p) >= d.End {
-		return v.decodeRest(d, 0, p, depth)
-	}
-	t := b.Peek(p)
-	if t == 1<<4|wire.List {
-		p = v.readOrders(d, b, p+1, depth)
-		if uint(p) >= d.End {
-			return v.decodeRest(d, 1<<4|wire.List, p, depth)
-		}
-		t = b.Peek(p) + 1<<4
-	}
-	if t&15 == wire.Stop {
-		return p + 1
-	}
-	return v.decodeRest(d, t-b.Peek(p), p, depth)
-}
-
-func (v *_argsProbe_Relay) decodeRest(d *_decoder_probe, t, p, depth int) int {
-	b := d.Bytes
+	*v = _argsProbe_Relay{}
+	d := _open_probe(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -2034,20 +1636,16 @@ func (v *_argsProbe_Relay) readOrders(d *_decoder_probe, b wire.Base, p, depth i
 
 // EncodeThrift is for package compact to call.
 func (v *_argsProbe_Relay) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 16)
-	p = wire.PutByte(b, p, 1<<4|wire.List)
+	last := 0
+	b, p = wire.StartField(b, p, &last, 1, wire.List, 11)
 	{
 		s0 := v.Orders
 		p = wire.PutList(b, p, len(s0), wire.Struct)
 		for i0 := range s0 {
 			b, p, _ = s0[i0].EncodeThrift(b, p, 0)
 		}
-		b = wire.Reserve(b, p, 1)
 	}
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 var _table_resultProbe_Relay = wire.Table{Name: "relay", Nil: (*_resultProbe_Relay)(nil),
@@ -2061,32 +1659,10 @@ var _layout_resultProbe_Relay = wire.Layout{Name: "relay", Fields: []wire.Field{
 	{ID: 0, Type: wire.List, Name: "success"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_resultProbe_Relay) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_probe](r, _key_probe)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _resultProbe_Relay{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _resultProbe_Relay{}
-	}
-	return p
-}
-
-func (v *_resultProbe_Relay) decode(d *_decoder_probe, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _resultProbe_Relay{}
-	}
-	return v.decodeRest(d, 0, p, depth)
-}
-
-func (v *_resultProbe_Relay) decodeRest(d *_decoder_probe, t, p, depth int) int {
-	b := d.Bytes
+	*v = _resultProbe_Relay{}
+	d := _open_probe(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -2123,20 +1699,16 @@ func (v *_resultProbe_Relay) readSuccess(d *_decoder_probe, b wire.Base, p, dept
 
 // EncodeThrift is for package compact to call.
 func (v *_resultProbe_Relay) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 16)
+	last := 0
 	if v.Success != nil {
-		p = wire.PutField(b, p, 0, 0, wire.List)
+		b, p = wire.StartField(b, p, &last, 0, wire.List, 11)
 		s0 := v.Success
 		p = wire.PutList(b, p, len(s0), wire.Struct)
 		for i0 := range s0 {
 			b, p, _ = s0[i0].EncodeThrift(b, p, 0)
 		}
-		b = wire.Reserve(b, p, 1)
 	}
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 var _table_argsProbe_Fail = wire.Table{Name: "fail", Nil: (*_argsProbe_Fail)(nil),
@@ -2150,47 +1722,10 @@ var _layout_argsProbe_Fail = wire.Layout{Name: "fail", Fields: []wire.Field{
 	{ID: 1, Type: wire.Binary, Name: "how"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_argsProbe_Fail) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_probe](r, _key_probe)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _argsProbe_Fail{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _argsProbe_Fail{}
-	}
-	return p
-}
-
-func (v *_argsProbe_Fail) decode(d *_decoder_probe, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _argsProbe_Fail{}
-	}
-	if depth <= 0 || uint(p) >= d.End {
-		return v.decodeRest(d, 0, p, depth)
-	}
-	t := b.Peek(p)
-	if t == 1<<4|wire.Binary {
-		x, q := b.Length(p + 1)
-		if !(x < 0x80 && uint(q) < d.End) {
-			return v.decodeRest(d, t-b.Peek(p), p, depth)
-		}
-		v.How, p = b.String(x, q), q
-		t = b.Peek(p) + 1<<4
-	}
-	if t&15 == wire.Stop {
-		return p + 1
-	}
-	return v.decodeRest(d, t-b.Peek(p), p, depth)
-}
-
-func (v *_argsProbe_Fail) decodeRest(d *_decoder_probe, t, p, depth int) int {
-	b := d.Bytes
+	*v = _argsProbe_Fail{}
+	d := _open_probe(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
@@ -2207,13 +1742,10 @@ func (v *_argsProbe_Fail) decodeRest(d *_decoder_probe, t, p, depth int) int {
 
 // EncodeThrift is for package compact to call.
 func (v *_argsProbe_Fail) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 22)
-	p = wire.PutByte(b, p, 1<<4|wire.Binary)
-	b, p = wire.PutBinary(b, p, v.How, 1)
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	last := 0
+	b, p = wire.StartField(b, p, &last, 1, wire.Binary, 17)
+	b, p = wire.PutBinaryByCall(b, p, v.How, 0)
+	return wire.EndStruct(b, p)
 }
 
 var _table_resultProbe_Fail = wire.Table{Name: "fail", Nil: (*_resultProbe_Fail)(nil),
@@ -2228,76 +1760,19 @@ var _layout_resultProbe_Fail = wire.Layout{Name: "fail", Fields: []wire.Field{
 	{ID: 2, Type: wire.Struct, Name: "overflow"},
 }}
 
-// DecodeThrift is for package compact to call.
 func (v *_resultProbe_Fail) DecodeThrift(r *wire.Reader, b []byte, p, depth int) int {
-	if v == nil {
-		return r.Nil(p)
-	}
-	d := wire.Use[_decoder_probe](r, _key_probe)
-	base := d.Open(r, b)
-	if d.Fresh {
-		*v = _resultProbe_Fail{}
-	}
-	p = v.decode(d, base, p, depth)
-	if p < 0 {
-		*v = _resultProbe_Fail{}
-	}
-	return p
-}
-
-func (v *_resultProbe_Fail) decode(d *_decoder_probe, b wire.Base, p, depth int) int {
-	if !d.Fresh {
-		*v = _resultProbe_Fail{}
-	}
-	if depth <= 0 || uint(p) >= d.End {
-		return v.decodeRest(d, 0, p, depth)
-	}
-	t := b.Peek(p)
-	if t == 1<<4|wire.Struct {
-		if !d.ofBaseRefused.HasOne() {
-			return v.decodeRest(d, t-b.Peek(p), p, depth)
-		}
-		e := d.ofBaseRefused.TakeOne()
-		v.Refused = e
-		p = e.DecodeThrift(d.Reader, d.Bytes, p+1, depth-1)
-		if uint(p) >= d.End {
-			return v.decodeRest(d, 1<<4|wire.Struct, p, depth)
-		}
-		t = b.Peek(p) + 1<<4
-	}
-	if t == 2<<4|wire.Struct {
-		if !d.ofOverflow.HasOne() {
-			return v.decodeRest(d, t-b.Peek(p), p, depth)
-		}
-		e := d.ofOverflow.TakeOne()
-		v.Overflow = e
-		p = e.decode(d, b, p+1, depth-1)
-		if uint(p) >= d.End {
-			return v.decodeRest(d, 2<<4|wire.Struct, p, depth)
-		}
-		t = b.Peek(p) + 2<<4
-	}
-	if t&15 == wire.Stop {
-		return p + 1
-	}
-	return v.decodeRest(d, t-b.Peek(p), p, depth)
-}
-
-func (v *_resultProbe_Fail) decodeRest(d *_decoder_probe, t, p, depth int) int {
-	b := d.Bytes
+	*v = _resultProbe_Fail{}
+	d := _open_probe(r, b)
+	t := 0
 	for p >= 0 && depth > 0 {
 		t, p = d.Next(b, p, t)
 		switch t {
 		case 1<<4 | wire.Struct:
-			v.Refused, p = d.ofBaseRefused.GrowOne(d.Reader, b, p)
-			if p >= 0 {
-				p = v.Refused.DecodeThrift(d.Reader, d.Bytes, p, depth-1)
-			}
+			v.Refused = new(base.Refused)
+			p = v.Refused.DecodeThrift(d.Reader, d.Bytes, p, depth-1)
 		case 2<<4 | wire.Struct:
-			v.Overflow, p = d.ofOverflow.GrowOne(d.Reader, b, p)
-			if p >= 0 {
-				p = v.Overflow.decode(d, d.Base(), p, depth-1)
-			}
+			v.Overflow = new(Overflow)
+			p = v.Overflow.decode(d, d.Base(), p, depth-1)
 		case wire.Stop:
 			return p
 		default:
@@ -2309,31 +1784,22 @@ func (v *_resultProbe_Fail) decodeRest(d *_decoder_probe, t, p, depth int) int {
 
 // EncodeThrift is for package compact to call.
 func (v *_resultProbe_Fail) EncodeThrift(b []byte, p, depth int) (_ []byte, _ int, err error) {
-	if v == nil {
-		return nil, 0, wire.ErrNil
-	}
-	b = wire.Reserve(b, p, 9)
 	last := 0
 	if v.Refused != nil {
-		p = wire.PutByte(b, p, 1<<4|wire.Struct)
+		b, p = wire.StartField(b, p, &last, 1, wire.Struct, 0)
 		b, p, _ = v.Refused.EncodeThrift(b, p, 0)
-		b = wire.Reserve(b, p, 5)
-		last = 1
 	}
 	if v.Overflow != nil {
-		p = wire.PutByte(b, p, byte(2-last)<<4|wire.Struct)
+		b, p = wire.StartField(b, p, &last, 2, wire.Struct, 0)
 		b, p, _ = v.Overflow.EncodeThrift(b, p, 0)
-		b = wire.Reserve(b, p, 1)
 	}
-	return b, wire.PutByte(b, p, wire.Stop), nil
+	return wire.EndStruct(b, p)
 }
 
 type _decoder_probe struct {
 	wire.Input
 	ofChoice                   wire.Slab[Choice]
-	ofEverything               wire.Slab[Everything]
 	ofOrder                    wire.Slab[Order]
-	ofOverflow                 wire.Slab[Overflow]
 	ofCompactEntryBoolInt8     wire.Slab[[]compact.Entry[bool, []int8]]
 	ofBaseRefused              wire.Slab[base.Refused]
 	ofBool                     wire.Slab[bool]
@@ -2347,3 +1813,10 @@ type _decoder_probe struct {
 }
 
 var _key_probe = wire.NewKey()
+
+//go:noinline
+func _open_probe(r *wire.Reader, b []byte) *_decoder_probe {
+	d := wire.Use[_decoder_probe](r, _key_probe)
+	d.Open(r, b)
+	return d
+}

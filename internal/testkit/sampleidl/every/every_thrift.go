@@ -6,8 +6,6 @@ package every
 import (
 	"bytes"
 	"math"
-	"slices"
-	"strings"
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/wire"
@@ -47,6 +45,9 @@ func (v Color) MarshalText() ([]byte, error) { return []byte(v.String()), nil }
 // UnmarshalText reads what String returns.
 func (v *Color) UnmarshalText(text []byte) error { return _enumColor.Parse(text, (*int32)(v)) }
 
+// UnmarshalJSON reads what String returns, or a number.
+func (v *Color) UnmarshalJSON(text []byte) error { return _enumColor.ParseJSON(text, (*int32)(v)) }
+
 // Point is the struct Point.
 type Point struct {
 	X     int32 `json:"x"`
@@ -55,15 +56,9 @@ type Point struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Point) Clone() *Point {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *Point) Clone() *Point { return _tablePoint.Clone(v).(*Point) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Point) Equal(o *Point) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -74,18 +69,7 @@ func (v *Point) Equal(o *Point) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Point) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Point) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Point) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("x").Int(int64(v.X))
-	p.Field("y").Int(v.Y)
-	p.Field("color").Name(v.Color)
-	p.Close('}')
-}
+func (v Point) String() string { return _tablePoint.Show(&v) }
 
 // Choice is the union Choice.
 //
@@ -101,57 +85,13 @@ type Choice struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Choice) Clone() *Choice {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Raw = slices.Clone(c.Raw)
-	c.Point = c.Point.Clone()
-	c.Numbers = slices.Clone(c.Numbers)
-	c.unknown = c.unknown.Clone()
-	return &c
-}
+func (v *Choice) Clone() *Choice { return _tableChoice.Clone(v).(*Choice) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *Choice) Equal(o *Choice) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.Flag.Valid == o.Flag.Valid && (!v.Flag.Valid || v.Flag.Value == o.Flag.Value) &&
-		(v.Raw == nil) == (o.Raw == nil) && bytes.Equal(v.Raw, o.Raw) &&
-		v.Point.Equal(o.Point) &&
-		(v.Numbers == nil) == (o.Numbers == nil) && slices.Equal(v.Numbers, o.Numbers) &&
-		v.unknown.Equal(o.unknown)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *Choice) Equal(o *Choice) bool { return _tableChoice.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Choice) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Choice) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Choice) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Flag.Valid {
-		p.Field("flag").Bool(v.Flag.Value)
-	}
-	if v.Raw != nil {
-		p.Field("raw").Binary(v.Raw)
-	}
-	if v.Point != nil {
-		v.Point.print(p.Field("point"))
-	}
-	if v.Numbers != nil {
-		p.Field("numbers").Open('[')
-		for i0 := range v.Numbers {
-			p.Item().Int(int64(v.Numbers[i0]))
-		}
-		p.Close(']')
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v Choice) String() string { return _tableChoice.Show(&v) }
 
 // Scalars is the struct Scalars.
 type Scalars struct {
@@ -168,17 +108,9 @@ type Scalars struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Scalars) Clone() *Scalars {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Text = strings.Clone(c.Text)
-	c.Raw = slices.Clone(c.Raw)
-	return &c
-}
+func (v *Scalars) Clone() *Scalars { return _tableScalars.Clone(v).(*Scalars) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Scalars) Equal(o *Scalars) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -196,25 +128,7 @@ func (v *Scalars) Equal(o *Scalars) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Scalars) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Scalars) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Scalars) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("flag").Bool(v.Flag)
-	p.Field("tiny").Int(int64(v.Tiny))
-	p.Field("small").Int(int64(v.Small))
-	p.Field("medium").Int(int64(v.Medium))
-	p.Field("large").Int(v.Large)
-	p.Field("real").Double(v.Real)
-	p.Field("text").String(v.Text)
-	p.Field("raw").Binary(v.Raw)
-	p.Field("id").Name(v.ID)
-	p.Field("color").Name(v.Color)
-	p.Close('}')
-}
+func (v Scalars) String() string { return _tableScalars.Show(&v) }
 
 // Optionals is the struct Optionals.
 type Optionals struct {
@@ -240,18 +154,9 @@ func (v *Optionals) GetMedium() int32 {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Optionals) Clone() *Optionals {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Text.Value = strings.Clone(c.Text.Value)
-	c.Raw = slices.Clone(c.Raw)
-	c.Point = c.Point.Clone()
-	return &c
-}
+func (v *Optionals) Clone() *Optionals { return _tableOptionals.Clone(v).(*Optionals) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Optionals) Equal(o *Optionals) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -270,292 +175,35 @@ func (v *Optionals) Equal(o *Optionals) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Optionals) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Optionals) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Optionals) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Flag.Valid {
-		p.Field("flag").Bool(v.Flag.Value)
-	}
-	if v.Tiny.Valid {
-		p.Field("tiny").Int(int64(v.Tiny.Value))
-	}
-	if v.Small.Valid {
-		p.Field("small").Int(int64(v.Small.Value))
-	}
-	if v.Medium.Valid {
-		p.Field("medium").Int(int64(v.Medium.Value))
-	}
-	if v.Large.Valid {
-		p.Field("large").Int(v.Large.Value)
-	}
-	if v.Real.Valid {
-		p.Field("real").Double(v.Real.Value)
-	}
-	if v.Text.Valid {
-		p.Field("text").String(v.Text.Value)
-	}
-	if v.Raw != nil {
-		p.Field("raw").Binary(v.Raw)
-	}
-	if v.ID.Valid {
-		p.Field("id").Name(v.ID.Value)
-	}
-	if v.Color.Valid {
-		p.Field("color").Name(v.Color.Value)
-	}
-	if v.Point != nil {
-		v.Point.print(p.Field("point"))
-	}
-	p.Close('}')
-}
+func (v Optionals) String() string { return _tableOptionals.Show(&v) }
 
 // Containers is the struct Containers.
 type Containers struct {
-	Flags    []bool                                                   `json:"flags,omitzero"`
-	Tinies   []int8                                                   `json:"tinies,omitzero"`
-	Smalls   []int16                                                  `json:"smalls,omitzero"`
-	Mediums  []int32                                                  `json:"mediums,omitzero"`
-	Larges   []int64                                                  `json:"larges,omitzero"`
-	Reals    []float64                                                `json:"reals,omitzero"`
-	Texts    []string                                                 `json:"texts,omitzero"`
-	Raws     [][]byte                                                 `json:"raws,omitzero"`
-	IDs      []compact.UUID                                           `json:"ids,omitzero"`
-	Colors   []Color                                                  `json:"colors,omitzero"`
-	Points   []Point                                                  `json:"points,omitzero"`
-	Switches []compact.Entry[string, bool]                            `json:"switches,omitzero"`
-	ByPoint  []compact.Entry[Point, [][]byte]                         `json:"by_point,omitzero"`
-	ByList   []compact.Entry[[]int64, []compact.Entry[int8, float64]] `json:"by_list,omitzero"`
-	Grid     [][]Choice                                               `json:"grid,omitzero"`
+	Flags    []bool                                               `json:"flags,omitzero"`
+	Tinies   []int8                                               `json:"tinies,omitzero"`
+	Smalls   []int16                                              `json:"smalls,omitzero"`
+	Mediums  []int32                                              `json:"mediums,omitzero"`
+	Larges   []int64                                              `json:"larges,omitzero"`
+	Reals    []float64                                            `json:"reals,omitzero"`
+	Texts    []string                                             `json:"texts,omitzero"`
+	Raws     [][]byte                                             `json:"raws,omitzero"`
+	IDs      []compact.UUID                                       `json:"ids,omitzero"`
+	Colors   []Color                                              `json:"colors,omitzero"`
+	Points   []Point                                              `json:"points,omitzero"`
+	Switches compact.Map[string, bool]                            `json:"switches,omitzero"`
+	ByPoint  compact.Map[Point, [][]byte]                         `json:"by_point,omitzero"`
+	ByList   compact.Map[[]int64, []compact.Entry[int8, float64]] `json:"by_list,omitzero"`
+	Grid     [][]Choice                                           `json:"grid,omitzero"`
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Containers) Clone() *Containers {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Flags = slices.Clone(c.Flags)
-	c.Tinies = slices.Clone(c.Tinies)
-	c.Smalls = slices.Clone(c.Smalls)
-	c.Mediums = slices.Clone(c.Mediums)
-	c.Larges = slices.Clone(c.Larges)
-	c.Reals = slices.Clone(c.Reals)
-	c.Texts = slices.Clone(c.Texts)
-	for i0 := range c.Texts {
-		c.Texts[i0] = strings.Clone(c.Texts[i0])
-	}
-	c.Raws = slices.Clone(c.Raws)
-	for i0 := range c.Raws {
-		c.Raws[i0] = slices.Clone(c.Raws[i0])
-	}
-	c.IDs = slices.Clone(c.IDs)
-	c.Colors = slices.Clone(c.Colors)
-	c.Points = slices.Clone(c.Points)
-	for i0 := range c.Points {
-		c.Points[i0] = *c.Points[i0].Clone()
-	}
-	c.Switches = slices.Clone(c.Switches)
-	for i0 := range c.Switches {
-		c.Switches[i0].Key = strings.Clone(c.Switches[i0].Key)
-	}
-	c.ByPoint = slices.Clone(c.ByPoint)
-	for i0 := range c.ByPoint {
-		c.ByPoint[i0].Key = *c.ByPoint[i0].Key.Clone()
-		c.ByPoint[i0].Value = slices.Clone(c.ByPoint[i0].Value)
-		for i1 := range c.ByPoint[i0].Value {
-			c.ByPoint[i0].Value[i1] = slices.Clone(c.ByPoint[i0].Value[i1])
-		}
-	}
-	c.ByList = slices.Clone(c.ByList)
-	for i0 := range c.ByList {
-		c.ByList[i0].Key = slices.Clone(c.ByList[i0].Key)
-		c.ByList[i0].Value = slices.Clone(c.ByList[i0].Value)
-	}
-	c.Grid = slices.Clone(c.Grid)
-	for i0 := range c.Grid {
-		c.Grid[i0] = slices.Clone(c.Grid[i0])
-		for i1 := range c.Grid[i0] {
-			c.Grid[i0][i1] = *c.Grid[i0][i1].Clone()
-		}
-	}
-	return &c
-}
+func (v *Containers) Clone() *Containers { return _tableContainers.Clone(v).(*Containers) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *Containers) Equal(o *Containers) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return (v.Flags == nil) == (o.Flags == nil) && slices.Equal(v.Flags, o.Flags) &&
-		(v.Tinies == nil) == (o.Tinies == nil) && slices.Equal(v.Tinies, o.Tinies) &&
-		(v.Smalls == nil) == (o.Smalls == nil) && slices.Equal(v.Smalls, o.Smalls) &&
-		(v.Mediums == nil) == (o.Mediums == nil) && slices.Equal(v.Mediums, o.Mediums) &&
-		(v.Larges == nil) == (o.Larges == nil) && slices.Equal(v.Larges, o.Larges) &&
-		(v.Reals == nil) == (o.Reals == nil) && slices.EqualFunc(v.Reals, o.Reals, func(x, y float64) bool { return math.Float64bits(x) == math.Float64bits(y) }) &&
-		(v.Texts == nil) == (o.Texts == nil) && slices.Equal(v.Texts, o.Texts) &&
-		(v.Raws == nil) == (o.Raws == nil) && slices.EqualFunc(v.Raws, o.Raws, func(x, y []byte) bool { return bytes.Equal(x, y) }) &&
-		(v.IDs == nil) == (o.IDs == nil) && slices.Equal(v.IDs, o.IDs) &&
-		(v.Colors == nil) == (o.Colors == nil) && slices.Equal(v.Colors, o.Colors) &&
-		(v.Points == nil) == (o.Points == nil) && slices.EqualFunc(v.Points, o.Points, func(x, y Point) bool { return x.Equal(&y) }) &&
-		(v.Switches == nil) == (o.Switches == nil) && slices.EqualFunc(v.Switches, o.Switches, func(x, y compact.Entry[string, bool]) bool { return x.Key == y.Key && x.Value == y.Value }) &&
-		(v.ByPoint == nil) == (o.ByPoint == nil) && slices.EqualFunc(v.ByPoint, o.ByPoint, func(x, y compact.Entry[Point, [][]byte]) bool {
-		return x.Key.Equal(&y.Key) && slices.EqualFunc(x.Value, y.Value, func(x, y []byte) bool { return bytes.Equal(x, y) })
-	}) &&
-		(v.ByList == nil) == (o.ByList == nil) && slices.EqualFunc(v.ByList, o.ByList, func(x, y compact.Entry[[]int64, []compact.Entry[int8, float64]]) bool {
-		return slices.Equal(x.Key, y.Key) && slices.EqualFunc(x.Value, y.Value, func(x, y compact.Entry[int8, float64]) bool {
-			return x.Key == y.Key && math.Float64bits(x.Value) == math.Float64bits(y.Value)
-		})
-	}) &&
-		(v.Grid == nil) == (o.Grid == nil) && slices.EqualFunc(v.Grid, o.Grid, func(x, y []Choice) bool { return slices.EqualFunc(x, y, func(x, y Choice) bool { return x.Equal(&y) }) })
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *Containers) Equal(o *Containers) bool { return _tableContainers.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Containers) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Containers) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Containers) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Flags != nil {
-		p.Field("flags").Open('[')
-		for i0 := range v.Flags {
-			p.Item().Bool(v.Flags[i0])
-		}
-		p.Close(']')
-	}
-	if v.Tinies != nil {
-		p.Field("tinies").Open('[')
-		for i0 := range v.Tinies {
-			p.Item().Int(int64(v.Tinies[i0]))
-		}
-		p.Close(']')
-	}
-	if v.Smalls != nil {
-		p.Field("smalls").Open('[')
-		for i0 := range v.Smalls {
-			p.Item().Int(int64(v.Smalls[i0]))
-		}
-		p.Close(']')
-	}
-	if v.Mediums != nil {
-		p.Field("mediums").Open('[')
-		for i0 := range v.Mediums {
-			p.Item().Int(int64(v.Mediums[i0]))
-		}
-		p.Close(']')
-	}
-	if v.Larges != nil {
-		p.Field("larges").Open('[')
-		for i0 := range v.Larges {
-			p.Item().Int(v.Larges[i0])
-		}
-		p.Close(']')
-	}
-	if v.Reals != nil {
-		p.Field("reals").Open('[')
-		for i0 := range v.Reals {
-			p.Item().Double(v.Reals[i0])
-		}
-		p.Close(']')
-	}
-	if v.Texts != nil {
-		p.Field("texts").Open('[')
-		for i0 := range v.Texts {
-			p.Item().String(v.Texts[i0])
-		}
-		p.Close(']')
-	}
-	if v.Raws != nil {
-		p.Field("raws").Open('[')
-		for i0 := range v.Raws {
-			p.Item().Binary(v.Raws[i0])
-		}
-		p.Close(']')
-	}
-	if v.IDs != nil {
-		p.Field("ids").Open('[')
-		for i0 := range v.IDs {
-			p.Item().Name(v.IDs[i0])
-		}
-		p.Close(']')
-	}
-	if v.Colors != nil {
-		p.Field("colors").Open('[')
-		for i0 := range v.Colors {
-			p.Item().Name(v.Colors[i0])
-		}
-		p.Close(']')
-	}
-	if v.Points != nil {
-		p.Field("points").Open('[')
-		for i0 := range v.Points {
-			v.Points[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	if v.Switches != nil {
-		p.Field("switches").Open('[')
-		for i0 := range v.Switches {
-			p.Item().Open('{')
-			p.Field("key").String(v.Switches[i0].Key)
-			p.Field("value").Bool(v.Switches[i0].Value)
-			p.Close('}')
-		}
-		p.Close(']')
-	}
-	if v.ByPoint != nil {
-		p.Field("by_point").Open('[')
-		for i0 := range v.ByPoint {
-			p.Item().Open('{')
-			v.ByPoint[i0].Key.print(p.Field("key"))
-			p.Field("value").Open('[')
-			for i1 := range v.ByPoint[i0].Value {
-				p.Item().Binary(v.ByPoint[i0].Value[i1])
-			}
-			p.Close(']')
-			p.Close('}')
-		}
-		p.Close(']')
-	}
-	if v.ByList != nil {
-		p.Field("by_list").Open('[')
-		for i0 := range v.ByList {
-			p.Item().Open('{')
-			p.Field("key").Open('[')
-			for i1 := range v.ByList[i0].Key {
-				p.Item().Int(v.ByList[i0].Key[i1])
-			}
-			p.Close(']')
-			p.Field("value").Open('[')
-			for i1 := range v.ByList[i0].Value {
-				p.Item().Open('{')
-				p.Field("key").Int(int64(v.ByList[i0].Value[i1].Key))
-				p.Field("value").Double(v.ByList[i0].Value[i1].Value)
-				p.Close('}')
-			}
-			p.Close(']')
-			p.Close('}')
-		}
-		p.Close(']')
-	}
-	if v.Grid != nil {
-		p.Field("grid").Open('[')
-		for i0 := range v.Grid {
-			p.Item().Open('[')
-			for i1 := range v.Grid[i0] {
-				v.Grid[i0][i1].print(p.Item())
-			}
-			p.Close(']')
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v Containers) String() string { return _tableContainers.Show(&v) }
 
 // Every is the struct Every.
 type Every struct {
@@ -577,68 +225,13 @@ func NewEvery() *Every {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Every) Clone() *Every {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Scalars = *c.Scalars.Clone()
-	c.Optionals = c.Optionals.Clone()
-	c.Containers = c.Containers.Clone()
-	c.Choice = c.Choice.Clone()
-	c.Children = slices.Clone(c.Children)
-	for i0 := range c.Children {
-		c.Children[i0] = *c.Children[i0].Clone()
-	}
-	c.FirstImplicit = strings.Clone(c.FirstImplicit)
-	return &c
-}
+func (v *Every) Clone() *Every { return _tableEvery.Clone(v).(*Every) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *Every) Equal(o *Every) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.Scalars.Equal(&o.Scalars) &&
-		v.Optionals.Equal(o.Optionals) &&
-		v.Containers.Equal(o.Containers) &&
-		v.Choice.Equal(o.Choice) &&
-		(v.Children == nil) == (o.Children == nil) && slices.EqualFunc(v.Children, o.Children, func(x, y Every) bool { return x.Equal(&y) }) &&
-		v.Level == o.Level &&
-		v.FirstImplicit == o.FirstImplicit &&
-		v.SecondImplicit == o.SecondImplicit
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *Every) Equal(o *Every) bool { return _tableEvery.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Every) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Every) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Every) print(p *wire.Printer) {
-	p.Open('{')
-	v.Scalars.print(p.Field("scalars"))
-	if v.Optionals != nil {
-		v.Optionals.print(p.Field("optionals"))
-	}
-	if v.Containers != nil {
-		v.Containers.print(p.Field("containers"))
-	}
-	if v.Choice != nil {
-		v.Choice.print(p.Field("choice"))
-	}
-	if v.Children != nil {
-		p.Field("children").Open('[')
-		for i0 := range v.Children {
-			v.Children[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	p.Field("level").Int(int64(v.Level))
-	p.Field("first_implicit").String(v.FirstImplicit)
-	p.Field("second_implicit").Bool(v.SecondImplicit)
-	p.Close('}')
-}
+func (v Every) String() string { return _tableEvery.Show(&v) }
 
 // Key is the struct Key.
 type Key struct {
@@ -646,15 +239,9 @@ type Key struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Key) Clone() *Key {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *Key) Clone() *Key { return _tableKey.Clone(v).(*Key) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Key) Equal(o *Key) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -663,18 +250,7 @@ func (v *Key) Equal(o *Key) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Key) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Key) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Key) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Key.Valid {
-		p.Field("key").Int(int64(v.Key.Value))
-	}
-	p.Close('}')
-}
+func (v Key) String() string { return _tableKey.Show(&v) }
 
 // Second is the struct Second.
 type Second struct {
@@ -682,15 +258,9 @@ type Second struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Second) Clone() *Second {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	return &c
-}
+func (v *Second) Clone() *Second { return _tableSecond.Clone(v).(*Second) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Second) Equal(o *Second) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -699,18 +269,7 @@ func (v *Second) Equal(o *Second) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Second) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Second) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Second) print(p *wire.Printer) {
-	p.Open('{')
-	if v.N.Valid {
-		p.Field("n").Int(int64(v.N.Value))
-	}
-	p.Close('}')
-}
+func (v Second) String() string { return _tableSecond.Show(&v) }
 
 // Tree is the struct Tree.
 type Tree struct {
@@ -719,48 +278,13 @@ type Tree struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Tree) Clone() *Tree {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Left = c.Left.Clone()
-	c.Rest = slices.Clone(c.Rest)
-	for i0 := range c.Rest {
-		c.Rest[i0] = *c.Rest[i0].Clone()
-	}
-	return &c
-}
+func (v *Tree) Clone() *Tree { return _tableTree.Clone(v).(*Tree) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *Tree) Equal(o *Tree) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return v.Left.Equal(o.Left) &&
-		(v.Rest == nil) == (o.Rest == nil) && slices.EqualFunc(v.Rest, o.Rest, func(x, y Tree) bool { return x.Equal(&y) })
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *Tree) Equal(o *Tree) bool { return _tableTree.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Tree) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Tree) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Tree) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Left != nil {
-		v.Left.print(p.Field("left"))
-	}
-	if v.Rest != nil {
-		p.Field("rest").Open('[')
-		for i0 := range v.Rest {
-			v.Rest[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	p.Close('}')
-}
+func (v Tree) String() string { return _tableTree.Show(&v) }
 
 // Sparse is the struct Sparse.
 type Sparse struct {
@@ -768,41 +292,13 @@ type Sparse struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Sparse) Clone() *Sparse {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Rows = slices.Clone(c.Rows)
-	for i0 := range c.Rows {
-		c.Rows[i0] = *c.Rows[i0].Clone()
-	}
-	return &c
-}
+func (v *Sparse) Clone() *Sparse { return _tableSparse.Clone(v).(*Sparse) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *Sparse) Equal(o *Sparse) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return slices.EqualFunc(v.Rows, o.Rows, func(x, y Optionals) bool { return x.Equal(&y) })
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *Sparse) Equal(o *Sparse) bool { return _tableSparse.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Sparse) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Sparse) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Sparse) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("rows").Open('[')
-	for i0 := range v.Rows {
-		v.Rows[i0].print(p.Item())
-	}
-	p.Close(']')
-	p.Close('}')
-}
+func (v Sparse) String() string { return _tableSparse.Show(&v) }
 
 var _tablePoint = wire.Table{Name: "Point", Nil: (*Point)(nil),
 	Spec: "1 required x i32; 2 required y i64; 4 default color enum",

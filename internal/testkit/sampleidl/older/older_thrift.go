@@ -4,8 +4,6 @@
 package older
 
 import (
-	"slices"
-
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/wire"
 )
@@ -23,17 +21,9 @@ type Every struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Every) Clone() *Every {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Containers = c.Containers.Clone()
-	c.unknown = c.unknown.Clone()
-	return &c
-}
+func (v *Every) Clone() *Every { return _tableEvery.Clone(v).(*Every) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Every) Equal(o *Every) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -44,22 +34,7 @@ func (v *Every) Equal(o *Every) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Every) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Every) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Every) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Containers != nil {
-		v.Containers.print(p.Field("containers"))
-	}
-	if v.Level.Valid {
-		p.Field("level").Int(int64(v.Level.Value))
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v Every) String() string { return _tableEvery.Show(&v) }
 
 // Containers is the struct Containers.
 type Containers struct {
@@ -69,46 +44,13 @@ type Containers struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Containers) Clone() *Containers {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.Points = slices.Clone(c.Points)
-	for i0 := range c.Points {
-		c.Points[i0] = *c.Points[i0].Clone()
-	}
-	c.unknown = c.unknown.Clone()
-	return &c
-}
+func (v *Containers) Clone() *Containers { return _tableContainers.Clone(v).(*Containers) }
 
-// Equal reports whether v and o have the same encoding.
-func (v *Containers) Equal(o *Containers) bool {
-	if v == nil || o == nil {
-		return v == o
-	}
-	return (v.Points == nil) == (o.Points == nil) && slices.EqualFunc(v.Points, o.Points, func(x, y Point) bool { return x.Equal(&y) }) &&
-		v.unknown.Equal(o.unknown)
-}
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
+func (v *Containers) Equal(o *Containers) bool { return _tableContainers.Equal(v, o) }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Containers) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Containers) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Containers) print(p *wire.Printer) {
-	p.Open('{')
-	if v.Points != nil {
-		p.Field("points").Open('[')
-		for i0 := range v.Points {
-			v.Points[i0].print(p.Item())
-		}
-		p.Close(']')
-	}
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v Containers) String() string { return _tableContainers.Show(&v) }
 
 // Point is the struct Point.
 type Point struct {
@@ -119,16 +61,9 @@ type Point struct {
 }
 
 // Clone returns a copy of v that shares no memory with it.
-func (v *Point) Clone() *Point {
-	if v == nil {
-		return nil
-	}
-	c := *v
-	c.unknown = c.unknown.Clone()
-	return &c
-}
+func (v *Point) Clone() *Point { return _tablePoint.Clone(v).(*Point) }
 
-// Equal reports whether v and o have the same encoding.
+// Equal reports whether v and o have the same encoding, but for the order within maps and sets.
 func (v *Point) Equal(o *Point) bool {
 	if v == nil || o == nil {
 		return v == o
@@ -139,18 +74,7 @@ func (v *Point) Equal(o *Point) bool {
 }
 
 // String shows the fields that are present, under the IDL's names.
-func (v Point) String() string { return wire.Text(v.print) }
-
-// MarshalJSON gives the fields that are present, under the IDL's names.
-func (v Point) MarshalJSON() ([]byte, error) { return wire.JSON(v.print) }
-
-func (v *Point) print(p *wire.Printer) {
-	p.Open('{')
-	p.Field("x").Int(int64(v.X))
-	p.Field("y").Int(v.Y)
-	p.Unknown(v.unknown)
-	p.Close('}')
-}
+func (v Point) String() string { return _tablePoint.Show(&v) }
 
 var _tableEvery = wire.Table{Name: "Every", Nil: (*Every)(nil),
 	Spec:    "3 optional containers struct; 6 optional level i32",

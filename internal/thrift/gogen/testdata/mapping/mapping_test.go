@@ -1,6 +1,7 @@
 package mapping
 
 import (
+	"encoding/json"
 	"fmt"
 	"reflect"
 	"slices"
@@ -118,5 +119,36 @@ func TestAbsentStructStaysAbsent(t *testing.T) {
 	}
 	if data, err := compact.Marshal(&v); err != nil || string(data) != withoutNear {
 		t.Errorf("% x, %v", data, err)
+	}
+}
+
+func TestTags(t *testing.T) {
+	v := &top.Tagged{Secret: "hunter2", ID: 7, Rest: []int32{}, Text: "a"}
+	const want = `{"id":"7","text":"\"a\""}`
+	for _, given := range []any{v, compact.PlainJSON(v)} {
+		if got, err := json.Marshal(given); err != nil || string(got) != want {
+			t.Errorf("%T gives %s, %v", given, got, err)
+		}
+		const text = `{"secret":"x","-":"x","total":3,"id":"7","text":"\"a\""}`
+		if err := json.Unmarshal([]byte(text), given); err != nil || v.String() != `{secret: <hidden>, count: 3, id: 7, rest: [], text: "a"}` || v.Secret != "hunter2" {
+			t.Errorf("%T reads %v, %v", given, v, err)
+		}
+		v.Count = compact.Optional[int32]{}
+	}
+	fields := slices.Collect(reflect.TypeFor[top.Tagged]().Fields())
+	if fields[1].Tag.Get("db") != "n" || fields[4].Tag.Get("note") != "`; func init() { panic(0) }\n" {
+		t.Error(fields)
+	}
+}
+
+func TestSetsOfSetsAreEqualInAnyOrder(t *testing.T) {
+	ids := compact.Map[float64, compact.UUID]{{Key: 1}, {Key: 2, Value: top.ID}}
+	a := top.Bags{Bags: []top.Bag{{Words: []string{"a", "b"}, IDs: ids}, {U: &top.U{B: compact.Some(true)}}}}
+	b := a.Clone()
+	slices.Reverse(b.Bags[0].Words)
+	slices.Reverse(b.Bags[0].IDs)
+	slices.Reverse(b.Bags)
+	if !a.Equal(b) {
+		t.Error(a, b)
 	}
 }

@@ -61,3 +61,15 @@ const string TRICKY = "\"; func init() { panic(`a string became code`) } //\n*/"
 
 // */ func init() { panic("a comment became code") } /*
 struct Annotated { 1: i32 n (go.tag = "`; func init() { panic(0) }") }
+
+struct Tagged {
+  1: string secret (go.tag = "json:\"-\"")
+  2: optional i32 count (go.tag = 'db:"n" json:"total,omitempty" db:"again"')
+  3: i64 id (other = "x", go.tag = 'json:"id,string"')
+  4: list<i32> rest (go.tag = 'json:",omitempty"')
+  5: string text (go.tag = 'note:"`; func init() { panic(0) }\\n" json:"text,string"')
+}
+
+// These have no order, and are the keys of something that has none.
+struct Bag { 1: set<string> words, 2: map<double, uuid> ids, 3: U u }
+struct Bags { 1: set<Bag> bags }
