@@ -9,26 +9,7 @@ import (
 	"time"
 
 	"github.com/colophon/colophon/compact"
-	"github.com/colophon/colophon/compact/rpc/internal/message"
 )
-
-// Options configure a [Client]. Nil, like the zero value, means the compact
-// protocol in frames.
-type Options struct {
-	// Binary chooses Thrift's binary protocol.
-	Binary bool
-	// Unframed sends messages without their length, as Apache's buffered
-	// transport does.
-	Unframed bool
-	// MaxFrame limits the bytes of a call or a reply, framed or not. 0 means 16 MiB.
-	MaxFrame int
-	// MaxConns limits the connections of a client from [Dial], and so its calls
-	// in progress. 0 means 64.
-	MaxConns int
-	// DialContext makes the connections of a client from [Dial]. Nil means that
-	// of a [net.Dialer]; a tls.Dialer has one too.
-	DialContext func(ctx context.Context, network, address string) (net.Conn, error)
-}
 
 const defaultMaxConns = 64
 
@@ -45,12 +26,11 @@ type Client struct {
 	//   - Once closed is done, no connection is added to conns.
 	//   - mu guards the fields below it, and is not held during a dial or a call.
 
-	format message.Format
-	limit  int
-	dial   func(context.Context) (net.Conn, error) // nil if there is just the one connection
-	slots  chan struct{}                           // a semaphore for the calls in progress
-	closed context.Context
-	close  context.CancelFunc
+	options Options
+	dial    func(context.Context) (net.Conn, error) // nil if there is just the one connection
+	slots   chan struct{}                           // a semaphore for the calls in progress
+	closed  context.Context
+	close   context.CancelFunc
 
 	mu    sync.Mutex
 	conns map[*clientConn]bool
@@ -60,18 +40,18 @@ type Client struct {
 
 func newClient(o *Options, maxConns int) *Client {
 	c := &Client{
-		format: message.Format{Binary: o.Binary, Unframed: o.Unframed},
-		limit:  o.MaxFrame,
-		slots:  make(chan struct{}, maxConns),
-		conns:  map[*clientConn]bool{},
+		options: *o,
+		slots:   make(chan struct{}, maxConns),
+		conns:   map[*clientConn]bool{},
 	}
 	c.closed, c.close = context.WithCancel(context.Background())
 	return c
 }
 
-// Dial connects to a server, on a network such as "tcp" or "unix". The client
-// opens more connections as concurrent calls need them, and replaces those that
-// fail or that the server closes. ctx covers only the first.
+// Dial connects to a server, on a network such as "tcp" or "unix", or for oneway
+// calls "udp". The client opens more connections as concurrent calls need them, and
+// replaces those that fail or that the server closes. ctx covers only the first,
+// with its authentication.
 func Dial(ctx context.Context, network, address string, o *Options) (*Client, error) {
 	if o == nil {
 		o = new(Options)
@@ -89,14 +69,19 @@ func Dial(ctx context.Context, network, address string, o *Options) (*Client, er
 	if err != nil {
 		return nil, fmt.Errorf("rpc: %w", err)
 	}
+	err = cc.during(ctx, func() error { return cc.open(ctx) })
 	c.release(cc)
+	if err != nil {
+		c.Close()
+		return nil, fmt.Errorf("rpc: %w", err)
+	}
 	return c, nil
 }
 
 // NewClient returns a client whose calls take turns on rw: a connection, one end
 // of a [net.Pipe], or for oneway calls a file or a buffer. It takes over rw's
 // deadlines, and closes rw, if that is an [io.Closer], when it is closed itself
-// or rw fails.
+// or rw fails. The first call authenticates it, if the options have SASL.
 //
 // A call whose context ends leaves rw usable if rw has deadlines as a [net.Conn]
 // has, unless the call was partly sent. Otherwise rw is closed to end the call.
@@ -233,7 +218,7 @@ func (c *Client) release(cc *clientConn) {
 	if cc.broken != nil {
 		c.drop(cc)
 	} else {
-		if c.dial != nil {
+		if c.dial != nil && !cc.datagram {
 			cc.Watch(cc.drop)
 		}
 		c.mu.Lock()

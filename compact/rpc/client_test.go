@@ -49,10 +49,12 @@ func took(t *testing.T, since time.Time, want time.Duration) {
 }
 
 func TestLateReplyIsDiscarded(t *testing.T) {
-	eachFormat(t, func(t *testing.T, o *rpc.Options) {
+	eachTransport(t, func(t *testing.T, o *rpc.Options) {
 		simulate(t, func(t *testing.T) {
 			conn, _ := pipe(t, newServer(sleeper()))
-			c, start := probe.NewProbeClient(rpc.NewClient(conn, o)), time.Now()
+			client := rpc.NewClient(conn, o)
+			defer client.Close()
+			c, start := probe.NewProbeClient(client), time.Now()
 			is(t, c.Fail(within(t, time.Second), "5s"), context.DeadlineExceeded)
 			is(t, c.Fail(within(t, time.Second), "1ms"), context.DeadlineExceeded)
 			took(t, start, 2*time.Second)
@@ -77,12 +79,13 @@ func TestAbandonedCallDelaysNoOther(t *testing.T) {
 }
 
 func TestDeadlineInsideReply(t *testing.T) {
-	eachFormat(t, func(t *testing.T, o *rpc.Options) {
+	eachTransport(t, func(t *testing.T, o *rpc.Options) {
 		simulate(t, func(t *testing.T) {
 			near, far := net.Pipe()
-			defer near.Close()
 			go newServer(nil).ServeConn(t.Context(), duplex{far, dribble{far}})
-			c := probe.NewProbeClient(rpc.NewClient(near, o))
+			client := rpc.NewClient(near, o)
+			defer client.Close()
+			c := probe.NewProbeClient(client)
 			for i := range int32(15) {
 				_, err := c.Multiply(within(t, time.Duration(i)*time.Second+time.Millisecond), i, 1)
 				is(t, err, context.DeadlineExceeded)
@@ -175,7 +178,9 @@ func TestMaxConns(t *testing.T) {
 
 func TestIdleConnectionIsKeptThenReplaced(t *testing.T) {
 	simulate(t, func(t *testing.T) {
-		client, dials := dialPipes(t, newServer(nil), rpc.Options{})
+		s := newServer(nil)
+		s.IdleTimeout = 5 * time.Minute
+		client, dials := dialPipes(t, s, rpc.Options{})
 		for _, step := range []struct {
 			pause time.Duration
 			dials int
@@ -211,7 +216,7 @@ func TestDialFails(t *testing.T) {
 }
 
 func TestUnsendableCallLosesNothing(t *testing.T) {
-	eachFormat(t, func(t *testing.T, o *rpc.Options) {
+	eachTransport(t, func(t *testing.T, o *rpc.Options) {
 		conn, _ := pipe(t, newServer(nil))
 		o.MaxFrame = 1000
 		client := rpc.NewClient(conn, o)
@@ -227,7 +232,7 @@ func TestUnsendableCallLosesNothing(t *testing.T) {
 func TestBadReplies(t *testing.T) {
 	for _, test := range []struct{ reply, want string }{
 		{"", "may not accept framed compact"},
-		{"HTTP/1.1 400 Bad Request\r\n", `starts "HTTP"`},
+		{"HTTP/1.1 400 Bad Request\r\n", "speaks HTTP"},
 		{"\x01\x00\x00\x01", "over MaxFrame, 16777216"},
 		{"\x82\x41\x01\x04pi", "unexpected EOF"},
 		{"\x82\x41\x02\x04ping\x00", "reply is to call number 2, not 1"},
@@ -238,6 +243,8 @@ func TestBadReplies(t *testing.T) {
 		{"\x00\x00\x00\x09\x82\x61\x01\x04ping\x18", "decoding the exception"},
 		{"\x82\x61\x01\x00\x18\x02no\x15\x10\x00", "(kind 8): no"},
 		{"\x82\x41\x01\x04ping\x3c\x00\x00", "(missing result): ping threw exception 3"},
+		{"\x80\x01\x00\x02\x00\x00\x00\x04ping\x00\x00\x00\x01\x0c\x00\x03\x00\x00", "ping threw exception 3"},
+		{`[1,"ping",2,1,{"3":{"rec":{}}}]`, "ping threw exception 3"},
 	} {
 		c := probe.NewProbeClient(rpc.NewClient(duplex{iotest.DataErrReader(strings.NewReader(test.reply)), io.Discard}, nil))
 		says(t, c.Ping(t.Context()), test.want)

@@ -2,14 +2,14 @@ package rpc
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
-	"strings"
+	"syscall"
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/rpc/internal/exception"
 	"github.com/colophon/colophon/compact/rpc/internal/message"
-	"github.com/colophon/colophon/compact/wire"
 )
 
 //go:generate go run ../../cmd/thriftgen -out internal internal/exception.thrift
@@ -25,7 +25,12 @@ import (
 type clientConn struct {
 	*message.Stream
 	client *Client
+	header message.Header // of the last call
 	reply  message.Message
+
+	datagram bool
+	opened   bool // its layers are in place
+	heard    bool // the server has sent a reply
 
 	seq      int32 // of the last call sent
 	answered int32 // the seq of the last reply read; those between were oneway
@@ -38,7 +43,12 @@ type clientConn struct {
 }
 
 func (c *Client) newConn(rw io.ReadWriter) *clientConn {
-	cc := &clientConn{Stream: message.NewStream(rw, c.limit), client: c, interrupted: make(chan struct{}, 1)}
+	cc := &clientConn{client: c, datagram: isDatagram(rw), interrupted: make(chan struct{}, 1)}
+	limits := message.Limits{MaxFrame: c.options.MaxFrame, MaxDepth: c.options.MaxDepth, MaxMemory: c.options.MaxMemory}
+	if cc.datagram && (limits.MaxFrame <= 0 || limits.MaxFrame > maxUDP) {
+		limits.MaxFrame = maxUDP
+	}
+	cc.Stream = message.NewStream(rw, limits)
 	cc.drop = func() { c.drop(cc) }
 	cc.interrupt = func() {
 		cc.Interrupt()
@@ -47,16 +57,56 @@ func (c *Client) newConn(rw io.ReadWriter) *clientConn {
 	return cc
 }
 
-func (cc *clientConn) call(ctx context.Context, method string, args, result compact.Struct) error {
-	h := message.Header{Format: cc.client.format, Type: message.Call, Seq: cc.seq + 1}
-	if result == nil {
-		h.Type = message.Oneway
+// open adds the layers that the options ask for, unless it has done so.
+func (cc *clientConn) open(ctx context.Context) error {
+	if cc.opened {
+		return nil
 	}
+	o := &cc.client.options
+	header, err := o.header(cc.datagram)
+	if err != nil {
+		return err
+	}
+	if o.SASL != nil {
+		if err := cc.Login(ctx, o.SASL); err != nil {
+			if err == io.ErrUnexpectedEOF {
+				err = fmt.Errorf("the server closed the connection; it may not use SASL: %w", err)
+			}
+			cc.broken = fmt.Errorf("SASL %s: %w", o.SASL.Name(), err)
+			return cc.broken
+		}
+	}
+	if o.Zlib && !header.Deflated {
+		if !o.Unframed && o.SASL == nil {
+			cc.UseChunks(nil)
+		}
+		cc.UseZlib()
+	}
+	cc.header, cc.opened = header, true
+	return nil
+}
+
+func (cc *clientConn) call(ctx context.Context, method string, args, result compact.Struct) error {
+	if cc.datagram && result != nil {
+		return errors.New("datagrams carry only oneway calls")
+	}
+	err := cc.during(ctx, func() error { return cc.exchange(ctx, method, args, result == nil) })
+	if err != nil || result == nil {
+		return err
+	}
+	if md, ok := ctx.Value(captureKey{}).(*Metadata); ok && md != nil {
+		*md = cc.reply.Metadata
+	}
+	return cc.decode(method, result)
+}
+
+// during runs f, whose reads and writes fail once ctx has ended.
+func (cc *clientConn) during(ctx context.Context, f func() error) error {
 	stop := func() bool { return true }
 	if ctx.Done() != nil {
 		stop = context.AfterFunc(ctx, cc.interrupt)
 	}
-	err := cc.exchange(h, method, args)
+	err := f()
 	if !stop() {
 		<-cc.interrupted
 		// Where another connection can be had, none waits for an abandoned reply.
@@ -64,47 +114,75 @@ func (cc *clientConn) call(ctx context.Context, method string, args, result comp
 			cc.broken = ctx.Err()
 		}
 		if err != nil {
-			return ctx.Err()
+			return cc.abandoned(ctx.Err())
 		}
 	} else if message.Interrupted(err) {
 		cc.broken = err // not by this call: TLS never recovers from a write that timed out
 	}
-	switch {
-	case err != nil && cc.client.closed.Err() != nil:
+	if err != nil && cc.client.closed.Err() != nil {
 		return errClientClosed
-	case err != nil || result == nil:
-		return err
 	}
-	return cc.decode(method, result)
+	return err
+}
+
+// abandoned explains why a context may have run out. A server that expects
+// something else may wait in silence for the end of a line or a frame.
+func (cc *clientConn) abandoned(err error) error {
+	switch {
+	case err != context.DeadlineExceeded:
+	case !cc.opened:
+		return fmt.Errorf("%w; the server has not finished the SASL negotiation, and may not use SASL", err)
+	case cc.pending && !cc.heard && cc.Buffered() == 0:
+		return fmt.Errorf("%w; the server has sent no reply on this connection: it is slow, or does not accept %s messages",
+			err, cc.client.options.describe(cc.header))
+	}
+	return err
 }
 
 // exchange sends a call and, unless it is oneway, reads its reply.
-func (cc *clientConn) exchange(h message.Header, method string, args compact.Struct) error {
+func (cc *clientConn) exchange(ctx context.Context, method string, args compact.Struct, oneway bool) error {
+	if err := cc.open(ctx); err != nil {
+		return err
+	}
 	if err := cc.receive(); err != nil {
 		return err
+	}
+	cc.reply.Done()
+	h := &cc.header
+	h.Type, h.Seq = message.Call, cc.seq+1
+	if oneway {
+		h.Type = message.Oneway
+	}
+	if h.Framing >= message.HeaderFramed {
+		h.FrameSeq, h.Metadata = h.Seq, outgoing(ctx, oneway)
 	}
 	if err := cc.Encode(h, method, args); err != nil {
 		return err
 	}
 	if n, err := cc.Flush(); err != nil {
-		if n > 0 || !message.Interrupted(err) {
+		if !cc.datagram && (n > 0 || !message.Interrupted(err)) {
 			cc.broken = err
 		}
 		return err
 	}
-	cc.seq, cc.pending = h.Seq, h.Type == message.Call
+	cc.seq, cc.pending = h.Seq, !oneway
 	return cc.receive()
 }
 
 // receive reads the pending reply, if there is one.
 func (cc *clientConn) receive() error {
 	for cc.pending {
+		cc.reply.Done()
+		cc.Expect()
 		switch err := cc.Read(&cc.reply); {
 		case message.Interrupted(err):
 			return err
-		case err == io.EOF:
-			cc.broken = fmt.Errorf("the server closed the connection without a reply; it may have stopped, or may not accept %v messages or one so large: %w",
-				cc.client.format, io.ErrUnexpectedEOF)
+		case err == io.EOF || errors.Is(err, syscall.ECONNRESET) && !cc.heard:
+			if err == io.EOF {
+				err = io.ErrUnexpectedEOF
+			}
+			cc.broken = fmt.Errorf("the server closed the connection without a reply; it may have stopped, expect TLS or SASL, or may not accept %s messages or one so large: %w",
+				cc.client.options.describe(cc.header), err)
 		case err != nil:
 			cc.broken = fmt.Errorf("reading the reply: %w", err)
 		case cc.reply.Type != message.Reply && cc.reply.Type != message.Exception:
@@ -120,18 +198,14 @@ func (cc *clientConn) receive() error {
 		if cc.broken != nil {
 			return cc.broken
 		}
+		cc.heard = true
 	}
 	return nil
 }
 
-// bare returns a method's name without its service's, as replies have it.
-func bare(method string) string {
-	return method[strings.LastIndex(method, serviceSeparator)+1:]
-}
-
 func (cc *clientConn) decode(method string, result compact.Struct) error {
 	m := &cc.reply
-	defer func() { *m = message.Message{} }()
+	defer m.Done()
 	if m.Type == message.Exception {
 		var e exception.Application
 		if err := m.Decode(&e); err != nil {
@@ -139,7 +213,7 @@ func (cc *clientConn) decode(method string, result compact.Struct) error {
 		}
 		return &ApplicationError{ErrorKind(e.Kind), e.Message}
 	}
-	if string(m.Name) != method && string(m.Name) != bare(method) {
+	if string(m.Name) != method && string(m.Name) != message.Bare(method) {
 		cc.broken = fmt.Errorf("the reply is from method %q", m.Name)
 		return cc.broken
 	}
@@ -148,7 +222,7 @@ func (cc *clientConn) decode(method string, result compact.Struct) error {
 	}
 	// An exception that the IDL lacks is skipped like any unknown field, which
 	// would make a void method's failure look like success.
-	if id, _, _, _ := wire.ReadField(m.Body(), 0, 0); id != 0 {
+	if id := m.FirstField(); id != 0 {
 		if known, err := compact.Marshal(result); err == nil && len(known) == 1 {
 			return &ApplicationError{MissingResult, fmt.Sprintf("%s threw exception %d, which this client's IDL does not declare", method, id)}
 		}

@@ -32,6 +32,15 @@ func eachFormat(t *testing.T, f func(*testing.T, *rpc.Options)) {
 	}
 }
 
+// eachTransport is eachFormat for every protocol on every transport but SASL.
+func eachTransport(t *testing.T, f func(*testing.T, *rpc.Options)) {
+	for name, o := range rpctest.Transports {
+		for _, o.Protocol = range rpctest.Protocols {
+			t.Run(fmt.Sprint(name, ",", o.Protocol), func(t *testing.T) { f(t, new(o)) })
+		}
+	}
+}
+
 // duplex is a stream whose two directions are apart.
 type duplex struct {
 	io.Reader
@@ -143,10 +152,18 @@ func says(t *testing.T, got any, want string) {
 }
 
 func TestTransports(t *testing.T) {
-	eachFormat(t, func(t *testing.T, o *rpc.Options) {
+	eachTransport(t, func(t *testing.T, o *rpc.Options) {
 		s := newServer(nil)
 		rpctest.Check(t, dial(t, serve(t, s, loopback()), o))
+		if text := logged(s); text != "" {
+			t.Error(text)
+		}
+	})
+}
 
+func TestStreams(t *testing.T) {
+	eachFormat(t, func(t *testing.T, o *rpc.Options) {
+		s := newServer(nil)
 		dir := must(os.MkdirTemp("", "rpc")) // t.TempDir is too long for a socket's name
 		defer os.RemoveAll(dir)
 		rpctest.Check(t, dial(t, serve(t, s, must(net.Listen("unix", filepath.Join(dir, "s")))), o))
@@ -165,13 +182,18 @@ func TestTransports(t *testing.T) {
 	})
 }
 
-func TestTLS(t *testing.T) {
+// secure returns a listener with TLS, and the options of a client that trusts it.
+func secure() (net.Listener, *rpc.Options) {
 	web := httptest.NewTLSServer(nil) // for its certificate
 	web.Close()
 	roots := x509.NewCertPool()
 	roots.AddCert(web.Certificate())
-	address := serve(t, newServer(nil), tls.NewListener(loopback(), web.TLS))
-	c := dial(t, address, &rpc.Options{DialContext: (&tls.Dialer{Config: &tls.Config{RootCAs: roots}}).DialContext})
+	return tls.NewListener(loopback(), web.TLS), &rpc.Options{DialContext: (&tls.Dialer{Config: &tls.Config{RootCAs: roots}}).DialContext}
+}
+
+func TestTLS(t *testing.T) {
+	listener, o := secure()
+	c := dial(t, serve(t, newServer(nil), listener), o)
 	rpctest.Check(t, c)
 	time.Sleep(50 * time.Millisecond) // the client begins to watch its idle connection
 	works(t, c)

@@ -13,45 +13,69 @@ import (
 	"time"
 
 	"github.com/colophon/colophon/compact/rpc/internal/message"
+	"github.com/colophon/colophon/compact/rpc/sasl"
 )
 
 const (
 	defaultTimeout     = 30 * time.Second
-	defaultIdleTimeout = 5 * time.Minute
+	defaultServerConns = 10000
+	defaultMaxBuffered = 256 << 20
 )
 
 // A Server answers calls. It serves connections concurrently, and the calls of
-// each one in order. Every call is answered in the protocol and framing that it
+// each one in order. Every call is answered in the protocol and transport that it
 // came in. The fields must not change once the server is in use.
 //
 // A handler may keep its arguments. Its context ends when [Server.Shutdown] runs
-// out of time and, unless the method is oneway, when the client has gone.
+// out of time and, unless the method is oneway, when the client has gone or the
+// deadline that it sent has passed. [PeerOf] and [MetadataOf] read the context.
 type Server struct {
 	Processor Processor
-	// MaxFrame limits the bytes of a call or a reply, framed or not. 0 means 16 MiB.
+	// SASL, unless it is nil, has the mechanisms of which a client must pass one
+	// before any of its calls is run.
+	SASL []sasl.Server
+
+	// MaxFrame limits the bytes of a call or a reply, framed or not, and after
+	// decompression. 0 means 16 MiB.
 	MaxFrame int
-	// Timeout limits the time to read a call once it has begun, and the time to
-	// write a reply. It does not limit handlers. 0 means 30 seconds, and a
+	// MaxDepth and MaxMemory limit the decoding of each call, as those of a
+	// compact.Decoder do.
+	MaxDepth  int
+	MaxMemory int64
+	// MaxBuffered limits the bytes of all calls that are being read or run, but for
+	// one call and a few KiB on each connection. Further calls wait to be read.
+	// 0 means 256 MiB, and a negative value no limit.
+	MaxBuffered int64
+	// MaxConns limits the connections of all calls of Serve. Further ones wait to
+	// be accepted. 0 means 10,000, and a negative value no limit.
+	MaxConns int
+
+	// Timeout limits the time to authenticate, to read a call once it has begun,
+	// and to write a reply. It does not limit handlers. 0 means 30 seconds, and a
 	// negative value no limit.
 	Timeout time.Duration
-	// IdleTimeout limits the wait for a connection's next call. 0 means 5
-	// minutes, and a negative value no limit.
+	// IdleTimeout limits the wait for a connection's next call. 0 means no limit:
+	// a client that does not notice the closing loses its next oneway call.
 	IdleTimeout time.Duration
 	// ErrorLog gets the faults that no client is told of: panics with their
 	// stacks, failed oneway calls and dropped connections. Nil means [log.Default].
 	ErrorLog *log.Logger
 
 	// Invariants:
-	//   - mu guards listeners, sessions and drained.
+	//   - mu guards the fields from listeners to loggedFull.
 	//   - closing is set once, under mu, and from then on nothing is registered. So
 	//     sessions only shrinks, and drained is closed exactly once.
 	//   - drained is nil until closing is set.
 	//   - No connection is closed under mu, since that can block.
-	closing   atomic.Bool
-	mu        sync.Mutex
-	listeners map[*net.Listener]bool
-	sessions  map[*session]bool
-	drained   chan struct{} // made by Shutdown, and closed once no session is left
+	closing    atomic.Bool
+	mu         sync.Mutex
+	listeners  map[*net.Listener]bool
+	sessions   map[*session]bool
+	drained    chan struct{} // made by Shutdown, and closed once no session is left
+	accepted   int           // connections of Serve that are open
+	vacancy    sync.Cond     // of accepted having fallen, or closing having been set
+	loggedFull time.Time
+	budget     message.Budget
 }
 
 // Serve answers the connections that l accepts, and closes l. It returns nil as
@@ -70,7 +94,12 @@ func (s *Server) Serve(l net.Listener) error {
 		conn, err := l.Accept()
 		if err == nil {
 			pause = 0
+			if !s.admit() {
+				conn.Close()
+				return nil
+			}
 			go func() {
+				defer s.leave()
 				if err := s.ServeConn(context.Background(), conn); err != nil {
 					s.logf("%v; dropped the connection from %v", err, conn.RemoteAddr())
 				}
@@ -91,9 +120,41 @@ func (s *Server) Serve(l net.Listener) error {
 	}
 }
 
+// admit waits until another connection may be served, unless the server shuts down.
+func (s *Server) admit() bool {
+	limit := cmp.Or(s.MaxConns, defaultServerConns)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.vacancy.L == nil {
+		s.vacancy.L = &s.mu
+	}
+	if s.accepted == limit && time.Since(s.loggedFull) > time.Minute {
+		s.loggedFull = time.Now()
+		s.logf("rpc: MaxConns, %d, are open; new connections wait", limit)
+	}
+	for s.accepted == limit && !s.closing.Load() {
+		s.vacancy.Wait()
+	}
+	if s.closing.Load() {
+		return false
+	}
+	s.accepted++
+	return true
+}
+
+func (s *Server) leave() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.accepted--
+	s.vacancy.Signal()
+}
+
 // ServeConn answers the calls that it reads from rw: a connection, one end of a
 // [net.Pipe], or a file or buffer of oneway calls. Then it closes rw, if that is
 // an [io.Closer]. Handlers' contexts derive from ctx.
+//
+// On a [net.UDPConn] it runs the oneway calls of every datagram, in order, and
+// sends nothing.
 //
 // It returns nil when the input ends or stays idle between two calls, or the
 // server is shut down. The timeouts apply if rw has deadlines as a [net.Conn] has.
@@ -105,7 +166,7 @@ func (s *Server) ServeConn(ctx context.Context, rw io.ReadWriter) error {
 	}
 	defer s.unregister(c)
 	defer context.AfterFunc(ctx, c.close)()
-	if err := c.serve(); c.ctx.Err() == nil && err != nil {
+	if err := c.serve(rw); c.ctx.Err() == nil && err != nil {
 		return fmt.Errorf("rpc: %w", err)
 	}
 	return ctx.Err()
@@ -147,6 +208,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 			close(s.drained)
 		}
 	}
+	s.vacancy.Broadcast()
 	for l := range s.listeners {
 		(*l).Close()
 	}
@@ -172,6 +234,10 @@ func (s *Server) Shutdown(ctx context.Context) error {
 		return nil
 	}
 	return ctx.Err()
+}
+
+func (s *Server) limits() message.Limits {
+	return message.Limits{MaxFrame: s.MaxFrame, MaxDepth: s.MaxDepth, MaxMemory: s.MaxMemory}
 }
 
 func (s *Server) logf(format string, args ...any) {

@@ -86,7 +86,11 @@ func (k *keeper) Echo(_ context.Context, v *probe.Everything) (*probe.Everything
 func TestArgumentsAreTheHandlers(t *testing.T) {
 	eachFormat(t, func(t *testing.T, o *rpc.Options) {
 		h := new(keeper)
-		client, _ := dialPipes(t, newServer(h), *o)
+		s := newServer(h)
+		if o.Unframed {
+			s.MaxDepth = 10 // takes another way through the decoder
+		}
+		client, _ := dialPipes(t, s, *o)
 		var sent []*probe.Everything
 		for i := range 20 {
 			v := rpctest.Everything()
@@ -123,7 +127,6 @@ func TestBadInputEndsTheConnectionAtOnce(t *testing.T) {
 	for _, test := range []struct{ input, want string }{
 		{"\x01\x00\x00\x01", "16777217 bytes is over MaxFrame, 16777216"},
 		{"\x7f\xff\xff\xff", "over MaxFrame"},
-		{"GET / HTTP/1.1\r\n", `starts "GET "`},
 		{"\x00\x00\x00\x00", "frame is empty"},
 		{"\x00\x00\x00\x02\x82\x21", "longer than its frame"},
 		{"\xff\xff\xff\xff", "neither the compact nor the binary"},
@@ -133,6 +136,21 @@ func TestBadInputEndsTheConnectionAtOnce(t *testing.T) {
 		{"\x80\x01\x00\x01\xff\xff\xff\xff", "name of 4294967295 bytes"},
 		{"\x82\x21" + strings.Repeat("\xff", 11), "out of range"},
 		{pingBack, "no call"},
+		{`[2,"ping",1,1,{}]`, "not of the form"},
+		{`[1,ping`, "not of the form"},
+		{`[1,"ping",1,1,[`, "not of the form"},
+		{`[1,"ping",1,1,{}}`, "not of the form"},
+		{`[1,"` + strings.Repeat("x", 1025) + `",1,1,`, "name of 1025 bytes"},
+		{`[1,"ping",1,1,` + strings.Repeat("{", 300), "deep"},
+		{frame("\x0f\xff\x00\x00"), "header is malformed"},
+		{frame("\x0f\xff\x00\x00\x00\x00\x00\x01\xff\xff"), "header is malformed"},
+		{headerFrame("\x02\x00\x01\x7f", ping), "header is malformed"},
+		{headerFrame("\x05\x00\x00\x00", ping), "protocol 5 is not supported"},
+		{headerFrame("\x02\x01\x03\x00", ping), "transform 3 (Snappy) is not supported"},
+		{headerFrame("\x02\x02\x01\x01", ping), "compressed twice"},
+		{headerFrame("\x02\x01\x01\x00", ping), "zlib: invalid header"},
+		{headerFrame("\x02\x00\x00\x00", ""), "frame is empty"},
+		{"\x78\x9c\xff\xff", "corrupt input"},
 		{ping[:8] + "\x18\x80\x80\x80\x08", "over MaxFrame"},
 		{ping[:8] + "\x19\xf7\x80\x80\x80\x01", "over MaxFrame"},
 		{ping[:8] + "\x1b\xff\xff\xff\xff\x07\x55", "over MaxFrame"},
@@ -197,7 +215,10 @@ func TestTimeouts(t *testing.T) {
 		after         time.Duration
 		want          string
 	}{
-		{"idle", 0, 0, func(net.Conn) {}, 5 * time.Minute, "<nil>"},
+		{"idle", 0, 0, func(c net.Conn) {
+			time.Sleep(1000 * time.Hour)
+			c.Close()
+		}, 1000 * time.Hour, "<nil>"},
 		{"idle, set", 0, time.Second, func(net.Conn) {}, time.Second, "<nil>"},
 		{"half a frame", 0, 0, func(c net.Conn) { io.WriteString(c, "\x00\x00\x00\x09\x82") }, 30 * time.Second, "reading a call"},
 		{"slow sender", 3500 * time.Millisecond, 0, func(c net.Conn) { io.WriteString(dribble{c}, ping) }, 4500 * time.Millisecond, "timeout"},

@@ -3,8 +3,10 @@
 //
 // For a service S, generated code has an interface S, NewSProcessor, which
 // gives a [Server] an implementation of it, and NewSClient, which implements it
-// by calls through a [Client]. Messages travel in the compact or the binary
-// protocol, framed or not, over a network connection or any other stream.
+// by calls through a [Client]. Messages travel in the compact, the binary or the
+// JSON protocol: framed, unframed or by the header transport, with or without zlib
+// and SASL, over a connection, any other stream, or datagrams. Package rpchttp
+// carries them over HTTP.
 package rpc
 
 import (
@@ -12,10 +14,12 @@ import (
 	"fmt"
 
 	"github.com/colophon/colophon/compact"
+	"github.com/colophon/colophon/compact/rpc/internal/message"
 )
 
 // A Caller carries the calls of a generated client. [Client] is one; a type
-// that wraps another Caller can add logging or retries.
+// that wraps another Caller can add logging or retries, and finds declared
+// exceptions with [Thrown].
 type Caller interface {
 	// Call sends args to the named method and decodes the reply into result,
 	// which is the caller's to keep. A nil result makes the call oneway.
@@ -32,14 +36,9 @@ type Method struct {
 	Oneway bool
 	// NewArgs returns a struct to decode the arguments into.
 	NewArgs func() compact.Struct
-	// Handle runs the method on what NewArgs returned. A declared exception is
-	// part of the result. Any other error voids the result, and reaches the
-	// client as an [ApplicationError].
-	Handle func(ctx context.Context, args compact.Struct) (result compact.Struct, err error)
+	// Handle runs the method on what NewArgs returned.
+	Handle Handler
 }
-
-// serviceSeparator stands between a multiplexed service's name and its method's.
-const serviceSeparator = ":"
 
 // Multiplex joins services into one processor, which tells them apart by the
 // name that a client gives to [Client.Service]. The service named "" answers
@@ -58,7 +57,7 @@ func qualify(service, method string) string {
 	if service == "" {
 		return method
 	}
-	return service + serviceSeparator + method
+	return service + message.Separator + method
 }
 
 // An ApplicationError is a failed call that is not one of the method's declared

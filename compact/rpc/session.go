@@ -11,9 +11,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"github.com/colophon/colophon/compact"
-	"github.com/colophon/colophon/compact/rpc/internal/exception"
 	"github.com/colophon/colophon/compact/rpc/internal/message"
 )
 
@@ -25,6 +25,8 @@ import (
 //     watcher runs only during a handler, and is stopped before the reply is encoded.
 //   - call borrows from the stream, so its name is copied and its arguments are
 //     decoded before the handler runs.
+//   - If the server has SASL, no call is run before it has authenticated the client.
+//   - peer does not change once a handler has seen it.
 //   - await sets idle before it reads the server's closing, and Shutdown sets closing
 //     before it reads idle, so at least one of them sees the other.
 //   - close may be called any number of times, and ends ctx.
@@ -33,44 +35,74 @@ type session struct {
 	stream *message.Stream
 	call   message.Message
 	name   string // of call, kept because the next is often the same
+	peer   Peer
 
 	// idle is set between calls. Whoever clears it decides whether another is
 	// read: the session to go on, or Shutdown to stop it.
 	idle atomic.Bool
 
-	ctx, callCtx       context.Context // callCtx also ends when the client has gone
+	ctx        context.Context
+	handlerCtx context.Context // that, with the peer
+	callCtx    context.Context // that, but it also ends when the client has gone
+
 	cancel, cancelCall context.CancelFunc
 	close              func()
 }
 
 func newSession(ctx context.Context, s *Server, rw io.ReadWriter) *session {
-	c := &session{server: s, stream: message.NewStream(rw, s.MaxFrame)}
+	stream := message.NewStream(rw, s.limits())
+	c := &session{server: s, stream: stream}
 	c.ctx, c.cancel = context.WithCancel(ctx)
-	c.callCtx, c.cancelCall = context.WithCancel(c.ctx)
+	c.handlerCtx = context.WithValue(c.ctx, peerKey{}, &c.peer)
+	c.callCtx, c.cancelCall = context.WithCancel(c.handlerCtx)
 	c.close = sync.OnceFunc(func() {
 		c.cancel()
-		c.stream.Close()
+		stream.Close()
 	})
+	if s.MaxBuffered >= 0 {
+		stream.Share(&s.budget, cmp.Or(s.MaxBuffered, defaultMaxBuffered), c.ctx.Done())
+	}
+	stream.DetectZlib = true
 	return c
 }
 
-func (c *session) serve() error {
-	timeout := cmp.Or(c.server.Timeout, defaultTimeout)
-	// Once the server is closing, only what has been read ahead is answered.
-	for left := int64(math.MaxInt64); c.ctx.Err() == nil; {
-		if more, err := c.await(); !more {
+func (c *session) timeout() time.Duration { return cmp.Or(c.server.Timeout, defaultTimeout) }
+
+func (c *session) serve(rw io.ReadWriter) error {
+	if isDatagram(rw) {
+		return c.serveDatagrams(rw)
+	}
+	defer c.stream.Free()
+	if request, ok := rw.(*message.Request); ok {
+		defer context.AfterFunc(request.Gone, c.cancelCall)()
+		if err := c.admitRequest(request); err != nil {
 			return err
 		}
-		c.stream.ReadWithin(timeout)
-		if err := c.stream.Read(&c.call); err != nil {
-			return fmt.Errorf("reading a call: %w", err)
+		return c.serveCalls()
+	}
+	more, err := c.admitConn(rw)
+	if more {
+		err = c.serveCalls()
+	}
+	if foreign, ok := errors.AsType[*message.Foreign](err); ok {
+		c.stream.Refuse(foreign)
+	}
+	return err
+}
+
+func (c *session) serveCalls() error {
+	// Once the server is closing, only what has been read ahead is answered.
+	for left := int64(math.MaxInt64); c.ctx.Err() == nil; {
+		if more, err := c.await(c.idleTimeout()); !more {
+			return err
 		}
-		if t := c.call.Type; t != message.Call && t != message.Oneway {
-			return fmt.Errorf("a message of type %d is no call", t)
+		c.stream.ReadWithin(c.timeout())
+		if err := c.read(); err != nil {
+			return err
 		}
 		left -= int64(c.call.Size)
 		if c.answer() {
-			c.stream.WriteWithin(timeout)
+			c.stream.WriteWithin(c.timeout())
 			if _, err := c.stream.Flush(); err != nil {
 				if c.callCtx.Err() != nil {
 					break // the client had given up
@@ -78,9 +110,10 @@ func (c *session) serve() error {
 				return fmt.Errorf("writing the reply of %q: %w", c.name, err)
 			}
 		}
+		c.stream.Settle()
 		if c.server.closing.Load() {
 			left = min(left, int64(c.stream.Buffered()))
-			if left <= 0 {
+			if left <= 0 && !c.stream.InFrame() {
 				break
 			}
 		}
@@ -88,16 +121,32 @@ func (c *session) serve() error {
 	return nil
 }
 
+func (c *session) idleTimeout() time.Duration { return cmp.Or(c.server.IdleTimeout, -1) }
+
+// read reads the next call, and copies its name.
+func (c *session) read() error {
+	if err := c.stream.Read(&c.call); err != nil {
+		return fmt.Errorf("reading a call: %w", err)
+	}
+	if t := c.call.Type; t != message.Call && t != message.Oneway {
+		return fmt.Errorf("a message of type %d is no call", t)
+	}
+	if c.name != string(c.call.Name) {
+		c.name = string(c.call.Name)
+	}
+	return nil
+}
+
 // await reports whether another call has begun to arrive.
-func (c *session) await() (bool, error) {
-	if c.stream.Buffered() > 0 {
+func (c *session) await(timeout time.Duration) (bool, error) {
+	if c.stream.Begun() {
 		return true, nil
 	}
 	c.idle.Store(true)
 	if c.server.closing.Load() {
 		return false, nil
 	}
-	c.stream.ReadWithin(cmp.Or(c.server.IdleTimeout, defaultIdleTimeout))
+	c.stream.ReadWithin(timeout)
 	switch err := c.stream.Wait(); {
 	case !c.idle.CompareAndSwap(true, false):
 	case err == nil:
@@ -110,9 +159,6 @@ func (c *session) await() (bool, error) {
 
 // answer runs the call, and reports whether it has encoded a reply.
 func (c *session) answer() bool {
-	if c.name != string(c.call.Name) {
-		c.name = string(c.call.Name)
-	}
 	method, known := c.server.Processor[c.name]
 	// Many clients send a oneway call as an ordinary one.
 	h, oneway := c.call.Header, method.Oneway || c.call.Type == message.Oneway
@@ -122,6 +168,7 @@ func (c *session) answer() bool {
 	} else {
 		failure = &ApplicationError{UnknownMethod, fmt.Sprintf("there is no method %q", c.name)}
 	}
+	c.call.Done()
 	c.call = message.Message{}
 	if failure == nil {
 		return !oneway
@@ -130,13 +177,11 @@ func (c *session) answer() bool {
 		c.server.logf("rpc: oneway call of %q: %s", c.name, failure.Message)
 		return false
 	}
-	h.Type = message.Exception
-	body := exception.Application{Kind: int32(failure.Kind), Message: failure.Message}
-	if c.stream.Encode(h, bare(c.name), &body) == nil {
+	name, kind := message.Bare(c.name), int32(failure.Kind)
+	if c.stream.EncodeException(h, name, kind, failure.Message) == nil {
 		return true
 	}
-	body.Message = "the error's text is over MaxFrame"
-	if err := c.stream.Encode(h, bare(c.name), &body); err != nil {
+	if err := c.stream.EncodeException(h, name, kind, "the error's text is over MaxFrame"); err != nil {
 		c.server.logf("rpc: no reply to %q fits: %v", c.name, err)
 		c.close()
 		return false
@@ -156,11 +201,12 @@ func (c *session) run(method Method, oneway bool) (failure *ApplicationError) {
 	if err := c.call.Decode(args); err != nil {
 		return &ApplicationError{ProtocolError, fmt.Sprintf("decoding the arguments of %s: %v", c.name, err)}
 	}
-	result, err := c.handle(method, args, oneway)
+	c.call.Done()
+	h := &c.call.Header
+	result, err := c.handle(method, args, h, oneway)
 	if err == nil && !oneway {
-		h := c.call.Header
 		h.Type = message.Reply
-		err = c.stream.Encode(h, bare(c.name), result)
+		err = c.stream.Encode(h, message.Bare(c.name), result)
 	}
 	if err == nil {
 		return nil
@@ -171,11 +217,25 @@ func (c *session) run(method Method, oneway bool) (failure *ApplicationError) {
 	return &ApplicationError{InternalError, c.name + ": " + err.Error()}
 }
 
-func (c *session) handle(method Method, args compact.Struct, oneway bool) (compact.Struct, error) {
-	if oneway {
-		return method.Handle(c.ctx, args)
+// handle runs the handler, and replaces the metadata in h with the reply's.
+func (c *session) handle(method Method, args compact.Struct, h *message.Header, oneway bool) (compact.Struct, error) {
+	ctx := c.handlerCtx
+	if !oneway {
+		ctx = c.callCtx
+		c.stream.Watch(c.cancelCall)
+		defer c.stream.Unwatch()
 	}
-	c.stream.Watch(c.cancelCall)
-	defer c.stream.Unwatch()
-	return method.Handle(c.callCtx, args)
+	if h.Framing < message.HeaderFramed {
+		return method.Handle(ctx, args)
+	}
+	in := &incoming{call: h.Metadata}
+	ctx = context.WithValue(ctx, incomingKey{}, in)
+	if timeout, ok := in.call.timeout(); ok && !oneway {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	result, err := method.Handle(ctx, args)
+	h.Metadata = in.takeReply()
+	return result, err
 }

@@ -2,12 +2,15 @@ package rpc_test
 
 import (
 	"bytes"
+	"compress/zlib"
 	"encoding/binary"
 	"io"
+	"slices"
 	"strings"
 	"testing"
 	"testing/iotest"
 
+	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/rpc"
 	"github.com/colophon/colophon/internal/testkit/rpctest"
 	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
@@ -27,7 +30,18 @@ const (
 	binaryReply  = "\x80\x01\x00\x02\x00\x00\x00\x08multiply\x00\x00\x00\x01" + binaryResult
 	oldCall      = "\x00\x00\x00\x08multiply\x01\x00\x00\x00\x01" + binaryArgs
 	oldReply     = "\x00\x00\x00\x08multiply\x02\x00\x00\x00\x01" + binaryResult
+	jsonCall     = `[1,"multiply",1,1,{"1":{"i32":6},"2":{"i32":-7}}]`
+	jsonReply    = `[1,"multiply",2,1,{"0":{"i32":-42}}]`
+
+	// The header transport's protocol, no transforms, and padding.
+	compactHeader = "\x02\x00\x00\x00"
+	binaryHeader  = "\x00\x00\x00\x00"
 )
+
+// headerFrame is a frame of the header transport with the sequence number 1.
+func headerFrame(header, messages string) string {
+	return frame("\x0f\xff\x00\x00\x00\x00\x00\x01\x00" + string(rune(len(header)/4)) + header + messages)
+}
 
 func TestClientBytes(t *testing.T) {
 	for _, test := range []struct {
@@ -40,6 +54,11 @@ func TestClientBytes(t *testing.T) {
 		{formats[3], binaryCall, binaryReply},
 		{formats[2], frame(binaryCall), frame(oldReply)},
 		{formats[3], binaryCall, oldReply},
+		{rpc.Options{Protocol: compact.JSON}, frame(jsonCall), frame(jsonReply)},
+		{rpc.Options{Protocol: compact.JSON, Unframed: true}, jsonCall, jsonReply},
+		{rpc.Options{Header: true}, headerFrame(compactHeader, compactCall), headerFrame(compactHeader, compactReply)},
+		{rpc.Options{Header: true, Binary: true}, headerFrame(binaryHeader, binaryCall), headerFrame(binaryHeader, binaryReply)},
+		{rpc.Options{FramedHeader: true}, frame(headerFrame(compactHeader, compactCall)), frame(headerFrame(compactHeader, compactReply))},
 	} {
 		var sent bytes.Buffer
 		c := probe.NewProbeClient(rpc.NewClient(duplex{strings.NewReader(test.reply), &sent}, &test.options))
@@ -52,7 +71,9 @@ func TestClientBytes(t *testing.T) {
 func TestServerBytes(t *testing.T) {
 	var calls, want string
 	for _, pair := range [][2]string{
-		{compactCall, compactReply}, {binaryCall, binaryReply}, {oldCall, binaryReply},
+		{compactCall, compactReply}, {binaryCall, binaryReply}, {oldCall, binaryReply}, {jsonCall, jsonReply},
+		{"[ 1 , \"p\\u0069ng\" , 1 , -1 , { } ]\r\n", `[1,"ping",2,-1,{}]`},
+		{headerFrame(compactHeader, compactCall), headerFrame(compactHeader, compactReply)},
 		{"\x82\x21\xff\xff\xff\xff\x0f\x04ping\x00", "\x82\x41\xff\xff\xff\xff\x0f\x04ping\x00"},
 		{"\x82\x21\x07\x01x\x00", "\x82\x61\x07\x01x\x18\x16there is no method \"x\"\x15\x02\x00"},
 	} {
@@ -67,8 +88,40 @@ func TestServerBytes(t *testing.T) {
 	}
 }
 
+func TestSeveralCallsInOneFrame(t *testing.T) {
+	notes := map[string][3]string{
+		"compact": {"\x82\x81\x01\x04note\x18\x01a\x00", "\x82\x81\x01\x01x\x15\x02\x00", "\x82\x81\x01\x04note\x18\x01b\x00"},
+		"binary":  {binaryNote + "a\x00", strings.Replace(binaryNote, "note", "none", 1) + "x\x00", binaryNote + "b\x00"},
+		"JSON":    {`[1,"note",4,1,{"1":{"str":"a"}}]`, `[1,"x",4,1,{}] `, `[1,"note",4,1,{"1":{"str":"b"}}]`},
+	}
+	for protocol, calls := range notes {
+		all := calls[0] + calls[1] + calls[2] // the second is of an unknown method
+		for _, input := range []string{frame(all), frame(calls[1] + all), headerFrame(compactHeader, all), headerFrame("\x02\x01\x01\x00", deflate(all))} {
+			for _, maxDepth := range []int{0, 10} {
+				h := new(rpctest.Handler)
+				s := newServer(h)
+				s.MaxDepth = maxDepth
+				is(t, s.ServeConn(t.Context(), duplex{strings.NewReader(input + input), io.Discard}), nil)
+				if got := must(h.Notes(t.Context())); !slices.Equal(got, []string{"a", "b", "a", "b"}) {
+					t.Errorf("%s, %q: the notes are %q", protocol, input, got)
+				}
+			}
+		}
+	}
+}
+
+const binaryNote = "\x80\x01\x00\x04\x00\x00\x00\x04note\x00\x00\x00\x01\x0b\x00\x01\x00\x00\x00\x01"
+
+func deflate(text string) string {
+	var b strings.Builder
+	w := zlib.NewWriter(&b)
+	io.WriteString(w, text)
+	w.Close()
+	return b.String()
+}
+
 func TestEveryCut(t *testing.T) {
-	eachFormat(t, func(t *testing.T, o *rpc.Options) {
+	eachTransport(t, func(t *testing.T, o *rpc.Options) {
 		var call, reply bytes.Buffer
 		echo := func(replies io.Reader, calls io.Writer) (*probe.Everything, error) {
 			return probe.NewProbeClient(rpc.NewClient(duplex{replies, calls}, o)).Echo(t.Context(), rpctest.Everything())

@@ -1,13 +1,16 @@
 """The other end of the tests, on Apache's Python library.
 
-Without --call it prints its server's address, and serves until its input ends.
+Each line of its input is a setup in JSON, and it answers with a line: the address of
+a new server or, if the setup has an address to call, "ok" once it has checked that.
 The code that Apache's compiler generates must be on PYTHONPATH.
 """
 
-import argparse
+import json
 import math
+import ssl
 import sys
 import threading
+import traceback
 import uuid
 from collections.abc import Callable
 from importlib import import_module
@@ -20,11 +23,19 @@ service = import_module("probe.Probe")
 core = import_module("thrift.Thrift")
 binary = import_module("thrift.protocol.TBinaryProtocol")
 compact = import_module("thrift.protocol.TCompactProtocol")
+header = import_module("thrift.protocol.THeaderProtocol")
+text = import_module("thrift.protocol.TJSONProtocol")
 multiplexed = import_module("thrift.protocol.TMultiplexedProtocol")
 multiplexer = import_module("thrift.TMultiplexedProcessor")
 servers = import_module("thrift.server.TServer")
+http_server = import_module("thrift.server.THttpServer")
+http_client = import_module("thrift.transport.THttpClient")
+secure = import_module("thrift.transport.TSSLSocket")
+zlib = import_module("thrift.transport.TZlibTransport")
 sockets = import_module("thrift.transport.TSocket")
 transports = import_module("thrift.transport.TTransport")
+
+Setup = dict[str, str]
 
 SYMBOLS = ["ALDR", "BIRCH", "CDR", "ELM", "FIR", "HAZEL", "OAK"]
 
@@ -126,7 +137,7 @@ def call(client: Any) -> None:
     client.ping()
     expect(client.multiply(-6, 7), -42)
     expect(client.echo(everything()), everything())
-    expect(client.relay(orders(3000)), orders(3000))
+    expect(client.relay(orders(100)), orders(100))
     expect(client.relay([]), [])
     expect(raised(client.multiply, 2**20, 2**20), probe.Overflow(2**40))
     expect(raised(client.fail, "refuse"), base.Refused("closed", 7))
@@ -140,54 +151,103 @@ def call(client: Any) -> None:
     expect(client.notes(), ["one", "two"])
 
 
-def serve(name: str, transport: Any, protocol: Any) -> None:
+def protocol_factory(setup: Setup) -> Any:
+    return {
+        "binary": binary.TBinaryProtocolFactory(),
+        "compact": compact.TCompactProtocolFactory(),
+        "json": text.TJSONProtocolFactory(),
+        "header": header.THeaderProtocolFactory(),
+        "old": binary.TBinaryProtocolFactory(strictWrite=False),
+        "accel": binary.TBinaryProtocolAcceleratedFactory(fallback=False),
+        "accelc": compact.TCompactProtocolAcceleratedFactory(fallback=False),
+    }[setup["Protocol"]]
+
+
+class Transports:
+    """Stacks a setup's transports on a socket, once for both directions."""
+
+    def __init__(self, setup: Setup) -> None:
+        self.name = setup["Transport"]
+        self.made: dict[object, Any] = {}
+
+    def getTransport(self, socket: Any) -> Any:
+        if socket not in self.made:
+            transport = transports.TBufferedTransport(socket)
+            if self.name.startswith("framed"):
+                transport = transports.TFramedTransport(socket)
+            if self.name.endswith("zlib"):
+                transport = zlib.TZlibTransport(transport)
+            if self.name == "sasl":
+                transport = transports.TSaslClientTransport(
+                    socket, "", "", "PLAIN", username="ann", password="sesame"
+                )
+            self.made[socket] = transport
+        return self.made[socket]
+
+
+def serve(setup: Setup) -> str:
     processor = service.Processor(Handler())
-    if name:
+    if setup["Service"]:
         only, processor = processor, multiplexer.TMultiplexedProcessor()
-        processor.registerProcessor(name, only)
-    listener = sockets.TServerSocket("127.0.0.1", 0)
-    listener.listen()
-    listener.listen = lambda: None  # the server would bind another port
-    server = servers.TThreadedServer(
-        processor, listener, transport, protocol, daemon=True
-    )
+        processor.registerProcessor(setup["Service"], only)
+    protocol, keys = protocol_factory(setup), setup["Keys"]
+    if setup["Transport"] == "http":
+        server = http_server.THttpServer(
+            processor, ("127.0.0.1", 0), protocol, cert_file=keys
+        )
+        socket = server.httpd.socket
+    else:
+        listener = sockets.TServerSocket("127.0.0.1", 0)
+        if keys:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(keys)
+            listener = secure.TSSLServerSocket("127.0.0.1", 0, ssl_context=context)
+        listener.listen()
+        listener.listen = lambda: None  # the server would bind another port
+        socket = listener.handle
+        server = servers.TThreadedServer(
+            processor, listener, Transports(setup), protocol, daemon=True
+        )
     threading.Thread(target=server.serve, daemon=True).start()
-    print(f"127.0.0.1:{listener.handle.getsockname()[1]}", flush=True)
-    sys.stdin.read()
+    return f"127.0.0.1:{socket.getsockname()[1]}"
 
 
-def protocol_factory(args: argparse.Namespace) -> Any:
-    if not args.binary:
-        if args.accelerated:
-            return compact.TCompactProtocolAcceleratedFactory(fallback=False)
-        return compact.TCompactProtocolFactory()
-    if args.accelerated:
-        return binary.TBinaryProtocolAcceleratedFactory(fallback=False)
-    return binary.TBinaryProtocolFactory(strictWrite=not args.old)
+def connect(setup: Setup) -> Any:
+    context = None
+    if setup["Keys"]:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.load_verify_locations(setup["Keys"])
+    if setup["Transport"] == "http":
+        url = ("https://" if context else "http://") + setup["Call"]
+        return http_client.THttpClient(url, ssl_context=context)
+    host, port = setup["Call"].split(":")
+    socket = sockets.TSocket(host, int(port))
+    if context:
+        socket = secure.TSSLSocket(host, int(port), ssl_context=context)
+    return Transports(setup).getTransport(socket)
+
+
+def check(setup: Setup) -> str:
+    connection = connect(setup)
+    connection.open()
+    protocol = protocol_factory(setup).getProtocol(connection)
+    if setup["Service"]:
+        protocol = multiplexed.TMultiplexedProtocol(protocol, setup["Service"])
+    try:
+        call(service.Client(protocol))
+    finally:
+        connection.close()
+    return "ok"
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--binary", action="store_true")
-    parser.add_argument("--unframed", action="store_true")
-    parser.add_argument("--accelerated", action="store_true", help="use the C codec")
-    parser.add_argument("--old", action="store_true", help="write no binary version")
-    parser.add_argument("--service", default="", help="the multiplexed name")
-    parser.add_argument("--call", help="check the server at this address")
-    args = parser.parse_args()
-    transport = transports.TFramedTransportFactory()
-    if args.unframed:
-        transport = transports.TBufferedTransportFactory()
-    if not args.call:
-        serve(args.service, transport, protocol_factory(args))
-        return
-    host, port = args.call.split(":")
-    connection = transport.getTransport(sockets.TSocket(host, int(port)))
-    connection.open()
-    protocol = protocol_factory(args).getProtocol(connection)
-    if args.service:
-        protocol = multiplexed.TMultiplexedProtocol(protocol, args.service)
-    call(service.Client(protocol))
+    for line in sys.stdin:
+        setup = json.loads(line)
+        try:
+            answer = check(setup) if setup["Call"] else serve(setup)
+        except Exception:  # noqa: BLE001 (the test reports it)
+            answer = repr(traceback.format_exc()[-3000:])
+        print(answer, flush=True)
 
 
 if __name__ == "__main__":

@@ -5,13 +5,17 @@ import (
 	"reflect"
 	"testing"
 
+	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/rpc"
 	"github.com/colophon/colophon/internal/testkit/rpctest/base"
 	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
 )
 
 // Check makes every kind of call to a server that does what [Handler] does.
-func Check(t *testing.T, caller rpc.Caller) {
+func Check(t *testing.T, caller rpc.Caller) { CheckWith(t, caller, 3000) }
+
+// CheckWith is Check whose largest call has n orders.
+func CheckWith(t *testing.T, caller rpc.Caller, n int) {
 	ctx, c := t.Context(), probe.NewProbeClient(caller)
 	expect := func(got any, err error, want any, wantErr error) {
 		t.Helper()
@@ -26,8 +30,8 @@ func Check(t *testing.T, caller rpc.Caller) {
 	expect(product, err, int32(0), nil)
 	value, err := c.Echo(ctx, Everything())
 	expect(value, err, Everything(), nil)
-	orders, err := c.Relay(ctx, Orders(3000))
-	expect(orders, err, Orders(3000), nil)
+	orders, err := c.Relay(ctx, Orders(n))
+	expect(orders, err, Orders(n), nil)
 	none, err := c.Relay(ctx, nil)
 	expect(none, err, []probe.Order{}, nil)
 
@@ -45,7 +49,7 @@ func Check(t *testing.T, caller rpc.Caller) {
 
 	// Results are the caller's to keep.
 	expect(value, nil, Everything(), nil)
-	expect(orders, nil, Orders(3000), nil)
+	expect(orders, nil, Orders(n), nil)
 }
 
 // Kind returns the kind of an application error, and any other error itself.
@@ -54,4 +58,19 @@ func Kind(err error) any {
 		return e.Kind
 	}
 	return err
+}
+
+// Protocols are those that a client can choose.
+var Protocols = []compact.Protocol{compact.Compact, compact.Binary, compact.JSON}
+
+// Transports are those that a server needs no setting for.
+var Transports = map[string]rpc.Options{
+	"framed":         {},
+	"unframed":       {Unframed: true},
+	"zlib":           {Zlib: true, Unframed: true},
+	"zlib in frames": {Zlib: true},
+	"header":         {Header: true},
+	"framed header":  {FramedHeader: true},
+	"zlib in header": {Header: true, Zlib: true},
+	"header in zlib": {Header: true, Zlib: true, Unframed: true},
 }

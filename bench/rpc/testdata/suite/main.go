@@ -25,19 +25,19 @@ const structs = 1000
 func main() {
 	flag.Parse()
 	defer measure.Finish()
-	compare("framed compact", peer.Setup{}, false)
-	compare("unframed compact", peer.Setup{Unframed: true}, false)
-	compare("framed binary", peer.Setup{Binary: true}, false)
-	compare("unframed binary", peer.Setup{Binary: true, Unframed: true}, false)
-	compare("framed compact, elapsed on two threads", peer.Setup{}, true)
+	compare("framed compact", peer.Setup{Transport: "framed"}, rpc.Options{}, false)
+	compare("unframed compact", peer.Setup{}, rpc.Options{Unframed: true}, false)
+	compare("framed binary", peer.Setup{Protocol: "binary", Transport: "framed"}, rpc.Options{Binary: true}, false)
+	compare("unframed binary", peer.Setup{Protocol: "binary"}, rpc.Options{Binary: true, Unframed: true}, false)
+	compare("framed compact, elapsed on two threads", peer.Setup{Transport: "framed"}, rpc.Options{}, true)
 }
 
-func compare(format string, setup peer.Setup, elapsed bool) {
+func compare(format string, setup peer.Setup, options rpc.Options, elapsed bool) {
 	ctx := context.Background()
 	theirs := measure.Must(setup.Dial(measure.Must(setup.Serve())))
 	listener := listen()
 	go (&rpc.Server{Processor: probe.NewProbeProcessor(new(rpctest.Handler))}).Serve(listener)
-	ours := probe.NewProbeClient(measure.Must(rpc.Dial(ctx, "tcp", listener.Addr().String(), &rpc.Options{Binary: setup.Binary, Unframed: setup.Unframed})))
+	ours := probe.NewProbeClient(measure.Must(rpc.Dial(ctx, "tcp", listener.Addr().String(), &options)))
 
 	run := func(job string, apache, colophon func(), more ...measure.Case) {
 		// By default Apache's server starts a goroutine for each call, to notice

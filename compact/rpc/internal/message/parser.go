@@ -3,25 +3,19 @@ package message
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"math"
 
 	"github.com/colophon/colophon/compact"
-	"github.com/colophon/colophon/compact/wire"
+	"github.com/colophon/colophon/compact/internal/protocol"
 )
-
-// maxDepth bounds the parser's recursion. It counts every container, and so
-// admits all that the decoder does, whose levels may hold a container each.
-const maxDepth = 2*wire.MaxDepth + 1
 
 var (
-	errEmptyFrame = errors.New("the frame is empty")
 	errShortFrame = errors.New("the message is longer than its frame")
 	errVarint     = errors.New("integer out of range")
-	errDepth      = fmt.Errorf("nesting is too deep: %w", compact.ErrLimit)
 )
 
-// A parser walks one message without its IDL. Its methods take an offset and
+// A parser reads the header of one message, and finds its end.
+// Its methods take an offset and
 // return the next, or else set err and return failed.
 type parser struct {
 	b    []byte  // from the start of the message
@@ -45,8 +39,8 @@ func (r *parser) pull(p int, n int64) bool {
 	case end <= int64(len(r.b)):
 	case r.more == nil:
 		r.err = errShortFrame
-	case end > int64(r.more.limit):
-		r.err = tooLarge(end, r.more.limit)
+	case end > int64(r.more.limits.MaxFrame):
+		r.err = tooLarge(end, r.more.limits.MaxFrame)
 	default:
 		r.err = r.more.need(int(end))
 		r.b = r.more.window()
@@ -54,11 +48,27 @@ func (r *parser) pull(p int, n int64) bool {
 	return r.err == nil
 }
 
-// header reads a message's header, in which b[name:nameEnd] is the name. The
-// compact form is under "Message" in Thrift's compact protocol specification.
-func (r *parser) header(h *Header) (name, nameEnd, next int) {
+// A name is a method's: in the input, which may yet move, or else unescaped.
+type name struct {
+	start, end int
+	unescaped  []byte
+}
+
+func (n name) in(b []byte) []byte {
+	if n.unescaped != nil {
+		return n.unescaped
+	}
+	return b[n.start:n.end]
+}
+
+// header reads a message's header. The compact form is under "Message" in Thrift's
+// compact protocol specification.
+func (r *parser) header(h *Header) (name, int) {
+	if r.b[0] == jsonMark {
+		return r.jsonHeader(h)
+	}
 	if !r.has(0, 4) {
-		return 0, 0, failed
+		return name{}, failed
 	}
 	switch first := binary.BigEndian.Uint32(r.b); {
 	case r.b[0] == compactMark && r.b[1]&31 == compactVersion:
@@ -66,38 +76,61 @@ func (r *parser) header(h *Header) (name, nameEnd, next int) {
 		// Some peers extend a negative sequence number to 64 bits.
 		seq, p := r.uvarint(2, math.MaxUint64)
 		if p < 0 {
-			return 0, 0, failed
+			return name{}, failed
 		}
 		h.Seq = int32(seq)
 		size, p := r.uvarint(p, math.MaxInt32)
 		if p < 0 || !r.hasName(p, int64(size), 0) {
-			return 0, 0, failed
+			return name{}, failed
 		}
-		return p, p + int(size), p + int(size)
+		return name{start: p, end: p + int(size)}, p + int(size)
 	case first>>16 == binaryVersion:
 		if !r.has(4, 4) {
-			return 0, 0, failed
+			return name{}, failed
 		}
 		size := binary.BigEndian.Uint32(r.b[4:])
 		if !r.hasName(8, int64(size), 4) {
-			return 0, 0, failed
+			return name{}, failed
 		}
 		end := 8 + int(size)
-		h.Binary = true
+		h.Protocol = compact.Binary
 		h.Type = byte(first)
 		h.Seq = int32(binary.BigEndian.Uint32(r.b[end:]))
-		return 8, end, end + 4
+		return name{start: 8, end: end}, end + 4
 	case first <= MaxName: // the old form, which has no version
 		if !r.hasName(4, int64(first), 5) {
-			return 0, 0, failed
+			return name{}, failed
 		}
 		end := 4 + int(first)
-		h.Binary = true
+		h.Protocol = compact.Binary
 		h.Type = r.b[end]
 		h.Seq = int32(binary.BigEndian.Uint32(r.b[end+1:]))
-		return 4, end, end + 5
+		return name{start: 4, end: end}, end + 5
 	}
-	return 0, 0, r.fail(fmt.Errorf("a message that starts %q is in neither the compact nor the binary protocol", r.b[:4]))
+	return name{}, r.fail(notThrift(r.b))
+}
+
+// body returns the offsets after the body at p, and after its message.
+func (r *parser) body(s *Stream, id compact.Protocol, p int) (bodyEnd, end int) {
+	for restart := 0; ; {
+		// A scanner is fastest on a struct that is whole at the first try. To start
+		// again each time that the input has doubled at most doubles the work.
+		if len(r.b) >= restart {
+			s.scanner.Reset(protocol.ID(id), s.limits.MaxDepth)
+			restart = 2 * len(r.b)
+		}
+		n, done, err := s.scanner.Scan(r.b[p:])
+		switch {
+		case err != nil:
+			return failed, r.fail(err)
+		case done && id == compact.JSON:
+			return p + n, r.jsonEnd(p + n)
+		case done:
+			return p + n, p + n
+		case !r.pull(p, int64(n)):
+			return failed, failed
+		}
+	}
 }
 
 // hasName is has for a name of the given size and more bytes after it.
@@ -123,94 +156,4 @@ func (r *parser) uvarint(p int, limit uint64) (uint64, int) {
 		}
 	}
 	return 0, failed
-}
-
-// compactSize is the fewest bytes of an element of each compact type, or 0.
-var compactSize = [16]int64{wire.Bool: 1, wire.False: 1, wire.I8: 1, wire.I16: 1, wire.I32: 1, wire.I64: 1,
-	wire.Double: 8, wire.Binary: 1, wire.List: 1, wire.Set: 1, wire.Map: 1, wire.Struct: 1, wire.UUID: 16}
-
-func badType(code byte) error { return fmt.Errorf("invalid type code %d", code) }
-
-// skipStruct finds the end of a compact struct that may still be arriving.
-func (r *parser) skipStruct(p, depth int) int {
-	for p >= 0 {
-		p = skipScalars(r.b, p)
-		if !r.has(p, 1) {
-			break
-		}
-		head := r.b[p]
-		p++
-		if head&15 == wire.Stop {
-			return p
-		}
-		if head < 16 {
-			_, p = r.uvarint(p, math.MaxUint16)
-		}
-		if typ := head & 15; p >= 0 && typ > wire.False {
-			p = r.skip(p, typ, depth-1)
-		}
-	}
-	return failed
-}
-
-// skip is skipStruct for an element of any type.
-func (r *parser) skip(p int, typ byte, depth int) int {
-	if depth <= 0 && typ >= wire.List && typ <= wire.Struct {
-		return r.fail(errDepth)
-	}
-	switch typ {
-	case wire.Bool, wire.False, wire.I8, wire.Double, wire.UUID:
-		return r.skipBytes(p, compactSize[typ])
-	case wire.I16, wire.I32, wire.I64:
-		_, p = r.uvarint(p, math.MaxUint64)
-		return p
-	case wire.Binary:
-		size, p := r.uvarint(p, math.MaxInt32)
-		return r.skipBytes(p, int64(size))
-	case wire.Struct:
-		return r.skipStruct(p, depth)
-	case wire.List, wire.Set:
-		if !r.has(p, 1) {
-			return failed
-		}
-		n, elem := uint64(r.b[p]>>4), r.b[p]&15
-		p++
-		if n == 15 {
-			n, p = r.uvarint(p, math.MaxInt32)
-		}
-		return r.skipElements(p, n, depth, elem)
-	case wire.Map:
-		n, p := r.uvarint(p, math.MaxInt32)
-		if n == 0 {
-			return p
-		}
-		if !r.has(p, 1) {
-			return failed
-		}
-		return r.skipElements(p+1, n, depth, r.b[p]>>4, r.b[p]&15)
-	}
-	return r.fail(badType(typ))
-}
-
-func (r *parser) skipBytes(p int, n int64) int {
-	if p < 0 || !r.pull(p, n) {
-		return failed
-	}
-	return p + int(n)
-}
-
-// skipElements skips n elements of a list, or n keys and values.
-func (r *parser) skipElements(p int, n uint64, depth int, types ...byte) int {
-	if r.skipBytes(p, int64(n)*compactSize[types[0]]) < 0 {
-		return failed
-	}
-	for range n {
-		for _, typ := range types {
-			p = r.skip(p, typ, depth-1)
-			if p < 0 {
-				return failed
-			}
-		}
-	}
-	return p
 }

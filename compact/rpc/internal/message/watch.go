@@ -80,13 +80,13 @@ func (s *Stream) tick() {
 		return
 	}
 	done := make(chan error, 1)
-	w.done, s.readTimeout = done, 0
+	w.done, s.setDeadline = done, false
 	s.deadlines.SetReadDeadline(time.Time{})
 	w.mu.Unlock()
 
 	var err error
 	for err == nil && len(s.in) < maxReadAhead {
-		err = s.fill(1)
+		err = s.fill(0)
 	}
 	if Interrupted(err) {
 		err = nil

@@ -3,9 +3,14 @@ package peer
 
 import (
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"math"
+	"net"
+	"net/http"
+	"os"
 	"reflect"
 	"sync"
 
@@ -16,30 +21,70 @@ import (
 	"github.com/colophon/colophon/internal/testkit/rpctest"
 )
 
-// A Setup is how a client or a server speaks.
+// A Setup is how a client or a server speaks, in the words of Apache's cross-language suite.
 type Setup struct {
-	Binary, Unframed bool
-	Service          string // a multiplexed name, or ""
+	Protocol  string // binary, compact, json or header; or header-zlib, which is compact inside
+	Transport string // buffered, framed, http or zlib; or framed-zlib
+	Keys      string // a PEM file with a certificate and its key, or "" for no TLS
+	Service   string // a multiplexed name, or ""
 }
 
 func (s Setup) factories() (thrift.TTransportFactory, thrift.TProtocolFactory) {
-	conf := new(thrift.TConfiguration)
+	conf := &thrift.TConfiguration{TLSConfig: s.tls()} // it replaces the socket's own
 	// Buffers under the frames make a message one write, and a large one few reads.
 	var transport thrift.TTransportFactory = thrift.NewTBufferedTransportFactory(64 << 10)
-	if !s.Unframed {
+	if s.Transport == "framed" || s.Transport == "framed-zlib" {
 		transport = thrift.NewTFramedTransportFactoryConf(transport, conf)
 	}
-	if s.Binary {
+	if s.Transport == "zlib" || s.Transport == "framed-zlib" {
+		transport = thrift.NewTZlibTransportFactoryWithFactory(1, transport)
+	}
+	switch s.Protocol {
+	case "binary":
 		return transport, thrift.NewTBinaryProtocolFactoryConf(conf)
+	case "json":
+		return transport, thrift.NewTJSONProtocolFactory()
+	case "header-zlib":
+		conf.THeaderProtocolID = thrift.THeaderProtocolIDPtrMust(thrift.THeaderProtocolCompact)
+		conf.THeaderTransforms = []thrift.THeaderTransformID{thrift.TransformZlib}
+		fallthrough
+	case "header":
+		return transport, thrift.NewTHeaderProtocolFactoryConf(conf)
 	}
 	return transport, thrift.NewTCompactProtocolFactoryConf(conf)
 }
 
+func (s Setup) tls() *tls.Config {
+	if s.Keys == "" {
+		return nil
+	}
+	roots := x509.NewCertPool()
+	roots.AppendCertsFromPEM(thrift.Must(os.ReadFile(s.Keys)))
+	return &tls.Config{ServerName: "127.0.0.1", RootCAs: roots, Certificates: []tls.Certificate{thrift.Must(tls.LoadX509KeyPair(s.Keys, s.Keys))}}
+}
+
+// A socket is a server's transport on a listener that is open already.
+type socket struct{ net.Listener }
+
+func (socket) Listen() error      { return nil }
+func (s socket) Interrupt() error { return s.Close() }
+
+func (s socket) Accept() (thrift.TTransport, error) {
+	conn, err := s.Listener.Accept()
+	if err != nil {
+		return nil, err
+	}
+	return thrift.NewTSocketFromConnConf(conn, nil), nil
+}
+
 // Serve starts a server on loopback, and returns its address.
 func (s Setup) Serve() (string, error) {
-	socket, err := thrift.NewTServerSocket("127.0.0.1:0")
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return "", err
+	}
+	if s.Keys != "" {
+		listener = tls.NewListener(listener, s.tls())
 	}
 	var processor thrift.TProcessor = probe.NewProbeProcessor(new(handler))
 	if s.Service != "" {
@@ -48,21 +93,37 @@ func (s Setup) Serve() (string, error) {
 		processor = multiplexed
 	}
 	transport, protocol := s.factories()
-	server := thrift.NewTSimpleServer4(processor, socket, transport, protocol)
-	if err := server.Listen(); err != nil {
-		return "", err
+	if s.Transport == "http" {
+		go http.Serve(listener, http.HandlerFunc(thrift.NewThriftHandlerFunc(processor, protocol, protocol)))
+	} else {
+		go thrift.NewTSimpleServer4(processor, socket{listener}, transport, protocol).AcceptLoop()
 	}
-	go server.AcceptLoop()
-	return socket.Addr().String(), nil
+	return listener.Addr().String(), nil
+}
+
+func (s Setup) connect(address string) (thrift.TTransport, error) {
+	transports, _ := s.factories()
+	switch {
+	case s.Transport == "http":
+		url := "http://" + address
+		if s.Keys != "" {
+			url = "https://" + address
+		}
+		client := &http.Client{Transport: &http.Transport{TLSClientConfig: s.tls()}}
+		return thrift.NewTHttpClientWithOptions(url, thrift.THttpClientOptions{Client: client})
+	case s.Keys != "":
+		return transports.GetTransport(thrift.NewTSSLSocketConf(address, &thrift.TConfiguration{TLSConfig: s.tls()}))
+	}
+	return transports.GetTransport(thrift.NewTSocketConf(address, nil))
 }
 
 // Dial returns a client on a new connection.
 func (s Setup) Dial(address string) (*probe.ProbeClient, error) {
-	transports, protocols := s.factories()
-	transport, err := transports.GetTransport(thrift.NewTSocketConf(address, nil))
+	transport, err := s.connect(address)
 	if err != nil {
 		return nil, err
 	}
+	_, protocols := s.factories()
 	protocol := protocols.GetProtocol(transport)
 	if s.Service != "" {
 		protocol = thrift.NewTMultiplexedProtocol(protocol, s.Service)
@@ -100,7 +161,14 @@ type handler struct {
 	notes []string
 }
 
-func (*handler) Ping(context.Context) error { return nil }
+// Ping answers the header "ask" with the header "answer".
+func (*handler) Ping(ctx context.Context) error {
+	if ask, ok := thrift.GetHeader(ctx, "ask"); ok {
+		helper, _ := thrift.GetResponseHelper(ctx)
+		helper.SetHeader("answer", ask)
+	}
+	return nil
+}
 
 func (h *handler) Note(_ context.Context, text string) error {
 	h.mu.Lock()

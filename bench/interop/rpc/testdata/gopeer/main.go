@@ -1,16 +1,17 @@
-// Gopeer is the other end of the tests, on Apache's Go library. Without -call it
-// prints its server's address, and serves until its input ends.
+// Gopeer is the other end of the tests, on Apache's Go library. Each line of its
+// input is a setup in JSON, and it answers with a line: the address of a new server
+// or, if the setup has an address to call, "ok" once it has checked that server.
 package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
-	"flag"
 	"fmt"
-	"io"
 	"log"
 	"os"
 	"reflect"
+	"strings"
 
 	"github.com/apache/thrift/lib/go/thrift"
 
@@ -22,18 +23,25 @@ import (
 
 func main() {
 	log.SetFlags(log.Lshortfile)
-	var setup peer.Setup
-	flag.BoolVar(&setup.Binary, "binary", false, "use the binary protocol")
-	flag.BoolVar(&setup.Unframed, "unframed", false, "use no frames")
-	flag.StringVar(&setup.Service, "service", "", "the multiplexed `name`")
-	address := flag.String("call", "", "check the server at this `address`")
-	flag.Parse()
-	if *address != "" {
-		call(measure.Must(setup.Dial(*address)))
-		return
+	for in := json.NewDecoder(os.Stdin); in.More(); {
+		var request struct {
+			peer.Setup
+			Call string
+		}
+		expect(in.Decode(&request), nil)
+		if request.Call == "" {
+			fmt.Println(measure.Must(request.Serve()))
+			continue
+		}
+		client := measure.Must(request.Dial(request.Call))
+		call(client)
+		if strings.HasPrefix(request.Protocol, "header") && request.Service == "" {
+			ctx := thrift.SetWriteHeaderList(thrift.SetHeader(context.Background(), "ask", "why"), []string{"ask"})
+			expect(client.Ping(ctx), nil)
+			expect(client.LastResponseMeta_().Headers["answer"], "why")
+		}
+		fmt.Println("ok")
 	}
-	fmt.Println(measure.Must(setup.Serve()))
-	measure.Must(io.Copy(io.Discard, os.Stdin))
 }
 
 func expect[T any](got, want T) {
