@@ -57,6 +57,13 @@ func TestForeignPeersAreNamed(t *testing.T) {
 	}
 }
 
+// The length 16 MiB is also how SASL starts.
+func TestFrameThatLooksForeign(t *testing.T) {
+	for _, start := range []string{ping, binaryCall, jsonCall, oldCall, "\x00\xff\xff\xfc\x0f\xff"} {
+		is(t, newServer(nil).ServeConn(t.Context(), duplex{strings.NewReader("\x01\x00\x00\x00" + start), io.Discard}), io.ErrUnexpectedEOF)
+	}
+}
+
 func TestForeignClientsAreTold(t *testing.T) {
 	s := newServer(nil)
 	address := serve(t, s, loopback()).String()

@@ -32,7 +32,9 @@ func Thrown(result compact.Struct) error {
 	if v.Kind() != reflect.Pointer || v.Elem().Kind() != reflect.Struct {
 		return nil
 	}
-	for field, value := range v.Elem().Fields() {
+	v = v.Elem()
+	for i := range v.NumField() {
+		field, value := v.Type().Field(i), v.Field(i)
 		if !field.IsExported() || value.Kind() != reflect.Pointer || value.IsNil() || isReturned(result, field) {
 			continue
 		}

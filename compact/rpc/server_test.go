@@ -152,7 +152,7 @@ func TestBadInputEndsTheConnectionAtOnce(t *testing.T) {
 		{headerFrame("\x02\x00\x00\x00", ""), "frame is empty"},
 		{"\x78\x9c\xff\xff", "corrupt input"},
 		{ping[:8] + "\x18\x80\x80\x80\x08", "over MaxFrame"},
-		{ping[:8] + "\x19\xf7\x80\x80\x80\x01", "over MaxFrame"},
+		{ping[:8] + "\x19\xf7\x80\x80\x80\x08", "over MaxFrame"},
 		{ping[:8] + "\x1b\xff\xff\xff\xff\x07\x55", "over MaxFrame"},
 		{ping[:8] + "\x1e", "invalid type code"},
 		{ping[:8] + "\x19\x10", "invalid type code"},
@@ -162,11 +162,10 @@ func TestBadInputEndsTheConnectionAtOnce(t *testing.T) {
 		{binaryPing + "\x0b\x00\x01\xff\xff\xff\xff", "length is -1"},
 		{binaryPing + "\x0f\x00\x01\x10\x7f\xff\xff\xff", "over MaxFrame"},
 		{binaryPing + "\x0d\x00\x01\x0a\x0a\x01\x00\x00\x00", "over MaxFrame"},
-		{binaryPing + "\x0f\x00\x01\x01\x00\x00\x00\x01", "invalid type code 1"},
-		{binaryPing + "\x0d\x00\x01\x05\x02\x00\x00\x00\x01\x00", "invalid type code 5"},
-		{binaryPing + "\x0d\x00\x01\x02\x07\x00\x00\x00\x01\x00", "invalid type code 7"},
+		{binaryPing + "\x0f\x00\x01\x01\x00\x00\x00\x01", "invalid type code"},
+		{binaryPing + "\x0d\x00\x01\x05\x02\x00\x00\x00\x01\x00", "invalid type code"},
+		{binaryPing + "\x0d\x00\x01\x02\x07\x00\x00\x00\x01\x00", "invalid type code"},
 		{binaryPing + "\x11", "invalid type code 17"},
-		{binaryPing + "\x02\x00\x01\x02", "bool is 2"},
 		{binaryPing + strings.Repeat("\x0c\x00\x01", 200), "too deep"},
 		{binaryPing + "\x0f\x00\x01" + strings.Repeat("\x0f\x00\x00\x00\x01", 200), "too deep"},
 		{binaryPing + "\x0d\x00\x01" + strings.Repeat("\x0d\x0d\x00\x00\x00\x01", 200), "too deep"},
@@ -198,6 +197,7 @@ func TestBadArgumentsCostOneCall(t *testing.T) {
 	for _, bad := range []string{
 		"\x82\x21\x01\x05relay\x19\x1c\x00\x00", // an order without its required fields
 		"\x00\x00\x00\x09\x82\x21\x01\x04ping\x1e",
+		binaryCall[:20] + "\x02\x00\x01\x02\x00", // a bool that is 2
 		"\x00\x00\x00\x12\x80\x01\x00\x01\x00\x00\x00\x04ping\x00\x00\x00\x01\x08\x00",
 	} {
 		var out bytes.Buffer

@@ -36,8 +36,8 @@ type Method struct {
 	Oneway bool
 	// NewArgs returns a struct to decode the arguments into.
 	NewArgs func() compact.Struct
-	// Handle runs the method on what NewArgs returned.
-	Handle Handler
+	// Handle is the [Handler] for what NewArgs returned.
+	Handle func(ctx context.Context, args compact.Struct) (result compact.Struct, err error)
 }
 
 // Multiplex joins services into one processor, which tells them apart by the

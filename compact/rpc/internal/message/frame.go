@@ -138,9 +138,20 @@ func (s *Stream) sniff() (Framing, error) {
 	return s.sniffNested(size)
 }
 
-// startsFrame reports whether b is surely the start of a frame's contents.
+// startsFrame reports whether a frame's contents may well start with the two bytes
+// of b, though its length looks like the start of something foreign.
 func startsFrame(b []byte) bool {
-	return isHeader(b) || b[0] == binaryMark && b[1] == 1 || b[0] == compactMark && b[1]&31 == compactVersion
+	switch {
+	case b[0] == binaryMark:
+		return b[1] == 1
+	case b[0] == compactMark:
+		return b[1]&31 == compactVersion
+	case b[0] == jsonMark:
+		return b[1] == '1'
+	case b[0] <= saslComplete:
+		return b[1] == 0 || b[1] == 0xff // another length, where SASL would have text
+	}
+	return isHeader(b) || isZlib(b)
 }
 
 // sniffNested tells apart the frames of size bytes that start with another length.

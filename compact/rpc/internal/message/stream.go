@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"math"
-	"net"
 	"os"
 	"sync"
 	"time"
@@ -70,15 +69,14 @@ type Stream struct {
 func NewStream(rw io.ReadWriter, limits Limits) *Stream {
 	limits.MaxFrame = min(cmp.Or(max(limits.MaxFrame, 0), DefaultLimit), math.MaxInt32-2*frameSize)
 	s := &Stream{conn: rw, rw: rw, limits: limits, idleSize: minBuffer}
-	// What is no socket itself may hide one that drops the unread end of a datagram.
-	if _, ok := rw.(net.Conn); !ok {
-		s.idleSize = MaxDatagram
-	}
 	if d, ok := rw.(deadliner); ok && d.SetDeadline(time.Time{}) == nil {
 		s.deadlines = d
 	}
 	return s
 }
+
+// ReadWide makes the first read of a message large enough for any datagram.
+func (s *Stream) ReadWide() { s.idleSize = MaxDatagram }
 
 // Close closes what the stream is on, if that can be closed.
 func (s *Stream) Close() error {
