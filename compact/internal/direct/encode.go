@@ -12,6 +12,10 @@ import (
 	"github.com/colophon/colophon/compact/wire"
 )
 
+// slack is the room that any one step may count on: a header and a uuid, and more so
+// that no pointer reaches the end of the buffer.
+const slack = 24
+
 // Encode writes v, which t describes, at the start of b. It returns b, or scratch
 // space as [wire.Reserve] does, and the length, which is -1 if it gives up.
 func Encode(b []byte, t *wire.Table, v any, depth int) ([]byte, int) {
@@ -19,97 +23,170 @@ func Encode(b []byte, t *wire.Table, v any, depth int) ([]byte, int) {
 	if base == nil {
 		return b, -1
 	}
-	return planOf(t).encode(b, 0, base, depth)
+	return planOf(t).script.run(b, 0, base, 1, depth)
 }
 
-// encode writes the struct at v. It reserves room for all that has a fixed size at
-// the start, and again after each part that has not.
-func (pl *plan) encode(b []byte, p int, v unsafe.Pointer, depth int) ([]byte, int) {
+// run writes the n values at v, of which there is at least one.
+func (s *script) run(b []byte, p int, v unsafe.Pointer, n, depth int) ([]byte, int) {
 	if depth <= 0 {
 		return b, -1
 	}
-	b = wire.Reserve(b, p, pl.room)
-	members := 0
-	for i := range pl.fields {
-		f := &pl.fields[i]
-		if f.test == ifValid {
-			if !*(*bool)(unsafe.Add(v, f.flag)) {
-				continue
-			}
-		} else if f.test != always && *(*unsafe.Pointer)(unsafe.Add(v, f.flag)) == nil {
-			if f.test == required {
-				return b, -1
-			}
+	for st := &s.steps[0]; ; {
+		b = wire.Reserve(b, p, slack)
+		var to unsafe.Pointer
+		st, v, n, to = s.runPlain(st, v, n, at(b, p), at(b, len(b)-slack))
+		p = int(uintptr(to) - uintptr(at(b, 0)))
+		if n == 0 {
+			return b, p
+		}
+		if p > len(b)-slack {
 			continue
 		}
-		members++
-		x := unsafe.Add(v, f.offset)
-		binary.LittleEndian.PutUint32((*[4]byte)(at(b, p))[:], f.header)
-		p += headerSize
-		switch f.op {
-		case op8, opBool:
-			*(*byte)(at(b, p)) = *(*byte)(x)
-			p++
-			continue
-		case op16:
-			store16(at(b, p), *(*uint16)(x))
-			p += 2
-			continue
-		case op32:
-			store32(at(b, p), *(*uint32)(x))
-			p += 4
-			continue
-		case op64:
-			store64(at(b, p), *(*uint64)(x))
-			p += 8
-			continue
-		case opString, opBinary:
-			s := (*text)(x)
-			b = wire.Reserve(b, p, s.len+pl.room)
-			p = putText(at(b, p), s) + p
-			continue
+		p += int(st.headerSize)
+		switch x := unsafe.Add(v, st.offset); st.op {
 		case opPointer:
-			b, p = f.plan.encode(b, p, *(*unsafe.Pointer)(x), depth-1)
+			target := *(*unsafe.Pointer)(x)
+			if target == nil { // and required
+				return b, -1
+			}
+			b, p = st.value.plan.script.run(b, p, target, 1, depth-1)
 		case opStruct:
-			b, p = f.plan.encode(b, p, x, depth-1)
-		case opList:
-			b, p = f.encodeList(b, p, (*slice)(x), depth)
+			b, p = st.value.plan.script.run(b, p, x, 1, depth-1)
+		case opList, opMap:
+			b, p = st.value.encodeContainer(b, p, (*slice)(x), depth)
+		case opString, opBinary:
+			long := *(*string)(x)
+			b = wire.Reserve(b, p, 4+len(long))
+			store32(at(b, p), uint32(len(long)))
+			p += 4 + copy(b[p+4:], long)
+		case opUnknown:
+			b, p = st.value.plan.encodeUnknown(b, p, v, depth)
 		default:
-			b, p = f.encode(b, p, x, depth)
+			return b, -1
 		}
 		if p < 0 {
 			return b, -1
 		}
-		b = wire.Reserve(b, p, pl.room)
+		st = st.next()
 	}
-	if pl.special {
-		return pl.encodeUnknown(b, p, v, members, depth)
-	}
-	*(*byte)(at(b, p)) = wire.Stop
-	return b, p + 1
 }
 
-// putText writes a string or a binary, and returns how many bytes that took.
-func putText(to unsafe.Pointer, s *text) int {
-	store32(to, uint32(s.len))
-	copy(unsafe.Slice((*byte)(unsafe.Add(to, 4)), s.len), unsafe.Slice((*byte)(s.data), s.len))
-	return 4 + s.len
+// longText is the length from which a string is worth a call of copy.
+const longText = 128
+
+// runPlain takes steps for as long as they need no call, so that its variables stay in
+// registers. It stops when no value is left, when to is beyond limit, or at a step
+// that it cannot take, whose header it has stored.
+func (s *script) runPlain(st *step, v unsafe.Pointer, left int, to, limit unsafe.Pointer) (*step, unsafe.Pointer, int, unsafe.Pointer) {
+	for ; ; st = st.next() {
+	again:
+		for st.test == ifValid && !*(*bool)(unsafe.Add(v, st.flag)) {
+			st = st.next()
+		}
+		x := unsafe.Add(v, st.offset)
+		if st.test == ifNotNil && *(*unsafe.Pointer)(x) == nil {
+			continue
+		}
+		if uintptr(to) > uintptr(limit) {
+			return st, v, left, to
+		}
+		binary.LittleEndian.PutUint32((*[4]byte)(to)[:], st.header)
+		body := unsafe.Add(to, st.headerSize)
+		switch st.op {
+		case op8, opBool:
+			*(*byte)(body) = *(*byte)(x)
+			to = unsafe.Add(body, 1)
+		case op16:
+			store16(body, *(*uint16)(x))
+			to = unsafe.Add(body, 2)
+		case op32:
+			store32(body, *(*uint32)(x))
+			to = unsafe.Add(body, 4)
+		case op64:
+			store64(body, *(*uint64)(x))
+			to = unsafe.Add(body, 8)
+		case opUUID:
+			*(*[16]byte)(body) = *(*[16]byte)(x)
+			to = unsafe.Add(body, 16)
+		case opString, opBinary:
+			from, n := (*text)(x).data, (*text)(x).len
+			if n >= longText || uintptr(n) > uintptr(limit)-uintptr(to) {
+				return st, v, left, to
+			}
+			store32(body, uint32(n))
+			body = unsafe.Add(body, 4)
+			to = unsafe.Add(body, n)
+			switch {
+			case n > 16:
+				for i := 0; i < n-16; i += 16 {
+					move[[16]byte](body, from, i)
+				}
+				move[[16]byte](body, from, n-16)
+			case n >= 8:
+				move[[8]byte](body, from, 0)
+				move[[8]byte](body, from, n-8)
+			case n >= 4:
+				move[[4]byte](body, from, 0)
+				move[[4]byte](body, from, n-4)
+			case n > 0:
+				move[byte](body, from, 0)
+				move[byte](body, from, n>>1)
+				move[byte](body, from, n-1)
+			}
+		case opEnd:
+			to = body
+			left--
+			if left == 0 {
+				return st, v, 0, to
+			}
+			st, v = unsafe.SliceData(s.steps), unsafe.Add(v, s.stride)
+			goto again
+		default:
+			return st, v, left, to
+		}
+	}
+}
+
+// move copies a T at offset i.
+func move[T any](to, from unsafe.Pointer, i int) {
+	x := *(*T)(unsafe.Add(from, i))
+	*(*T)(unsafe.Add(to, i)) = x
+}
+
+// encodeContainer needs room for the header.
+func (t *value) encodeContainer(b []byte, p int, s *slice, depth int) ([]byte, int) {
+	if t.op == opMap {
+		*(*byte)(at(b, p)) = t.key.code
+		p++
+	}
+	*(*byte)(at(b, p)) = t.elem.code
+	store32(at(b, p+1), uint32(s.len))
+	p += 5
+	switch {
+	case s.len == 0:
+		return b, p
+	case t.each != nil:
+		return t.each.run(b, p, s.data, s.len, depth-1)
+	case int64(s.len)*int64(t.elem.least) > math.MaxInt32:
+		return b, -1
+	}
+	size := s.len * t.elem.least
+	b = wire.Reserve(b, p, size)
+	reorder(at(b, p), s.data, s.len, t.elem.least)
+	return b, p + size
 }
 
 var anyStruct = &wire.Type{Code: wire.Struct}
 
-// encodeUnknown ends a struct that may have unknown fields after its other members.
-func (pl *plan) encodeUnknown(b []byte, p int, v unsafe.Pointer, members, depth int) ([]byte, int) {
+// encodeUnknown writes the unknown fields of the struct at v, and checks a union.
+func (pl *plan) encodeUnknown(b []byte, p int, v unsafe.Pointer, depth int) ([]byte, int) {
 	unknown := (*wire.Unknown)(unsafe.Add(v, pl.unknown))
-	if *unknown == (wire.Unknown{}) {
-		if pl.table.Union && members != 1 {
-			return b, -1
-		}
-		*(*byte)(at(b, p)) = wire.Stop
-		return b, p + 1
-	}
-	if pl.table.Union && members+unknown.Len() != 1 {
+	members := unknown.Len()
+	if pl.table.Union && members+pl.script.present(v) != 1 {
 		return b, -1
+	}
+	if members == 0 {
+		return b, p
 	}
 	fields, n := unknown.Put(nil, 0, 0)
 	defer wire.Recycle(fields)
@@ -117,79 +194,7 @@ func (pl *plan) encodeUnknown(b []byte, p int, v unsafe.Pointer, members, depth 
 	if err != nil {
 		return b, -1
 	}
+	out = out[:len(out)-1] // the stop is the next step's
 	b = wire.Reserve(b, p, len(out))
 	return b, p + copy(b[p:], out)
-}
-
-// encode writes any value but a pointer.
-func (t *value) encode(b []byte, p int, x unsafe.Pointer, depth int) ([]byte, int) {
-	b = wire.Reserve(b, p, slack)
-	switch t.op {
-	case opNone:
-		return b, -1
-	case op32:
-		store32(at(b, p), *(*uint32)(x))
-	case op64:
-		store64(at(b, p), *(*uint64)(x))
-	case opString, opBinary:
-		s := (*text)(x)
-		b = wire.Reserve(b, p, s.len+slack)
-		return b, p + putText(at(b, p), s)
-	case opStruct:
-		return t.plan.encode(b, p, x, depth-1)
-	case opList:
-		return t.encodeList(b, p, (*slice)(x), depth)
-	case opMap:
-		return t.encodeMap(b, p, (*slice)(x), depth)
-	default:
-		reorder(at(b, p), x, 1, t.least)
-	}
-	return b, p + t.least
-}
-
-// encodeList needs room for the header.
-func (t *value) encodeList(b []byte, p int, s *slice, depth int) ([]byte, int) {
-	elem := t.elem
-	if elem.op == opNone || s.len > math.MaxInt32/elem.least {
-		return b, -1
-	}
-	*(*byte)(at(b, p)) = elem.code
-	store32(at(b, p+1), uint32(s.len))
-	p += 5
-	switch {
-	case elem.op <= opUUID:
-		b = wire.Reserve(b, p, s.len*elem.least+1)
-		reorder(at(b, p), s.data, s.len, elem.least)
-		return b, p + s.len*elem.least
-	case elem.op <= opBinary:
-		for i := range uintptr(s.len) {
-			x := (*text)(unsafe.Add(s.data, i*t.stride))
-			b = wire.Reserve(b, p, x.len+slack)
-			p += putText(at(b, p), x)
-		}
-	case elem.op == opStruct:
-		for i := 0; i < s.len && p >= 0; i++ {
-			b, p = elem.plan.encode(b, p, unsafe.Add(s.data, uintptr(i)*t.stride), depth-1)
-		}
-	default:
-		for i := 0; i < s.len && p >= 0; i++ {
-			b, p = elem.encode(b, p, unsafe.Add(s.data, uintptr(i)*t.stride), depth)
-		}
-	}
-	return b, p
-}
-
-// encodeMap needs room for the header.
-func (t *value) encodeMap(b []byte, p int, s *slice, depth int) ([]byte, int) {
-	store16(at(b, p), uint16(t.key.code)<<8|uint16(t.elem.code))
-	store32(at(b, p+2), uint32(s.len))
-	p += 6
-	for i := 0; i < s.len && p >= 0; i++ {
-		entry := unsafe.Add(s.data, uintptr(i)*t.stride)
-		b, p = t.key.encode(b, p, entry, depth)
-		if p >= 0 {
-			b, p = t.elem.encode(b, p, unsafe.Add(entry, t.valueOffset), depth)
-		}
-	}
-	return b, p
 }

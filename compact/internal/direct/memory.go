@@ -7,11 +7,8 @@ import (
 	"unsafe"
 )
 
-const (
-	headerSize = 3 // of a field: its code and id
-	// slack is the room that a writer keeps, so that it may store whole words.
-	slack = 16
-)
+// headerSize is that of a field: its code and id.
+const headerSize = 3
 
 // A slice is the header of any slice, and starts as that of a string does.
 type slice struct {
@@ -58,5 +55,3 @@ func reorder(to, from unsafe.Pointer, n, size int) {
 		copy(dst, src)
 	}
 }
-
-func reorderBlocks(dst, src []byte, size int) int { return 0 }

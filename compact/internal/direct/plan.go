@@ -28,6 +28,10 @@ const (
 	opPointer // a field that points to a struct
 	opList    // or set
 	opMap
+
+	// These are only steps of a script.
+	opUnknown
+	opEnd
 )
 
 var ops = [16]op{wire.Bool: opBool, wire.I8: op8, wire.I16: op16, wire.I32: op32, wire.I64: op64, wire.Double: op64,
@@ -41,6 +45,7 @@ type value struct {
 
 	plan        *plan   // of a struct
 	key, elem   *value  // of a container
+	each        *script // writes a container's elements, unless they are scalars
 	valueOffset uintptr // within a map's entry
 	stride      uintptr // of a container's elements in memory
 	slab        int     // the kind that has those elements, or the struct that a field points to
@@ -50,7 +55,6 @@ type value struct {
 type field struct {
 	offset uintptr
 	flag   uintptr // the offset of what tells whether an optional field is present
-	header uint32  // the code and the id, as they lie in a little-endian word
 	test   presence
 	bit    uint64 // in the set of fields seen; 0 if that does not matter
 	id     int16
@@ -64,7 +68,6 @@ const (
 	always  presence = iota
 	ifValid          // a compact.Optional
 	ifNotNil
-	required // a pointer
 )
 
 // A plan is the plan for one struct.
@@ -73,7 +76,7 @@ type plan struct {
 	typ    reflect.Type
 	fields []field  // in order of id
 	byID   []*field // for small ids
-	room   int      // the most bytes that it takes, apart from parts of unknown size
+	script script
 	// The bits of the fields that must be seen, and of those that have a default.
 	required, initial uint64
 	special           bool    // it keeps unknown fields, as every union does
@@ -125,7 +128,7 @@ func planStruct(t *wire.Table) *plan {
 		return pl
 	}
 	members := t.ByID()
-	pl := &plan{table: t, typ: reflect.TypeOf(t.Nil).Elem(), fields: make([]field, len(members)), room: 1 + slack, special: t.Unknown != nil}
+	pl := &plan{table: t, typ: reflect.TypeOf(t.Nil).Elem(), fields: make([]field, len(members)), special: t.Unknown != nil}
 	planner.plans[t] = pl
 	if pl.special {
 		v := reflect.New(pl.typ)
@@ -135,7 +138,6 @@ func planStruct(t *wire.Table) *plan {
 	for i, m := range members {
 		f := &pl.fields[i]
 		*f = planField(m)
-		pl.room += headerSize + f.least
 		if 0 <= m.ID && m.ID <= maxIndexed {
 			pl.byID = append(pl.byID, make([]*field, int(m.ID)+1-len(pl.byID))...)
 			pl.byID[m.ID] = f
@@ -152,19 +154,17 @@ func planStruct(t *wire.Table) *plan {
 			pl.initial |= f.bit
 		}
 	}
+	pl.script = structScript(pl)
 	return pl
 }
 
 func planField(m *wire.Member) field {
 	f := field{offset: m.Go.Offset, flag: m.Go.Offset, id: m.ID, value: planValue(m.Type)}
-	f.header = uint32(f.code) | uint32(byte(m.ID>>8))<<8 | uint32(byte(m.ID))<<16
 	switch {
 	case m.Wrapped:
 		f.test = ifValid
 		f.flag += m.Go.Type.Field(1).Offset
-	case m.Pointer && m.Required:
-		f.test = required
-	case m.Pointer || m.Optional:
+	case m.Pointer && !m.Required || m.Optional:
 		f.test = ifNotNil
 	}
 	if m.Pointer && f.op == opStruct {
@@ -190,6 +190,9 @@ func planValue(t *wire.Type) value {
 	if t.Key != nil {
 		v.key = new(planValue(t.Key))
 		v.valueOffset = t.Go.Elem().Field(1).Offset
+	}
+	if t.Elem != nil {
+		v.each = containerScript(&v)
 	}
 	return v
 }
