@@ -80,7 +80,20 @@ const longText = 128
 func (s *script) runPlain(st *step, v unsafe.Pointer, left int, to, limit unsafe.Pointer) (*step, unsafe.Pointer, int, unsafe.Pointer) {
 	for ; ; st = st.next() {
 	again:
-		for st.test == ifValid && !*(*bool)(unsafe.Add(v, st.flag)) {
+		// This is unrolled so that passing over absent fields takes few jumps.
+		for st.test == ifValid && st.absent(v) {
+			st = st.next()
+			if !st.absent(v) {
+				break
+			}
+			st = st.next()
+			if !st.absent(v) {
+				break
+			}
+			st = st.next()
+			if !st.absent(v) {
+				break
+			}
 			st = st.next()
 		}
 		x := unsafe.Add(v, st.offset)

@@ -65,8 +65,8 @@ type field struct {
 type presence uint8
 
 const (
-	always  presence = iota
-	ifValid          // a compact.Optional
+	ifValid presence = iota // a compact.Optional; step.absent counts on its being 0
+	always
 	ifNotNil
 )
 
@@ -159,7 +159,7 @@ func planStruct(t *wire.Table) *plan {
 }
 
 func planField(m *wire.Member) field {
-	f := field{offset: m.Go.Offset, flag: m.Go.Offset, id: m.ID, value: planValue(m.Type)}
+	f := field{offset: m.Go.Offset, flag: m.Go.Offset, id: m.ID, test: always, value: planValue(m.Type)}
 	switch {
 	case m.Wrapped:
 		f.test = ifValid

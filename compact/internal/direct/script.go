@@ -23,6 +23,11 @@ type step struct {
 
 func (st *step) next() *step { return (*step)(unsafe.Add(unsafe.Pointer(st), unsafe.Sizeof(*st))) }
 
+// absent reports whether st is for a compact.Optional that the struct at v lacks.
+func (st *step) absent(v unsafe.Pointer) bool {
+	return *(*byte)(unsafe.Add(v, st.flag))|byte(st.test) == byte(ifValid)
+}
+
 // present counts the optional fields that the struct at v has.
 func (s *script) present(v unsafe.Pointer) (n int) {
 	for i := range s.steps {
@@ -43,18 +48,18 @@ func structScript(pl *plan) script {
 		s.steps = append(s.steps, step{offset: f.offset, flag: f.flag, header: header, headerSize: headerSize, op: f.op, test: f.test, value: &f.value})
 	}
 	if pl.special {
-		s.steps = append(s.steps, step{op: opUnknown, value: &value{plan: pl}})
+		s.steps = append(s.steps, step{op: opUnknown, test: always, value: &value{plan: pl}})
 	}
-	s.steps = append(s.steps, step{op: opEnd, headerSize: 1}) // the header is the stop byte
+	s.steps = append(s.steps, step{op: opEnd, test: always, headerSize: 1}) // the header is the stop byte
 	return s
 }
 
 // containerScript returns the script for the elements of t, or nil if they are scalars.
 func containerScript(t *value) *script {
-	elem, end := step{offset: t.valueOffset, op: t.elem.op, value: t.elem}, step{op: opEnd}
+	elem, end := step{offset: t.valueOffset, op: t.elem.op, test: always, value: t.elem}, step{op: opEnd, test: always}
 	switch {
 	case t.op == opMap:
-		return &script{[]step{{op: t.key.op, value: t.key}, elem, end}, t.stride}
+		return &script{[]step{{op: t.key.op, test: always, value: t.key}, elem, end}, t.stride}
 	case elem.op == opStruct:
 		return &t.elem.plan.script
 	case elem.op == opNone || elem.op > opUUID:

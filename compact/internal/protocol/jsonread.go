@@ -136,11 +136,31 @@ func (s *jsonSource) boolean() bool {
 
 func (s *jsonSource) integer(code byte) int64 {
 	token := s.token()
-	v, err := strconv.ParseInt(string(token), 10, 64)
-	if err != nil || !fits(v, code) {
+	v, ok := parseInt(token)
+	if !ok || !fits(v, code) {
 		s.invalid(token, "an "+wire.TypeName(code))
 	}
 	return v
+}
+
+// parseInt is strconv.ParseInt, with a short cut for what cannot overflow.
+func parseInt(token []byte) (v int64, ok bool) {
+	const safeDigits = 18
+	digits, negative := bytes.CutPrefix(token, []byte("-"))
+	if len(digits) == 0 || len(digits) > safeDigits {
+		v, err := strconv.ParseInt(string(token), 10, 64)
+		return v, err == nil
+	}
+	for _, c := range digits {
+		if c-'0' > 9 {
+			return 0, false
+		}
+		v = v*10 + int64(c-'0')
+	}
+	if negative {
+		return -v, true
+	}
+	return v, true
 }
 
 func (s *jsonSource) double() float64 {
