@@ -20,8 +20,8 @@ type Decoder struct {
 	// MaxDepth limits nesting. A struct is one level, and so is a container
 	// directly inside another container. 0 means 64.
 	MaxDepth int
-	// MaxMemory limits the bytes allocated for one message. 0 means 1 MiB plus
-	// 64 times the length of the input.
+	// MaxMemory limits the bytes allocated for one message. 0 means 64 times the
+	// length of the input plus 256 MiB, or plus 1 MiB if it is cut or malformed.
 	MaxMemory int64
 
 	r     wire.Reader

@@ -222,6 +222,20 @@ func TestLimitsAreTheSameInEveryProtocol(t *testing.T) {
 	}
 }
 
+func TestSparseMessagesDecodeInEveryProtocol(t *testing.T) {
+	v := &every.Sparse{Rows: make([]every.Optionals, 20_000)}
+	for _, p := range otherProtocols {
+		data := must.Get(p.Marshal(v))
+		var got every.Sparse
+		if err := p.Unmarshal(data, &got); err != nil || !got.Equal(v) {
+			t.Errorf("%v: %d structs, %v", p, len(got.Rows), err)
+		}
+		if err := p.Unmarshal(data[:len(data)-1], &got); !errors.Is(err, io.ErrUnexpectedEOF) {
+			t.Errorf("%v: cut: %v", p, err)
+		}
+	}
+}
+
 // An embedder has the generated struct at an offset other than 0.
 type embedder struct {
 	Extra int

@@ -31,10 +31,10 @@ var thriftRoots = []compact.Struct{
 }
 
 // addThriftSeeds adds a few short messages of each root.
-func addThriftSeeds(f *testing.F) {
+func addThriftSeeds(f *testing.F, p compact.Protocol) {
 	for i, root := range thriftRoots {
 		for seed, added := 0, 0; added < 3 && seed < 200; seed++ {
-			if data, err := compact.Marshal(thrifttest.Random(seed, root)); err == nil && len(data) < 600 {
+			if data, err := p.Marshal(thrifttest.Random(seed, root)); err == nil && len(data) < 600*(1+int(p)) {
 				f.Add(uint8(i), data)
 				added++
 			}
@@ -45,7 +45,7 @@ func addThriftSeeds(f *testing.F) {
 // FuzzThriftDecode checks that what decodes encodes, and decodes to the same
 // again, and that neither a warm Decoder nor spare input changes the result.
 func FuzzThriftDecode(f *testing.F) {
-	addThriftSeeds(f)
+	addThriftSeeds(f, compact.Compact)
 	f.Fuzz(func(t *testing.T, kind uint8, data []byte) {
 		var d compact.Decoder
 		v := thrifttest.New(thriftRoots[int(kind)%len(thriftRoots)])
@@ -81,7 +81,7 @@ func FuzzThriftDecode(f *testing.F) {
 // FuzzThriftSkip checks that skipping, walking and decoding agree on where a
 // struct ends. Skipping checks the least, so it must accept what the others do.
 func FuzzThriftSkip(f *testing.F) {
-	addThriftSeeds(f)
+	addThriftSeeds(f, compact.Compact)
 	f.Fuzz(func(t *testing.T, kind uint8, data []byte) {
 		end, skipping := wire.Skip(data, 0, wire.Struct)
 		if end < 0 || end > len(data) {

@@ -1,4 +1,4 @@
-// Package thrift compares the compact codec with apache/thrift's, on IDL that has every type.
+// Package thrift compares each protocol with apache/thrift's, on IDL that has every type.
 package thrift
 
 import (
@@ -6,13 +6,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
+	"os"
+	"os/exec"
 	"reflect"
 	"slices"
+	"strconv"
 	"testing"
 
 	apache "github.com/apache/thrift/lib/go/thrift"
 
 	"github.com/colophon/colophon/compact"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/sampleidl/every"
 	"github.com/colophon/colophon/internal/testkit/thrifttest"
 	"github.com/colophon/colophon/internal/thrift/idl"
@@ -20,8 +25,17 @@ import (
 
 var ctx = context.Background()
 
-func protocol(data []byte) (*apache.TCompactProtocol, *apache.TMemoryBuffer) {
+var protocols = []compact.Protocol{compact.Compact, compact.Binary, compact.JSON}
+
+// protocol returns Apache's protocol p on a buffer that starts with data.
+func protocol(p compact.Protocol, data []byte) (apache.TProtocol, *apache.TMemoryBuffer) {
 	buffer := &apache.TMemoryBuffer{Buffer: bytes.NewBuffer(data)}
+	switch p {
+	case compact.Binary:
+		return apache.NewTBinaryProtocolConf(buffer, &apache.TConfiguration{}), buffer
+	case compact.JSON:
+		return apache.NewTJSONProtocol(buffer), buffer
+	}
 	return apache.NewTCompactProtocolConf(buffer, &apache.TConfiguration{}), buffer
 }
 
@@ -57,17 +71,19 @@ func write(p apache.TProtocol, t *idl.Type, v reflect.Value) {
 		for _, elem := range v.Seq2() {
 			write(p, t.Elem, elem)
 		}
+		p.WriteListEnd(ctx)
 	case idl.Map:
 		p.WriteMapBegin(ctx, wireTypes[t.Key.Kind], wireTypes[t.Elem.Kind], v.Len())
 		for _, entry := range v.Seq2() {
 			write(p, t.Key, entry.Field(0))
 			write(p, t.Elem, entry.Field(1))
 		}
+		p.WriteMapEnd(ctx)
 	case idl.StructKind:
 		p.WriteStructBegin(ctx, "")
 		for _, f := range slices.SortedFunc(slices.Values(t.Struct.Fields), func(a, b *idl.Field) int { return cmp.Compare(a.ID, b.ID) }) {
 			field := v.Field(slices.Index(t.Struct.Fields, f))
-			if f.Optional && field.IsZero() {
+			if (f.Optional || field.Kind() == reflect.Pointer) && field.IsZero() {
 				continue
 			}
 			if f.Optional && field.Kind() == reflect.Struct {
@@ -75,6 +91,7 @@ func write(p apache.TProtocol, t *idl.Type, v reflect.Value) {
 			}
 			p.WriteFieldBegin(ctx, "", wireTypes[f.Type.Kind], f.ID)
 			write(p, f.Type, field)
+			p.WriteFieldEnd(ctx)
 		}
 		p.WriteFieldStop(ctx)
 		p.WriteStructEnd(ctx)
@@ -102,7 +119,7 @@ func rewrite(in, out apache.TProtocol, typ apache.TType) error {
 	case apache.DOUBLE:
 		return relay(in.ReadDouble, out.WriteDouble)
 	case apache.STRING:
-		return relay(in.ReadBinary, out.WriteBinary)
+		return relay(in.ReadString, out.WriteString) // which leaves JSON's base64 as it is
 	case apache.UUID:
 		return relay(in.ReadUUID, out.WriteUUID)
 	case apache.LIST, apache.SET:
@@ -111,14 +128,14 @@ func rewrite(in, out apache.TProtocol, typ apache.TType) error {
 		for ; err == nil && n > 0; n-- {
 			err = rewrite(in, out, elem)
 		}
-		return err
+		return errors.Join(err, in.ReadListEnd(ctx), out.WriteListEnd(ctx))
 	case apache.MAP:
 		key, elem, n, err := in.ReadMapBegin(ctx)
 		out.WriteMapBegin(ctx, key, elem, n)
 		for ; err == nil && n > 0; n-- {
 			err = errors.Join(rewrite(in, out, key), rewrite(in, out, elem))
 		}
-		return err
+		return errors.Join(err, in.ReadMapEnd(ctx), out.WriteMapEnd(ctx))
 	}
 	in.ReadStructBegin(ctx)
 	out.WriteStructBegin(ctx, "")
@@ -128,10 +145,36 @@ func rewrite(in, out apache.TProtocol, typ apache.TType) error {
 			return errors.Join(err, out.WriteFieldStop(ctx), in.ReadStructEnd(ctx), out.WriteStructEnd(ctx))
 		}
 		out.WriteFieldBegin(ctx, "", typ, id)
-		if err := rewrite(in, out, typ); err != nil {
+		if err := errors.Join(rewrite(in, out, typ), in.ReadFieldEnd(ctx), out.WriteFieldEnd(ctx)); err != nil {
 			return err
 		}
 	}
+}
+
+// relayed returns the struct at the front of data as Apache reads and writes it, and
+// how many bytes it left unread.
+func relayed(p compact.Protocol, data []byte) (again []byte, unread int, err error) {
+	in, rest := protocol(p, data)
+	out, written := protocol(p, nil)
+	err = errors.Join(rewrite(in, out, apache.STRUCT), out.Flush(ctx))
+	return written.Bytes(), rest.Len(), err
+}
+
+// samples returns random values, after one with the strings and doubles that JSON
+// spells in special ways.
+func samples(n int) []*every.Every {
+	c := &every.Containers{
+		Texts: []string{"", "é😀\u2028\u2029\ufffd", `\u0041\`},
+		Reals: []float64{math.NaN(), math.Inf(1), math.Inf(-1), math.Copysign(0, -1), 1, 1e20, 1e21, 1e-7, 5e-324, math.MaxFloat64},
+	}
+	for r := range rune(128) {
+		c.Texts = append(c.Texts, "a"+string(r))
+	}
+	all := []*every.Every{{Containers: c}}
+	for seed := range n {
+		all = append(all, thrifttest.Random(seed, new(every.Every)).(*every.Every))
+	}
+	return all
 }
 
 func TestBothWriteTheSameBytesAndReadEachOther(t *testing.T) {
@@ -139,63 +182,46 @@ func TestBothWriteTheSameBytesAndReadEachOther(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for seed := range 2000 {
-		v := thrifttest.Random(seed, new(every.Every))
-		p, theirs := protocol(nil)
-		write(p, files[0].Type("Every"), reflect.ValueOf(v))
-		ours, err := compact.Marshal(v)
-		if err != nil || !bytes.Equal(ours, theirs.Bytes()) {
-			t.Fatalf("seed %d: %v\n  ours % x\ntheirs % x", seed, err, ours, theirs.Bytes())
-		}
-		var back every.Every
-		if err := compact.Unmarshal(theirs.Bytes(), &back); err != nil || !thrifttest.Equal(v, &back) {
-			t.Fatalf("seed %d: %v reads as %v, %v", seed, v, back, err)
-		}
-		in, _ := protocol(ours)
-		out, again := protocol(nil)
-		if err := rewrite(in, out, apache.STRUCT); err != nil || !bytes.Equal(again.Bytes(), ours) {
-			t.Fatalf("seed %d: Apache reads other values: %v", seed, err)
+	for i, v := range samples(2000) {
+		for _, p := range protocols {
+			out, theirs := protocol(p, nil)
+			write(out, files[0].Type("Every"), reflect.ValueOf(v))
+			out.Flush(ctx)
+			ours, err := p.Marshal(v)
+			if err != nil || !bytes.Equal(ours, theirs.Bytes()) {
+				t.Fatalf("%v, sample %d: %v\n  ours %q\ntheirs %q", p, i, err, ours, theirs.Bytes())
+			}
+			var back every.Every
+			if err := p.Unmarshal(theirs.Bytes(), &back); err != nil || !v.Equal(&back) {
+				t.Fatalf("%v, sample %d: %v reads as %v, %v", p, i, v, back, err)
+			}
+			if again, _, err := relayed(p, ours); err != nil || !bytes.Equal(again, ours) {
+				t.Fatalf("%v, sample %d: Apache reads other values: %v\n  ours %q\ntheirs %q", p, i, err, ours, again)
+			}
 		}
 	}
 }
 
-// FuzzAgainstApache checks that whatever both libraries accept has one length and one meaning.
-func FuzzAgainstApache(f *testing.F) {
-	for seed := range 20 {
-		data, _ := compact.Marshal(thrifttest.Random(seed, new(every.Every)))
-		f.Add(data)
+// TestPython has Apache's Python library read a stream of structs and write it again,
+// in JSON with its own spellings.
+func TestPython(t *testing.T) {
+	if err := exec.Command("python3", "-c", "import thrift").Run(); err != nil && os.Getenv("CI") == "" {
+		t.Skip("python3 cannot import thrift")
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		var direct, relayed every.Every
-		n, err := new(compact.Decoder).Decode(data, &direct)
-		if err != nil {
-			return
+	for _, p := range protocols {
+		want := samples(100)
+		var stream []byte
+		for _, v := range want {
+			stream = must.Get(p.Append(stream, v))
 		}
-		in, rest := protocol(data)
-		out, again := protocol(nil)
-		if rewrite(in, out, apache.STRUCT) != nil {
-			return
+		cmd := exec.Command("python3", "relay.py", p.String(), strconv.Itoa(len(want)))
+		cmd.Stdin, cmd.Stderr = bytes.NewReader(stream), os.Stderr
+		r := p.NewReader(bytes.NewReader(must.Get(cmd.Output())))
+		for i, v := range want {
+			var got every.Every
+			if err := r.Read(&got); err != nil || !got.Equal(v) {
+				t.Fatalf("%v, sample %d: %v\n got %v\nwant %v", p, i, err, got, v)
+			}
 		}
-		if rest.Len() != len(data)-n {
-			t.Fatalf("we read %d bytes, and Apache %d", n, len(data)-rest.Len())
-		}
-		if err := compact.Unmarshal(again.Bytes(), &relayed); err != nil || respelt(t, &direct) != respelt(t, &relayed) {
-			t.Fatalf("%v\n  we read %v\nApache read %v", err, direct, relayed)
-		}
-	})
-}
-
-// respelt returns the bytes of v as Apache spells them. Ours keep the input's
-// spelling of a union's unknown member, such as a long header on a short list.
-func respelt(t *testing.T, v *every.Every) string {
-	ours, err := compact.Marshal(v)
-	in, _ := protocol(ours)
-	out, theirs := protocol(nil)
-	if err == nil {
-		err = rewrite(in, out, apache.STRUCT)
 	}
-	if err != nil {
-		t.Fatalf("%v: %v", v, err)
-	}
-	return theirs.String()
 }

@@ -3,7 +3,7 @@
 package direct
 
 import (
-	"bytes"
+	"io"
 	"reflect"
 	"unsafe"
 
@@ -17,8 +17,9 @@ import (
 // what has a byte after it, since at least the end of a struct must follow: so no
 // pointer to the input is beyond its end.
 type Decoder struct {
-	r *wire.Reader
-	b []byte
+	r     *wire.Reader
+	b     []byte
+	whole func([]byte) error // checkWhole, bound once
 
 	// Strings point into texts, which is b[skipped:] or a copy of it.
 	texts   unsafe.Pointer
@@ -42,11 +43,16 @@ func (d *Decoder) Decode(r *wire.Reader, b []byte, t *wire.Table, v any, depth i
 	d.reclaim()
 	target.Elem().SetZero()
 	d.r, d.b = r, b
+	if d.whole == nil {
+		d.whole = d.checkWhole
+	}
+	r.Whole = d.whole
 	d.unknown = d.unknown[:0]
 	if !r.GiveAway {
 		d.texts = at(b, 0)
 	}
 	n := d.fields(planOf(t), target.UnsafePointer(), 0, depth)
+	r.Whole = nil
 	d.b, d.texts = nil, nil
 	d.skipped = 0
 	if r.GiveAway {
@@ -54,6 +60,14 @@ func (d *Decoder) Decode(r *wire.Reader, b []byte, t *wire.Table, v any, depth i
 		d.unknown = nil
 	}
 	return n
+}
+
+// checkWhole is [wire.Reader.Whole] for the current message. Any error will do.
+func (d *Decoder) checkWhole([]byte) error {
+	if protocol.SkipBinary(d.b, 0, wire.Struct, wire.MaxDepth) < 0 {
+		return io.ErrUnexpectedEOF
+	}
+	return nil
 }
 
 // fields reads the struct at v, which is zero.
@@ -152,120 +166,4 @@ func (d *Decoder) other(pl *plan, v unsafe.Pointer, p, depth int) int {
 		return -1
 	}
 	return end
-}
-
-// text reads a string or a binary, whose length is within the input.
-func (d *Decoder) text(x unsafe.Pointer, p int, op op) int {
-	n := load32(at(d.b, p))
-	p += 4
-	if uint(n) >= uint(len(d.b)-p) {
-		return -1
-	}
-	if d.texts == nil {
-		d.texts, d.skipped = at(bytes.Clone(d.b[p:]), 0), p
-	}
-	*(*text)(x) = text{unsafe.Add(d.texts, p-d.skipped), int(n)}
-	if op == opBinary {
-		(*slice)(x).cap = int(n)
-	}
-	return p + int(n)
-}
-
-// value reads an element of a container.
-func (d *Decoder) value(t *value, x unsafe.Pointer, p, depth int) int {
-	if t.least >= len(d.b)-p {
-		return -1
-	}
-	switch t.op {
-	case opNone:
-		return -1
-	case opBool:
-		if d.b[p] > 1 {
-			return -1
-		}
-		*(*byte)(x) = d.b[p]
-	case op32:
-		*(*uint32)(x) = load32(at(d.b, p))
-	case op64:
-		*(*uint64)(x) = load64(at(d.b, p))
-	case opString, opBinary:
-		return d.text(x, p, t.op)
-	case opStruct:
-		return d.fields(t.plan, x, p, depth-1)
-	case opList:
-		return d.list(t, (*slice)(x), p, depth-1)
-	case opMap:
-		return d.entries(t, (*slice)(x), p, depth-1)
-	default:
-		reorder(x, at(d.b, p), 1, t.least)
-	}
-	return p + t.least
-}
-
-// list reads a list or a set, whose header is within the input.
-func (d *Decoder) list(t *value, s *slice, p, depth int) int {
-	b, elem := d.b, t.elem
-	count := load32(at(b, p+1))
-	if depth <= 0 || b[p] != elem.code || elem.op == opNone || uint64(count)*uint64(elem.least) >= uint64(len(b)-p-5) {
-		return -1
-	}
-	p += 5
-	n := int(count)
-	data := d.take(t, n, p)
-	if data == nil {
-		return -1
-	}
-	*s = slice{data, n, n}
-	switch {
-	case elem.op <= opUUID:
-		end := p + n*elem.least
-		if elem.op == opBool && !allBools(b[p:end]) {
-			return -1
-		}
-		reorder(data, at(b, p), n, elem.least)
-		return end
-	case elem.op == opStruct:
-		for i := 0; i < n && p >= 0; i++ {
-			p = d.fields(elem.plan, unsafe.Add(data, uintptr(i)*t.stride), p, depth-1)
-		}
-	default:
-		for i := 0; i < n && p >= 0; i++ {
-			p = d.value(elem, unsafe.Add(data, uintptr(i)*t.stride), p, depth)
-		}
-	}
-	return p
-}
-
-func allBools(b []byte) bool {
-	var all byte
-	for _, c := range b {
-		all |= c
-	}
-	return all <= 1
-}
-
-// entries reads a map, whose header is within the input.
-func (d *Decoder) entries(t *value, s *slice, p, depth int) int {
-	b := d.b
-	count := load32(at(b, p+2))
-	// Writers that have no IDL do not know the types of an empty map.
-	typed := count == 0 || b[p] == t.key.code && b[p+1] == t.elem.code
-	p += 6
-	if depth <= 0 || !typed || uint64(count)*uint64(t.key.least+t.elem.least) >= uint64(len(b)-p) {
-		return -1
-	}
-	n := int(count)
-	data := d.take(t, n, p)
-	if data == nil {
-		return -1
-	}
-	*s = slice{data, n, n}
-	for i := 0; i < n && p >= 0; i++ {
-		entry := unsafe.Add(data, uintptr(i)*t.stride)
-		p = d.value(t.key, entry, p, depth)
-		if p >= 0 {
-			p = d.value(t.elem, unsafe.Add(entry, t.valueOffset), p, depth)
-		}
-	}
-	return p
 }
