@@ -28,8 +28,8 @@ import (
 // *os.File does, errors give that name. Only a goroutine that calls the writer
 // uses w, and only during its call.
 func NewWriter(w io.Writer, s column.Schema, o *WriterOptions) (*Writer, error) {
-	if o != nil && (o.FileBytes > 0 || len(o.PartitionBy) > 0) {
-		return nil, fault.Unsupported("FileBytes and PartitionBy need Create or Append, since NewWriter makes one file")
+	if o != nil && (o.FileBytes > 0 || len(o.PartitionBy) > 0 || o.UniqueNames) {
+		return nil, fault.Unsupported("UniqueNames, FileBytes and PartitionBy need Create or Append, since NewWriter makes one file")
 	}
 	out := sink{stream: w}
 	if named, ok := w.(interface{ Name() string }); ok {
@@ -137,7 +137,7 @@ func (w *Writer) start(o *WriterOptions) (err error) {
 		return w.metadata.Pairs(w.written, stored)
 	}
 	// CarbonData's own folders have one index for all their files.
-	if w.sink.appends || len(o.PartitionBy) > 0 || o.FileBytes > 0 && o.Format != CarbonData {
+	if w.sink.appends || o.UniqueNames || len(o.PartitionBy) > 0 || o.FileBytes > 0 && o.Format != CarbonData {
 		err = w.startFolder(folder.Options{WriteOptions: *options, Driver: table.Drivers[o.Format], Append: w.sink.appends, TempDir: o.TempDir})
 	} else {
 		w.model, err = table.Drivers[o.Format].NewWriter(&w.sink, w.schema, options)

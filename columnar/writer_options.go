@@ -42,6 +42,9 @@ type WriterOptions struct {
 	// FileBytes makes the output a folder, and is about the size at which another file starts.
 	// The default is 1 GiB, and 128 MiB for [Append].
 	FileBytes int64
+	// UniqueNames makes the output a folder whose files have names that no other writer takes, so
+	// that several such folders can be moved into one. Each CarbonData file then has its own index.
+	UniqueNames bool
 
 	// SortBy sorts the whole output by these columns, and records the order in the file. A column
 	// ascends, unless ":desc" follows its name. Rows that tie keep their order.

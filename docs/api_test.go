@@ -35,7 +35,11 @@ func output(t *testing.T, name string, args ...string) string {
 
 // exported returns a line for each name that another module can use.
 func exported(t *testing.T) []string {
-	return append(exportedBy(t, "..", "./compact/...", "./gen/...", "./columnar/..."), exportedBy(t, "../columnar/arrowio", ".")...)
+	return slices.Concat(
+		exportedBy(t, "..", "./compact/...", "./gen/...", "./columnar/..."),
+		exportedBy(t, "../columnar/arrowio", "."),
+		exportedBy(t, "../columnar/beamio", "."),
+	)
 }
 
 // exportedBy returns the lines of some packages of the module in dir, and of those that they import.
