@@ -134,6 +134,15 @@ func TestNamespacesThatEndAlike(t *testing.T) {
 	}
 }
 
+func TestNamespacesThatEndAlikeInTwoRuns(t *testing.T) {
+	t.Chdir(t.TempDir())
+	save(t, "users/api.thrift", "namespace go acme.users.v1\nstruct User {}")
+	save(t, "orders/api.thrift", "namespace go acme.orders.v1\nstruct Order {}")
+	expect(t, "-out gen users/api.thrift", 0, "")
+	expect(t, "-out gen users/api.thrift", 0, "")
+	expect(t, "-out gen orders/api.thrift", 1, "gen/v1/api_thrift.go is of namespace acme.users.v1, which would share a package with acme.orders.v1; give -apache-paths")
+}
+
 func TestWarnings(t *testing.T) {
 	t.Chdir(t.TempDir())
 	for field, warning := range map[string]string{

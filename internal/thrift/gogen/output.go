@@ -42,12 +42,39 @@ func Stale(dir string, outputs []Output) (stale []Output, err error) {
 		if len(old) > 0 && !bytes.HasPrefix(old, []byte(Header)) {
 			return nil, fmt.Errorf("%s was not written by thriftgen; move it out of the way", name)
 		}
+		if err := checkNamespace(filepath.Dir(name), o); err != nil {
+			return nil, err
+		}
 		// Git may have given a checkout the line ends of Windows.
 		if !bytes.Equal(bytes.ReplaceAll(old, []byte("\r\n"), []byte("\n")), o.Text) {
 			stale = append(stale, o)
 		}
 	}
 	return stale, nil
+}
+
+var namespacePattern = regexp.MustCompile(`^` + Header + `.*\n// Namespace: (\S+)`)
+
+// checkNamespace refuses to put o into a folder where another run has put a
+// namespace that only ends alike.
+func checkNamespace(folder string, o Output) error {
+	ours := namespacePattern.FindSubmatch(o.Text)
+	if ours == nil {
+		return nil
+	}
+	names, _ := fs.Glob(os.DirFS(folder), "*_thrift.go") // the pattern is valid
+	for _, name := range names {
+		name = filepath.Join(folder, name)
+		text, err := os.ReadFile(name)
+		if err != nil {
+			return err
+		}
+		if theirs := namespacePattern.FindSubmatch(text); theirs != nil && !bytes.Equal(theirs[1], ours[1]) {
+			return fmt.Errorf("%s is of namespace %s, which would share a package with %s; give -apache-paths to keep them apart, or delete it if it is out of date",
+				name, theirs[1], ours[1])
+		}
+	}
+	return nil
 }
 
 // Write puts outputs into dir. It replaces no file until all are written.

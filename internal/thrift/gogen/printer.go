@@ -140,7 +140,11 @@ func isPackageDoc(f *idl.File) bool { return strings.HasPrefix(f.Namespace.Doc, 
 func (p *printer) source() []byte {
 	var out bytes.Buffer
 	base := filepath.Base(p.file.Path)
-	fmt.Fprintf(&out, "%s from %+q. DO NOT EDIT.\n\n", Header, base)
+	fmt.Fprintf(&out, "%s from %+q. DO NOT EDIT.\n", Header, base)
+	if namespace := p.file.Namespace.Name; p.Package == "" && !p.ApachePaths && strings.Contains(namespace, ".") {
+		fmt.Fprintf(&out, "// Namespace: %s\n", namespace) // for checkNamespace
+	}
+	out.WriteString("\n")
 	if isPackageDoc(p.file) {
 		out.WriteString(comment(p.file.Namespace.Doc))
 	} else if !slices.ContainsFunc(p.packages[p.pkg], isPackageDoc) {
