@@ -116,6 +116,7 @@ func FuzzThriftIDL(f *testing.F) {
 	f.Add(`namespace go a.b /** d */ enum E { A = -0x1, B } typedef map<list<E>, set<binary>> M (a = "b") const M C = {[E.A]: ['x\n']}`)
 	f.Add("union U { 1: U & u; 2: uuid id } # c\r\nstruct S { 1: required S s, i8 n = 1, 9: optional list<S> l = [{'n': 2}] }")
 	f.Add(`exception X { 1: string error } service A { oneway void f() } service B extends A { double g(1: X type) throws (1: X x) }`)
+	f.Add(`struct S { 1: optional i8 n = 255 (go.tag = 'json:"m,omitempty" db:"\\n"'), 2: list<map<i8, S>> l (go.tag = "x") }`)
 	f.Fuzz(func(t *testing.T, text string) {
 		file, err := idl.Parse("f.thrift", []byte(text))
 		if err != nil {
