@@ -41,24 +41,36 @@ func (u *upload) look(ctx context.Context) (http.Header, error) {
 func (u *upload) commit(ctx context.Context, q *request, decode func([]byte) error) error {
 	ctx, cancel := withGrace(ctx, commitGrace)
 	defer cancel(nil)
-	_, err := u.call(ctx, q, decode)
+	allRefused := true
+	err := u.retry(ctx, func() (bool, error) {
+		_, err := u.attempt(ctx, q, decode)
+		allRefused = allRefused && hadNoEffect(err)
+		return false, err
+	})
 	if err == nil {
 		return nil
 	}
 	now, lookErr := u.look(ctx)
-	s, isRefused := errors.AsType[statusError](err)
+	s, _ := errors.AsType[statusError](err)
 	switch {
 	case lookErr == nil && now.Get(u.ownerHeader) == u.owner:
 		return nil
-	case isRefused && u.exclusive && (s.code == http.StatusPreconditionFailed || s.reason == "PreconditionFailed" || s.reason == "BlobAlreadyExists"):
-		return fs.ErrExist
-	case !isRefused && unlessAbsent(lookErr) != nil:
+	case !allRefused && unlessAbsent(lookErr) != nil:
 		return inDoubt(err)
+	case u.exclusive && (s.code == http.StatusPreconditionFailed || s.reason == "PreconditionFailed" || s.reason == "BlobAlreadyExists"):
+		return fs.ErrExist
 	}
 	return err
 }
 
-func inDoubt(err error) error { return fmt.Errorf("the object may have been written, whole: %w", err) }
+// hadNoEffect reports whether err is a refusal of a request. A failure of the server is not: it
+// may come after the work is done, also from a gateway or inside a reply of 200.
+func hadNoEffect(err error) bool {
+	s, ok := errors.AsType[statusError](err)
+	return ok && (s.code/100 == 3 || s.code/100 == 4 || !s.mayPass())
+}
+
+func inDoubt(err error) error { return fmt.Errorf("%w: %w", objects.ErrInDoubt, err) }
 
 // An s3Upload is one PUT, or a multipart upload.
 type s3Upload struct {

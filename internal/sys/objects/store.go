@@ -100,6 +100,9 @@ type Upload interface {
 	Abort(ctx context.Context) error
 }
 
+// ErrInDoubt means that Put or Complete has failed, and could not learn whether it took effect.
+var ErrInDoubt = errors.New("the object may have been written, whole")
+
 // below returns the prefix of the keys in a folder.
 func below(key string) string {
 	if key == "" {

@@ -37,6 +37,7 @@ type output struct {
 	bytes    int // in those
 	open     map[*Writer]bool
 	spare    [][]byte
+	doubt    error // an ErrInDoubt, which an earlier failure must not hide
 
 	discarding sync.Once
 	untrack    func()
@@ -63,16 +64,20 @@ func (o *output) send(bytes int, request func() error) error {
 		o.freed.Wait()
 	}
 	if o.ctx.Err() != nil {
-		return context.Cause(o.ctx)
+		return cmp.Or(o.doubt, context.Cause(o.ctx))
 	}
 	o.requests++
 	o.bytes += bytes
 	o.running.Go(func() {
-		if err := request(); err != nil {
+		err := request()
+		if err != nil {
 			o.fail(err)
 		}
 		o.mu.Lock()
 		defer o.mu.Unlock()
+		if errors.Is(err, ErrInDoubt) {
+			o.doubt = err
+		}
 		o.requests--
 		o.bytes -= bytes
 		o.freed.Broadcast()
@@ -87,7 +92,7 @@ func (o *output) Sync() error {
 	for o.requests > 0 {
 		o.freed.Wait()
 	}
-	return context.Cause(o.ctx)
+	return cmp.Or(o.doubt, context.Cause(o.ctx))
 }
 
 // finish ends an output that has been published.

@@ -173,6 +173,11 @@ func (s *Server) answer(w http.ResponseWriter, r *http.Request) {
 	s.serve(reply, r, strings.TrimPrefix(key, "/"), body)
 	s.sent += int64(reply.Body.Len())
 	s.mu.Unlock()
+	Replay(w, reply)
+}
+
+// Replay sends a reply that has been held back.
+func Replay(w http.ResponseWriter, reply *httptest.ResponseRecorder) {
 	maps.Copy(w.Header(), reply.Header())
 	w.WriteHeader(reply.Code)
 	w.Write(reply.Body.Bytes())
