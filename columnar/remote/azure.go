@@ -129,7 +129,18 @@ func (u *blockUpload) publish(ctx context.Context, q *request) error {
 func (u *blockUpload) Put(ctx context.Context, data []byte) error {
 	q := u.request(http.MethodPut, nil, data)
 	q.header.Set("x-ms-blob-type", "BlockBlob")
-	return u.publish(ctx, q)
+	err := u.publish(ctx, q)
+	if err != fs.ErrExist {
+		return err
+	}
+	if _, lookErr := u.look(ctx); !errors.Is(lookErr, fs.ErrNotExist) {
+		return err
+	}
+	// Azurite takes the blocks of a killed upload for a blob, but not when it is given a list of blocks.
+	if err := u.Part(ctx, 0, data); err != nil {
+		return err
+	}
+	return u.Complete(ctx, 1)
 }
 
 func (u *blockUpload) Start(context.Context) error { return nil }

@@ -295,3 +295,14 @@ func TestStoreURLsThatAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageMayEndAtANameWithAnEscape(t *testing.T) {
+	eachStore(t, func(s *testStore) {
+		rows := visits(0, 4, "Oslo")
+		for i, name := range []string{"a%7A", "b", "c%20", "c+"} {
+			s.Put("t/"+name+".parquet", encode(rows[i:i+1], nil))
+		}
+		s.SetPageSize(1)
+		s.has("t", rows)
+	})
+}

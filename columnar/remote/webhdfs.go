@@ -149,7 +149,8 @@ func (c *cluster) List(ctx context.Context, q objects.Query) (page objects.Page,
 	folder, start := path.Split(q.Prefix)
 	list := operation(http.MethodGet, folder, "LISTSTATUS_BATCH")
 	if q.Marker != "" {
-		list.query.Set("startAfter", q.Marker)
+		// The manual has startAfter. But if any name has a capital, Hadoop decodes the values twice.
+		list.query.Set("startafter", q.Marker)
 	}
 	if _, err := c.call(ctx, list, jsonInto(&reply, func() bool { return reply.DirectoryListing != nil })); err != nil {
 		return page, unlessAbsent(err)

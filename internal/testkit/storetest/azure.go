@@ -31,6 +31,8 @@ func (s *Server) azure(w http.ResponseWriter, r *http.Request, key string, body 
 		s.parts[key][q.Get("blockid")] = body
 	case r.Header.Get("If-None-Match") == "*" && s.objects[key] != nil:
 		Refuse(w, http.StatusConflict, "BlobAlreadyExists")
+	case r.Header.Get("If-None-Match") == "*" && s.parts[key] != nil && !q.Has("comp"): // as Azurite does
+		Refuse(w, http.StatusConflict, "BlobAlreadyExists")
 	case q.Get("comp") == "blocklist":
 		var list struct{ Latest []string }
 		_ = xml.Unmarshal(body, &list) // join refuses an empty list

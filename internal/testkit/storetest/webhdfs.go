@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strconv"
@@ -17,9 +18,24 @@ func except(w http.ResponseWriter, status int, exception string) {
 	fmt.Fprintf(w, `{"RemoteException": {"exception": %q}}`, exception)
 }
 
+// hadoopQuery puts the names into lower case. If that changes any, a name node decodes the values again.
+func hadoopQuery(q url.Values) url.Values {
+	lower, hasCapitals := url.Values{}, false
+	for name, values := range q {
+		lower[strings.ToLower(name)] = values
+		hasCapitals = hasCapitals || name != strings.ToLower(name)
+	}
+	for _, values := range lower {
+		if again, err := url.PathUnescape(values[0]); hasCapitals && err == nil {
+			values[0] = again
+		}
+	}
+	return lower
+}
+
 // webHDFS is its own data node. A folder exists while it has a file.
 func (s *Server) webHDFS(w http.ResponseWriter, r *http.Request, key string, body []byte) {
-	q := r.URL.Query()
+	q := hadoopQuery(r.URL.Query())
 	o, op := s.objects[key], q.Get("op")
 	below := strings.TrimPrefix(key+"/", "/")
 	children, _ := s.list(below, "", false)
@@ -31,7 +47,7 @@ func (s *Server) webHDFS(w http.ResponseWriter, r *http.Request, key string, bod
 	case op == "GETFILESTATUS":
 		json.NewEncoder(w).Encode(fields{"FileStatus": s.fileStatus(key, "")})
 	case op == "LISTSTATUS_BATCH":
-		s.listStatus(w, key, below, q.Get("startAfter"))
+		s.listStatus(w, key, below, q.Get("startafter"))
 	case op == "RENAME" && q.Get("renameoptions") == "NONE" && s.objects[q.Get("destination")[1:]] != nil:
 		except(w, http.StatusForbidden, "FileAlreadyExistsException")
 	case op == "RENAME":

@@ -11,6 +11,8 @@ import (
 	"testing"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/sys/objects"
+	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/storetest"
 )
 
@@ -64,5 +66,14 @@ func TestACommitThatIsRefusedIsNotInDoubt(t *testing.T) {
 		if !errors.Is(err, fs.ErrPermission) || strings.Contains(err.Error(), "may have been written") {
 			s.Error(err)
 		}
+	})
+}
+
+func TestThePartsOfAKilledUploadDoNotTakeItsName(t *testing.T) {
+	eachStore(t, func(s *testStore) {
+		killed := s.fs().(*objects.FS).Store.Upload("a.parquet", true)
+		must.Succeed(s.T, killed.Start(s.Context()), killed.Part(s.Context(), 0, []byte("part")))
+		must.Succeed(s.T, s.write(s.Context(), "a.parquet", oldRows, columnar.WriterOptions{Exclusive: true}))
+		s.has("a.parquet", oldRows)
 	})
 }
