@@ -160,7 +160,7 @@ func TestAnInterruptedUploadLeavesNoObject(t *testing.T) {
 	eachStore(t, func(s *store) {
 		old := visits(3, 5, "Rome")
 		for how := range interruptions {
-			for name, o := range map[string]columnar.WriterOptions{how + "/a.parquet": {}, how + "-folder/t": byCity} {
+			for name, o := range map[string]columnar.WriterOptions{how + "/file/a.parquet": {}, how + "/t": byCity} {
 				before := s.unfinished()
 				s.interrupt(how, name, before+1)
 				if left := s.unfinished() - before; left != map[string]int{"killed": 1, "cancelled": 0}[how] {
@@ -174,8 +174,8 @@ func TestAnInterruptedUploadLeavesNoObject(t *testing.T) {
 				s.interrupt(how, name, 0)
 				s.has(name, old)
 			}
-			s.peerHas(how, old)
-			s.peerHas(how+"-folder/t", old)
+			s.peerHas(how+"/file", old)
+			s.peerHas(how+"/t", old)
 		}
 	})
 }
