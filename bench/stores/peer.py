@@ -64,6 +64,7 @@ def duckdb(threads: int, whole_below: int = 0) -> Query:
         }
     )
     db.load_extension(str(next(extensions.rglob("httpfs.duckdb_extension"))))
+    db.execute("set enable_progress_bar = false")
     db.execute("set httpfs_connection_caching = true")
     db.execute("set prefetch_all_parquet_files = true")
     db.execute(f"set force_download_threshold = {whole_below}")
