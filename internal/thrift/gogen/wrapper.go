@@ -9,10 +9,10 @@ import "github.com/colophon/colophon/internal/thrift/idl"
 
 func (p *printer) openFunc() string { return "_open_" + stem(p.file) }
 
-// printOpen prints the function with which this file's wrappers start to decode.
+// printOpen prints the function with which this file's wrappers start to decode. It is
+// too large for the compiler to inline.
 func (p *printer) printOpen() {
 	p.line(`
-//go:noinline
 func %s(r *wire.Reader, b []byte) *%s {
 	d := wire.Use[%[2]s](r, _key_%s)
 	d.Open(r, b)

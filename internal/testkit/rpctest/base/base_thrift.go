@@ -410,7 +410,6 @@ type _decoder_base struct {
 
 var _key_base = wire.NewKey()
 
-//go:noinline
 func _open_base(r *wire.Reader, b []byte) *_decoder_base {
 	d := wire.Use[_decoder_base](r, _key_base)
 	d.Open(r, b)

@@ -164,7 +164,6 @@ type _decoder_multiplication struct {
 
 var _key_multiplication = wire.NewKey()
 
-//go:noinline
 func _open_multiplication(r *wire.Reader, b []byte) *_decoder_multiplication {
 	d := wire.Use[_decoder_multiplication](r, _key_multiplication)
 	d.Open(r, b)

@@ -1814,7 +1814,6 @@ type _decoder_probe struct {
 
 var _key_probe = wire.NewKey()
 
-//go:noinline
 func _open_probe(r *wire.Reader, b []byte) *_decoder_probe {
 	d := wire.Use[_decoder_probe](r, _key_probe)
 	d.Open(r, b)
