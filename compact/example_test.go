@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"strings"
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
@@ -64,6 +65,38 @@ func ExampleDecoder() {
 	}
 	fmt.Println(kept)
 	// Output: [{key: "writer"} {key: "owner"}]
+}
+
+func ExampleProtocol() {
+	v := &every.Key{Key: compact.Some[int32](5)}
+	binary, _ := compact.Binary.Marshal(v)
+	text, _ := compact.JSON.Marshal(v)
+	fmt.Printf("% x\n%s\n", binary, text)
+	fmt.Println(compact.Unmarshal(binary, v))
+	// Output:
+	// 08 00 01 00 00 00 05 00
+	// {"1":{"i32":5}}
+	// compact: offset 5: bytes are left over (3 of 8); the input seems to be in the binary protocol
+}
+
+func ExampleReader() {
+	file := strings.NewReader("\x0b\x00\x01\x00\x00\x00\x01a\x00\x0b\x00\x01\x00\x00\x00\x01b\x00")
+
+	r := compact.Binary.NewReader(file)
+	for {
+		var kv parquet.KeyValue
+		err := r.Read(&kv)
+		if err == io.EOF {
+			break
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
+		fmt.Println(kv)
+	}
+	// Output:
+	// {key: "a"}
+	// {key: "b"}
 }
 
 func ExampleError() {

@@ -27,6 +27,9 @@ func fuzzAgainstApache(f *testing.F, p compact.Protocol) {
 		if err != nil {
 			return
 		}
+		if p == compact.JSON && bytes.ContainsFunc(data, func(r rune) bool { return r < ' ' }) {
+			return // Apache reads a string that has a bare control character as empty
+		}
 		again, unread, err := relayed(p, data)
 		if err != nil {
 			return
