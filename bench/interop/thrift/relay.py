@@ -9,7 +9,11 @@ from thrift.protocol.TJSONProtocol import TJSONProtocol
 from thrift.Thrift import TType
 from thrift.transport.TTransport import TMemoryBuffer
 
-PROTOCOLS = {"compact": TCompactProtocol, "binary": TBinaryProtocol, "JSON": TJSONProtocol}
+PROTOCOLS = {
+    "compact": TCompactProtocol,
+    "binary": TBinaryProtocol,
+    "JSON": TJSONProtocol,
+}
 
 SCALARS = {
     TType.BOOL: "Bool",
@@ -19,13 +23,15 @@ SCALARS = {
     TType.I64: "I64",
     TType.DOUBLE: "Double",
     TType.UUID: "Uuid",
-    TType.STRING: "String" if sys.argv[1] == "JSON" else "Binary",  # String leaves base64 as it is
+    # String leaves base64 as it is.
+    TType.STRING: "String" if sys.argv[1] == "JSON" else "Binary",
 }
 
 
 def relay(source: Any, sink: Any, kind: int) -> None:
     if kind in SCALARS:
-        getattr(sink, "write" + SCALARS[kind])(getattr(source, "read" + SCALARS[kind])())
+        value = getattr(source, "read" + SCALARS[kind])()
+        getattr(sink, "write" + SCALARS[kind])(value)
     elif kind == TType.STRUCT:
         relay_struct(source, sink)
     else:

@@ -4,13 +4,9 @@ import (
 	"bytes"
 	"encoding/base64"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
-	"strings"
-	"unicode/utf16"
-	"unicode/utf8"
 
 	"github.com/colophon/colophon/compact/wire"
 )
@@ -199,79 +195,4 @@ func (s *jsonSource) bytes(isBinary bool) []byte {
 		s.invalid(text, "base64")
 	}
 	return s.decoded
-}
-
-// text lends the string in quotes until the next call.
-func (s *jsonSource) text() []byte {
-	s.expect('"')
-	start := s.p
-	out, escaped := s.unescaped[:0], false
-	var all byte // of the bytes, joined by or
-	for p := start; p < len(s.b) && s.err == nil; {
-		c := s.b[p]
-		if c != '"' && c != '\\' {
-			all |= c
-			p++
-			continue
-		}
-		run := s.b[s.p:p]
-		s.p = p + 1
-		if c == '\\' {
-			out, escaped = utf8.AppendRune(append(out, run...), s.escape()), true
-			p = s.p
-			continue
-		}
-		if escaped {
-			s.unescaped = append(out, run...)
-			run = s.unescaped
-		}
-		if all >= utf8.RuneSelf && !utf8.Valid(run) {
-			s.fail(start, errNotUTF8)
-		}
-		return run
-	}
-	s.fail(len(s.b), io.ErrUnexpectedEOF)
-	return nil
-}
-
-var errEscape = errors.New("invalid escape in a string")
-
-// escape reads what follows a backslash.
-func (s *jsonSource) escape() rune {
-	start := s.p - 1
-	c := s.codeUnit()
-	if !utf16.IsSurrogate(c) {
-		return c
-	}
-	var low rune
-	if s.p == len(s.b) || s.b[s.p] == '\\' {
-		s.p = min(s.p+1, len(s.b))
-		low = s.codeUnit()
-	}
-	c = utf16.DecodeRune(c, low)
-	if c == utf8.RuneError {
-		s.fail(start, errEscape)
-	}
-	return c
-}
-
-// codeUnit is escape for half of a surrogate pair.
-func (s *jsonSource) codeUnit() rune {
-	rest := s.b[s.p:]
-	if len(rest) == 0 || rest[0] == 'u' && len(rest) < 5 {
-		s.fail(len(s.b), io.ErrUnexpectedEOF)
-		return 0
-	}
-	if i := strings.IndexByte(`"\/bfnrt`, rest[0]); i >= 0 {
-		s.p++
-		return rune("\"\\/\b\f\n\r\t"[i])
-	}
-	if rest[0] == 'u' {
-		if unit, err := strconv.ParseUint(string(rest[1:5]), 16, 16); err == nil {
-			s.p += 5
-			return rune(unit)
-		}
-	}
-	s.fail(s.p-1, errEscape)
-	return 0
 }

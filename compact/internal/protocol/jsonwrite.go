@@ -123,41 +123,7 @@ func (jsonSink) uuid(b []byte, v [16]byte) []byte {
 
 func (jsonSink) bytes(b, v []byte, t *wire.Type) ([]byte, error) {
 	if t == nil && utf8.Valid(v) || t != nil && t.Text {
-		return AppendJSONString(b, v)
+		return appendJSONString(b, v)
 	}
 	return append(base64.StdEncoding.AppendEncode(append(b, '"'), v), '"'), nil
-}
-
-// shortEscapes has the letter that follows a backslash for some characters.
-var shortEscapes = [utf8.RuneSelf]byte{'"': '"', '\\': '\\', '\b': 'b', '\f': 'f', '\n': 'n', '\r': 'r', '\t': 't'}
-
-// AppendJSONString appends s in quotes. It gives what encoding/json gives, but does
-// not allocate, and fails where that would replace a byte.
-func AppendJSONString(b, s []byte) ([]byte, error) {
-	b = append(b, '"')
-	done := 0
-	for i := 0; i < len(s); {
-		c, size := rune(s[i]), 1
-		if c > '>' && c < utf8.RuneSelf && c != '\\' {
-			i++
-			continue
-		}
-		if c >= utf8.RuneSelf {
-			c, size = utf8.DecodeRune(s[i:])
-			if size == 1 {
-				return b, errNotUTF8
-			}
-		}
-		switch {
-		case c < utf8.RuneSelf && shortEscapes[c] != 0:
-			b = append(append(b, s[done:i]...), '\\', shortEscapes[c])
-			done = i + size
-		case c < ' ' || c == '<' || c == '>' || c == '&' || c == '\u2028' || c == '\u2029':
-			b = append(append(b, s[done:i]...), '\\', 'u')
-			b = hex.AppendEncode(b, []byte{byte(c >> 8), byte(c)})
-			done = i + size
-		}
-		i += size
-	}
-	return append(append(b, s[done:]...), '"'), nil
 }
