@@ -112,8 +112,10 @@ func TestMaxBuffered(t *testing.T) {
 			var wg sync.WaitGroup
 			for range 20 {
 				wg.Go(func() {
-					if err := probe.NewProbeClient(client).Fail(t.Context(), strings.Repeat("x", 400_000)); err != nil {
-						t.Error(err)
+					for range 2 { // a connection expects a second call like the first
+						if err := probe.NewProbeClient(client).Fail(t.Context(), strings.Repeat("x", 400_000)); err != nil {
+							t.Error(err)
+						}
 					}
 				})
 			}

@@ -149,8 +149,7 @@ func (c *session) await(timeout time.Duration) (bool, error) {
 	if c.server.closing.Load() {
 		return false, nil
 	}
-	c.stream.ReadWithin(timeout)
-	switch err := c.stream.Wait(); {
+	switch err := c.stream.WaitWithin(timeout); {
 	case !c.idle.CompareAndSwap(true, false):
 	case err == nil:
 		return true, nil

@@ -3,8 +3,8 @@ package message
 import (
 	"math"
 	"math/bits"
-	"net"
 	"sync"
+	"time"
 )
 
 const (
@@ -80,11 +80,35 @@ func (s *Stream) makeRoom(want int) error {
 	return nil
 }
 
-// Expect readies the buffer for a message like the last, which is sure to come.
-func (s *Stream) Expect() {
-	if s.lastSize >= s.bufferSize() && len(s.in) == 0 {
-		s.resize(roundUp(max(s.idleSize, min(s.lastSize+1, maxPooled))))
+// Expect readies the buffer for a message like the last, so that one read can take
+// it whole. It reports whether that took a larger buffer, for which it never waits.
+func (s *Stream) Expect() bool {
+	if s.lastSize < s.idleSize || len(s.in) > 0 {
+		return false
 	}
+	size := roundUp(min(s.lastSize+1, maxPooled))
+	if !s.chargeSpare(size) {
+		return false
+	}
+	s.resize(size)
+	return true
+}
+
+// busyTime is how long after a large message another is expected.
+const busyTime = 10 * time.Millisecond
+
+// WaitWithin is Wait for d at most, or for ever if d is negative.
+func (s *Stream) WaitWithin(d time.Duration) error {
+	if s.deadlines != nil && s.Expect() {
+		s.ReadWithin(busyTime)
+		if err := s.Wait(); !Interrupted(err) {
+			return err
+		}
+		s.consume(0)
+		s.Settle()
+	}
+	s.ReadWithin(d)
+	return s.Wait()
 }
 
 // consume drops the first n bytes of the input, and a buffer that they needed.
@@ -92,90 +116,5 @@ func (s *Stream) consume(n int) {
 	s.in = s.in[n:]
 	if s.bufferSize() > s.idleSize && len(s.in) < s.idleSize {
 		s.resize(s.idleSize)
-	}
-}
-
-// A Budget bounds the buffers of many streams. A stream that needs more than is
-// left waits. One at a time may overdraw, or all could wait for each other with
-// half a message read.
-//
-// mu guards the other fields, and freed is nil unless a stream is waiting.
-type Budget struct {
-	mu        sync.Mutex
-	used      int64
-	overdrawn *Stream
-	freed     chan struct{}
-}
-
-// An account is a stream's part in a budget.
-type account struct {
-	budget  *Budget
-	limit   int64
-	closed  <-chan struct{}
-	charged int64
-}
-
-// Share counts the stream's buffers, beyond the idle one, in a budget of limit
-// bytes. A wait for the budget ends when closed is.
-func (s *Stream) Share(b *Budget, limit int64, closed <-chan struct{}) {
-	s.account = account{budget: b, limit: limit, closed: closed}
-}
-
-// charge raises the stream's share of the budget to size.
-func (s *Stream) charge(size int) error {
-	a := &s.account
-	more := int64(size) - a.charged
-	if a.budget == nil || more <= 0 {
-		return nil
-	}
-	for {
-		freed := a.budget.take(s, more)
-		if freed == nil {
-			a.charged += more
-			return nil
-		}
-		select {
-		case <-freed:
-			s.ReadWithin(s.readTimeout) // the delay was not the peer's
-		case <-a.closed:
-			return net.ErrClosed
-		}
-	}
-}
-
-// take returns nil if it gave s n bytes, and else a channel to wait on.
-func (b *Budget) take(s *Stream, n int64) <-chan struct{} {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.used+n > s.account.limit {
-		if b.overdrawn != nil && b.overdrawn != s {
-			if b.freed == nil {
-				b.freed = make(chan struct{})
-			}
-			return b.freed
-		}
-		b.overdrawn = s
-	}
-	b.used += n
-	return nil
-}
-
-// Settle returns the stream's share to the budget, unless it still needs it.
-func (s *Stream) Settle() {
-	a := &s.account
-	if a.charged == 0 || s.InFrame() || s.bufferSize() > s.idleSize {
-		return
-	}
-	b := a.budget
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.used -= a.charged
-	a.charged = 0
-	if b.overdrawn == s {
-		b.overdrawn = nil
-	}
-	if b.freed != nil {
-		close(b.freed)
-		b.freed = nil
 	}
 }
