@@ -51,8 +51,19 @@ func TestIdleConnectionsHoldLittle(t *testing.T) {
 	}
 }
 
+func TestOnewayAfterLongSilence(t *testing.T) {
+	simulate(t, func(t *testing.T) {
+		conn, _ := pipe(t, newServer(nil))
+		c := probe.NewProbeClient(rpc.NewClient(conn, nil))
+		is(t, c.Note(t.Context(), strings.Repeat("x", 100_000)), nil)
+		time.Sleep(1000 * time.Hour)
+		is(t, c.Note(t.Context(), "late"), nil)
+		says(t, must(c.Notes(t.Context()))[1:], "[late]")
+	})
+}
+
 func TestInflationIsBounded(t *testing.T) {
-	bomb := "\x82\x21\x01\x04ping" + strings.Repeat("\x11", 20<<20)
+	bomb := "\x82\x21\x01\x04ping" + strings.Repeat("\x11", 4<<20)
 	deflated := deflate(bomb)
 	for _, input := range []string{deflated, frame(deflated), headerFrame("\x02\x01\x01\x00", deflated)} {
 		s := newServer(nil)

@@ -12,7 +12,9 @@ import (
 	"net"
 	"net/http/httptest"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -154,7 +156,7 @@ func says(t *testing.T, got any, want string) {
 func TestTransports(t *testing.T) {
 	eachTransport(t, func(t *testing.T, o *rpc.Options) {
 		s := newServer(nil)
-		rpctest.Check(t, dial(t, serve(t, s, loopback()), o))
+		rpctest.CheckWith(t, dial(t, serve(t, s, loopback()), o), 500)
 		if text := logged(s); text != "" {
 			t.Error(text)
 		}
@@ -197,6 +199,13 @@ func TestTLS(t *testing.T) {
 	rpctest.Check(t, c)
 	time.Sleep(50 * time.Millisecond) // the client begins to watch its idle connection
 	works(t, c)
+}
+
+func TestNoHTTPIsImported(t *testing.T) {
+	imports := strings.Fields(string(must(exec.Command("go", "list", "-deps", ".").Output())))
+	if !slices.Contains(imports, "net") || slices.Contains(imports, "net/http") {
+		t.Errorf("rpc imports %v", imports)
+	}
 }
 
 func TestMultiplex(t *testing.T) {

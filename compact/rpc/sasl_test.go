@@ -46,7 +46,7 @@ func TestSASL(t *testing.T) {
 		for _, o := range []rpc.Options{{}, {Binary: true}, {Protocol: rpctest.Protocols[2]}, {Header: true}, {Zlib: true}} {
 			o.SASL = mechanism
 			client := dial(t, address, &o)
-			rpctest.Check(t, client)
+			rpctest.CheckWith(t, client, 500)
 			time.Sleep(25 * time.Millisecond) // the client begins to watch its idle connection
 			says(t, probe.NewProbeClient(client).Fail(t.Context(), "who"), "you are "+user)
 		}

@@ -60,7 +60,7 @@ func TestCalls(t *testing.T) {
 		web.StartTLS()
 		defer web.Close()
 		for _, o := range []rpc.Options{{}, {Binary: true}, {Protocol: compact.JSON}, {Header: true}, {Zlib: true}} {
-			rpctest.Check(t, (&rpchttp.Client{URL: web.URL, HTTP: web.Client(), Options: o}).Service("P"))
+			rpctest.CheckWith(t, (&rpchttp.Client{URL: web.URL, HTTP: web.Client(), Options: o}).Service("P"), 500)
 		}
 		if conns.Load() != 1 {
 			t.Errorf("%d connections, want 1", conns.Load())

@@ -51,6 +51,28 @@ func (handler) Either(_ ctx, e *top.Either) (*top.Either, error) {
 	return e, nil
 }
 
+// A method may return the type that it throws, and name an exception Success.
+func Example_thrown() {
+	ctx := context.Background()
+	near, far := net.Pipe()
+	p := top.NewMiddleProcessor(handler{}).Wrap(func(method string, next rpc.Handler) rpc.Handler {
+		return func(ctx context.Context, args compact.Struct) (compact.Struct, error) {
+			result, err := next(ctx, args)
+			fmt.Printf("%s %T\n", method, rpc.Thrown(result))
+			return result, err
+		}
+	})
+	go (&rpc.Server{Processor: p}).ServeConn(ctx, far)
+	c := top.NewMiddleClient(rpc.NewClient(near, nil))
+	c.Twice(ctx, false)
+	c.Twice(ctx, true)
+	c.Quiet(ctx)
+	// Output:
+	// twice <nil>
+	// twice *context.Err
+	// quiet *context.Err
+}
+
 func Example() {
 	ctx := context.Background()
 	near, far := net.Pipe()
