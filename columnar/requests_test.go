@@ -108,3 +108,25 @@ func TestASlowSourceGetsFewReads(t *testing.T) {
 		})
 	}
 }
+
+// Each group has rows that pass, which the scan cannot know when it opens them.
+func TestGroupsThatPassAFilterAreFetchedTogether(t *testing.T) {
+	const groups = 24
+	for rows, seconds := range map[int]int64{8000: 3, 100_000: 8} {
+		schema := tabletest.Schema(t, "code: int64, unread: int64, noise: int64")
+		var file bytes.Buffer
+		w := must.Get(columnar.NewWriter(&file, schema, nil))
+		r, b := rand.NewPCG(1, 9), column.NewBatch(schema)
+		for ; b.Len < rows; b.Len++ {
+			column.Append(&b.Columns[0], int64(b.Len%50)<<40)
+			column.Append(&b.Columns[1], int64(r.Uint64()))
+			column.Append(&b.Columns[2], int64(r.Uint64()))
+		}
+		for range groups {
+			must.Succeed(t, w.WriteBatch(b), w.Flush())
+		}
+		must.Succeed(t, w.Close())
+		q := columnar.Query{Columns: []string{"noise"}, Where: columnar.Where("code < ?", int64(25)<<40)}
+		bill{"half of each group", q, int64(groups * rows / 2), 3 * groups, seconds, 1}.check(t, file.Bytes(), &columnar.Options{Concurrency: 2})
+	}
+}

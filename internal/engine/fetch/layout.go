@@ -15,7 +15,7 @@ const (
 
 	// Requests are cut at largeBlock, and at smallBlock where a reader may stop
 	// early or skip.
-	largeBlock = 8 << 20
+	largeBlock = 16 << 20
 	smallBlock = 1 << 20
 )
 

@@ -133,6 +133,13 @@ func (p *Planner) Plan(sure, maybe []format.Extent) {
 	}
 }
 
+// Speculate starts to fetch the extents that may be read, as the first read of one would.
+func (p *Planner) Speculate() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.endDoubt()
+}
+
 // Bytes returns how many have been announced.
 func (p *Planner) Bytes() int64 { return p.total }
 
@@ -178,9 +185,8 @@ func (p *Planner) acquire(i int, end int64) bool {
 	}
 	p.reads++
 	b.users, b.lastUse = b.users+1, p.reads
-	if !b.sure && p.doubted {
-		p.doubted = false
-		p.prefetchFirsts(false)
+	if !b.sure {
+		p.endDoubt()
 	}
 	for next := i + 1; next < len(p.blocks) && p.blocks[next].start < end; next++ {
 		p.prefetch(&p.blocks[next])
@@ -214,6 +220,13 @@ func (p *Planner) alloc(buf *memory.Buffer, n int64) bool {
 }
 
 // The methods below are called with p.mu held.
+
+func (p *Planner) endDoubt() {
+	if p.doubted {
+		p.doubted = false
+		p.prefetchFirsts(false)
+	}
+}
 
 // prefetchFirsts queues the fronts of the extents that are sure, or of the others.
 func (p *Planner) prefetchFirsts(sure bool) {

@@ -94,7 +94,7 @@ func TestRequests(t *testing.T) {
 		extents []format.Extent
 		want    [3]int64
 	}{
-		"adjacent chunks":  {spaced(10, 2*mb, 2*mb), [3]int64{3, 20 * mb, 1}},
+		"adjacent chunks":  {spaced(10, 2*mb, 2*mb), [3]int64{2, 20 * mb, 1}},
 		"near pages":       {spaced(10, kb, 11*kb), [3]int64{1, 100 * kb, 1}},
 		"near large ones":  {spaced(2, 2*mb, 2*mb+400*kb), [3]int64{1, 4*mb + 400*kb, 1}},
 		"far pages":        {spaced(16, 8*kb, mb), [3]int64{16, 128 * kb, 1}},

@@ -1,12 +1,15 @@
 package scan
 
+import "github.com/colophon/colophon/internal/format"
+
 const (
 	maxPrefetched = 32       // units of a slow source that are opened ahead of their turn
 	prefetchBytes = 64 << 20 // about the most that they fetch
 
-	// A unit may fetch a few bytes before it knows that any row needs them. This many
-	// units may do so at first, and as many more for each unit that had rows.
-	freeSpeculations = 3
+	// A unit may fetch a few bytes before it knows that any row needs them. Units may fetch
+	// this many so at first, and as many more for each unit that had rows.
+	freeSpeculation = 4 << 20
+	requestBytes    = 64 << 10 // the least that a unit's speculation counts as
 )
 
 // An opening is the result of a unit's open, on another goroutine.
@@ -26,6 +29,36 @@ func (s *scan) prefetch(u *unit) {
 		ahead = min(ahead, s.opens-1)
 	}
 	s.openAhead(ahead)
+	if s.filter == nil || s.limited || 2*s.hits.Load() < s.opens {
+		return
+	}
+	// Most units have had rows. Those that were opened before that was known need not wait to see.
+	for _, next := range s.prefetched {
+		if next.isOpenedEarly() && next.planner != nil {
+			next.planner.Speculate()
+		}
+	}
+}
+
+func (u *unit) isOpenedEarly() bool {
+	if u.opening == nil {
+		return false
+	}
+	select {
+	case <-u.opening.done:
+		return u.opening.err == nil
+	default:
+		return false
+	}
+}
+
+// maySpeculate counts extents that may be fetched in vain, and reports whether the scan can afford that.
+func (s *scan) maySpeculate(extents []format.Extent) bool {
+	var size int64
+	for _, e := range extents {
+		size += min(max(e.Length, 0), freeSpeculation)
+	}
+	return s.speculated.Add(max(size, requestBytes)) <= freeSpeculation*(1+s.hits.Load())
 }
 
 // awaitTurn has a task's first units fetched while other tasks are decoded.

@@ -42,7 +42,7 @@ type scan struct {
 	// take no further memory for pages and units beyond the window.
 	near, far, window int64
 
-	speculations, hits atomic.Int64 // units that were fetched before any row had passed the filter, and units that had rows
+	speculated, hits atomic.Int64 // bytes that were fetched before any row had passed the filter, and units that had rows
 
 	mu         sync.Mutex
 	at         *position

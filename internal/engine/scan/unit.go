@@ -102,7 +102,7 @@ func (s *scan) open(u *unit) (lanes []lane, err error) {
 	case s.filter == nil && rows.Count() > u.part.Rows(u.index)/2:
 		planner.Plan(extents, nil)
 	default:
-		planner.Thrifty = s.speculations.Add(1) > freeSpeculations*(1+s.hits.Load())
+		planner.Thrifty = !s.maySpeculate(extents[tested:])
 		planner.Plan(extents[:tested], extents[tested:])
 	}
 	return lanes, nil

@@ -48,7 +48,7 @@ func (c *chunk) narrow(env *format.Env, p format.Predicate, rows format.Ranges) 
 			return nil, err
 		}
 	}
-	if c.allCoded && !c.wantsFew(rows) {
+	if c.allCoded && !c.wantsFew(rows) && !c.hasMatchingBound(p) {
 		limit := c.end
 		if x != nil {
 			limit = x.offsets[0]
@@ -62,6 +62,17 @@ func (c *chunk) narrow(env *format.Env, p format.Predicate, rows format.Ranges) 
 		}
 	}
 	return rows, nil
+}
+
+// hasMatchingBound reports whether the chunk's least or greatest value satisfies p. Its dictionary
+// would then rule nothing out, and is not worth a request of its own.
+func (c *chunk) hasMatchingBound(p format.Predicate) bool {
+	b := c.file.newBoundsBuilder(chunkBounds, c.index, 1)
+	err := c.file.withMeta(c.group, c.index, func(stored *parquet.ColumnChunk, _ *crypt.Key) error {
+		b.addStatistics(stored.MetaData.Statistics, stored.MetaData.NumValues)
+		return nil
+	})
+	return err == nil && !b.Min.IsNull(0) && (p.MayMatchAny(&b.Min) || p.MayMatchAny(&b.Max))
 }
 
 // hash returns the Bloom filter key of a slot, if its stored form is known.
