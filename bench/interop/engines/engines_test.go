@@ -1,5 +1,5 @@
 // Package engines has other engines read files that were written with the default
-// options. docs/parquet-writing.md says how to add Spark 3.2 and pyarrow 6.
+// options. docs/parquet.md says how to add Spark 3.2 and pyarrow 6.
 package engines
 
 import (
