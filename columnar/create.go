@@ -152,6 +152,9 @@ func (w *Writer) start(o *WriterOptions) (err error) {
 	w.metadata = metadata.NewMerger(metadata.Output{
 		Schema: w.layout.Stored, Keys: w.layout.Keys, Given: o.Metadata, Sorted: sorted || w.folder != nil, Bare: !rewrites, Lossy: o.Lossy,
 	})
+	if err := w.metadata.CheckVariants(); err != nil {
+		return err
+	}
 	if !rewrites { // so that pairs which the format cannot keep are refused now, and not by Close
 		if _, err := w.metadata.Pairs(0, nil); err != nil {
 			return err

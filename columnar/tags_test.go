@@ -104,7 +104,9 @@ func TestVariantsAndIntervals(t *testing.T) {
 		Interval interval `parquet:"interval,interval"`
 	}
 	rows := []row{{map[string]any{"a": int64(1)}, &point{1, 2}, []string{"a"}, interval{1, 2, 3}}, {}}
-	inBothFormats(t, func(t *testing.T, o *columnar.WriterOptions) { wantRows(t, store("", o, rows...).open(t), rows...) })
+	for _, o := range []*columnar.WriterOptions{nil, {Format: columnar.CarbonData, Lossy: true}} {
+		wantRows(t, store("", o, rows...).open(t), rows...)
+	}
 	type raw struct {
 		Any struct{ Metadata, Value []byte } `parquet:"any,variant"`
 	}

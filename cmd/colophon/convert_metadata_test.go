@@ -144,9 +144,20 @@ func TestVariantsStayVariants(t *testing.T) {
 			t.Errorf("%s: the annotation is %v", flags, l)
 		}
 	}
-	sh.pipe(sh.output("cat o")).output("convert - struct --schema schema")
+	sh.pipe(sh.output("cat o")).output("convert - again --schema schema")
+	sh.prints(sh.output("cat o"), "cat again")
+	sh.prints(sh.output("schema o"), "schema again")
+	sh.save("plain", "v: struct<metadata: binary, value: binary>")
+	sh.pipe(`{"v":{"metadata":"AQAA","value":"AA=="}}`).output("convert - struct --schema plain")
 	sh.ends(exitFailed, "o: column v: the column is a VARIANT of version 1 here, but is a plain struct", "convert o struct bad")
-	sh.ends(exitFailed, "shredded otherwise", "convert o duckdb-variant-other.parquet bad")
+	sh.output("convert duckdb-variant.parquet duckdb-variant-other.parquet both")
+	sh.prints("v: variant not null\n", "schema both")
+	rows := `{"v":{"a":1}}` + "\n" + `{"v":{"a":1,"b":"x"}}` + "\n" + `{"v":{"a":2,"b":"y"}}` + "\n"
+	sh.prints(rows, "cat both")
+	sh.save("unshredded", "v: variant")
+	sh.output("convert duckdb-variant*.parquet all --schema unshredded")
+	sh.prints(sh.output("cat duckdb-variant*.parquet"), "cat all")
+	sh.pipe(rows).ends(exitFailed, "column v: the column is a VARIANT", "convert - bad.carbondata --schema unshredded")
 	sh.ends(exitFailed, "column v: the column is a VARIANT", "convert o bad.carbondata")
 	sh.prints("ok: 3 rows\n", "verify duckdb-variant*.parquet")
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"github.com/colophon/colophon/gen/parquet"
 )
 
 // A Kind is what a column's values mean. Each kind's comment says how a
@@ -143,6 +145,14 @@ func (t Type) Equal(u Type) bool {
 		})
 }
 
+// IsVariant reports whether t is Parquet's VARIANT, whose values may each have any type. Its
+// kind is [Struct], and its fields are those that store it: "metadata", "value" and, if it is
+// shredded, "typed_value". Origin marks it, so [Type.Equal] does not tell it from that struct.
+func (t Type) IsVariant() bool {
+	e, ok := t.Origin.(*parquet.SchemaElement)
+	return ok && t.Kind == Struct && e.LogicalType != nil && e.LogicalType.Variant != nil && int(e.NumChildren.Value) == len(t.Fields)
+}
+
 // String returns the type as schema text, such as "list<decimal(9, 2) not null>".
 func (t Type) String() string {
 	switch t.Kind {
@@ -163,7 +173,14 @@ func (t Type) String() string {
 				parts[i] = quoteName(f.Name) + ": " + parts[i]
 			}
 		}
-		return t.Kind.String() + "<" + strings.Join(parts, ", ") + ">"
+		fields := "<" + strings.Join(parts, ", ") + ">"
+		switch {
+		case !t.IsVariant():
+			return t.Kind.String() + fields
+		case fields == "<metadata: binary not null, value: binary not null>":
+			return "variant"
+		}
+		return "variant" + fields
 	}
 	return t.Kind.String()
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
 	printers "github.com/colophon/colophon/internal/text"
+	"github.com/colophon/colophon/internal/vec/variant"
 )
 
 // WriteOptions say how text is written. Nil, or a zero field, means the default.
@@ -25,21 +26,24 @@ type WriteOptions struct {
 // Write writes batches that have the schema s, such as those of a scan. If they end
 // in an error, it writes the rows before that, and returns it.
 //
-// In CSV a null is an empty cell, an empty string is "", and a list, map or struct is
-// JSON. CSV and JSON read back as the same values, given s.
+// In CSV a null is an empty cell, an empty string is "", and a list, map, struct or
+// variant is JSON. CSV and JSON read back as the same values, given s; a variant keeps only
+// the types that JSON has. A corrupt variant is an error, whose row counts those written.
 func Write(w io.Writer, s column.Schema, batches iter.Seq2[*column.Batch, error], o *WriteOptions) error {
 	p, err := newPrinter(w, s, cmp.Or(o, new(WriteOptions)))
 	if err != nil {
 		return err
 	}
 	started := false
+	written := int64(0)
 	for b, err := range batches {
 		if err == nil {
 			err = checkColumns(s, b)
 		}
 		if err == nil {
 			started = true
-			err = p.Print(b)
+			err = printRows(p, s, b, written)
+			written += int64(b.Len)
 		}
 		switch {
 		case err != nil && started:
@@ -49,6 +53,15 @@ func Write(w io.Writer, s column.Schema, batches iter.Seq2[*column.Batch, error]
 		}
 	}
 	return p.Close()
+}
+
+// printRows prints b up to its first corrupt variant. It numbers b's rows from first.
+func printRows(p printers.Printer, s column.Schema, b *column.Batch, first int64) error {
+	good, err := variant.Check(s, b)
+	if err == nil {
+		return p.Print(b)
+	}
+	return cmp.Or(p.Print(&column.Batch{Len: good, Columns: b.Columns}), fault.AtRow(err, first+int64(good)))
 }
 
 func newPrinter(w io.Writer, s column.Schema, o *WriteOptions) (printers.Printer, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/cast"
 	"github.com/colophon/colophon/internal/vec/colpath"
+	"github.com/colophon/colophon/internal/vec/variant"
 )
 
 // A conformed file presents another schema than it stores. Values of another type are
@@ -41,6 +42,9 @@ type link struct {
 	notNull  string          // the field's path, if its nulls are to be refused
 	value    *column.Vector  // of one slot; nil for null
 	labels   *metadata.Range // in place of a constant
+
+	recoded   *format.Projection // all of typ, if that is a variant which is stored in other fields
+	inRecoded bool               // the field is a leaf of such a variant
 }
 
 // conform returns f's stored rows with the schema s.
@@ -73,8 +77,7 @@ func conform(f *File, s column.Schema, m matching) (format.File, error) {
 // newConformed ties s to own, which is the schema of file.
 func newConformed(file format.File, own, s column.Schema, m matching) (c *conformed, err error) {
 	c = &conformed{File: file, matching: m, schema: s}
-	whole, _ := format.Whole(own.Fields, 0)
-	c.fields, err = c.link(colpath.Root(s), &format.Projection{Type: new(asStruct(own)), Children: whole})
+	c.fields, err = c.link(colpath.Root(s), wholeOf(new(asStruct(own))))
 	return c, err
 }
 
@@ -120,7 +123,7 @@ func (l *link) unbounded() bool {
 	if l.value != nil && vec.IsFloat(l.typ) {
 		return true // it may be NaN, which is never a bound
 	}
-	return l.labels != nil || l.casts && !cast.KeepsOrder(l.stored.Type, l.typ)
+	return l.labels != nil || l.inRecoded || l.casts && !cast.KeepsOrder(l.stored.Type, l.typ)
 }
 
 // link ties the fields of n to the children of stored, which may be nil.
@@ -137,7 +140,7 @@ func (c *conformed) link(n colpath.Node, stored *format.Projection) (links []lin
 		if stored != nil && match[i] >= 0 {
 			twin := &stored.Type.Fields[match[i]]
 			err = c.tie(l, &stored.Children[match[i]])
-			c.altered = c.altered || l.casts || n.Type.Kind == column.Struct && twin.Name != field.Name
+			c.altered = c.altered || l.casts || l.recoded != nil || n.Type.Kind == column.Struct && twin.Name != field.Name
 			isNullable = twin.Nullable
 		}
 		if err != nil {
@@ -146,9 +149,12 @@ func (c *conformed) link(n colpath.Node, stored *format.Projection) (links []lin
 		if c.checksNulls && isNullable && !field.Nullable {
 			l.notNull = n.Child(i).Path
 		}
-		if vec.Nested(l.typ) {
+		switch {
+		case l.recoded != nil:
+			err = c.linkRecoded(l, n.Child(i))
+		case vec.Nested(l.typ):
 			l.children, err = c.link(n.Child(i), l.stored)
-		} else {
+		default:
 			c.leaves = append(c.leaves, l)
 		}
 	}
@@ -159,6 +165,11 @@ func (c *conformed) link(n colpath.Node, stored *format.Projection) (links []lin
 func (c *conformed) tie(l *link, stored *format.Projection) error {
 	switch from := stored.Type; {
 	case from.Kind == column.Null:
+	case l.typ.IsVariant() && from.Kind == column.Struct && !from.Equal(*l.typ):
+		if variant.CheckType(from) != nil {
+			return fault.Schema("the type is %v, which cannot be read as %v", from, l.typ)
+		}
+		l.stored, l.recoded = stored, wholeOf(l.typ)
 	case from.Kind == l.typ.Kind && (vec.Nested(from) || !cast.Needed(from, l.typ)):
 		l.stored = stored
 	case cast.New(from, l.typ) != nil:
@@ -242,7 +253,7 @@ func (g *conformedGroup) Narrow(leaf int, p format.Predicate, rows format.Ranges
 
 // translate returns the projection of the stored field that p needs.
 func (l *link) translate(p *format.Projection) format.Projection {
-	if len(p.Children) == 0 {
+	if len(p.Children) == 0 || l.recoded != nil {
 		return *l.stored
 	}
 	out := format.Projection{Index: l.stored.Index, Leaf: l.stored.Leaf, Type: &column.Type{Kind: p.Type.Kind}}
@@ -282,7 +293,7 @@ func (g *conformedGroup) Extents(dst []format.Extent, p *format.Projection, rows
 }
 
 func (g *conformedGroup) Column(p *format.Projection, rows format.Ranges) (_ format.Reader, err error) {
-	r := &conformedReader{link: &g.file.fields[p.Index], wanted: p}
+	r := &conformedReader{link: &g.file.fields[p.Index], wanted: p, group: g}
 	if r.link.labels != nil {
 		return &rangeReader{*r.link.labels, p.Type, g.file.starts[g.index]}, nil
 	}

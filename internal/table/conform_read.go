@@ -40,12 +40,17 @@ type conformedReader struct {
 	reader  format.Reader // nil for a constant
 	scratch column.Vector
 	casts   map[*link]cast.Func
+
+	recoders map[*link]*recoder
+	group    *conformedGroup
+	row      int64 // the next, in the group
 }
 
 func (r *conformedReader) Skip(n int64) error {
 	if r.reader == nil {
 		return nil
 	}
+	r.row += n
 	return r.reader.Skip(n)
 }
 
@@ -64,6 +69,7 @@ func (r *conformedReader) Read(v *column.Vector, n, maxBytes int) error {
 	if err := r.move(r.link, v, r.wanted, &r.scratch, &r.stored); err != nil {
 		return err
 	}
+	r.row += int64(v.Len)
 	return r.link.checkNulls(v, 0)
 }
 
@@ -71,6 +77,13 @@ func (r *conformedReader) Read(v *column.Vector, n, maxBytes int) error {
 func (r *conformedReader) move(l *link, dst *column.Vector, wanted *format.Projection, src *column.Vector, stored *format.Projection) (err error) {
 	if l.casts {
 		return r.castOf(l)(dst, src)
+	}
+	if l.recoded != nil {
+		src, err = r.recode(l, src)
+		if err != nil {
+			return err
+		}
+		stored = l.recoded
 	}
 	if len(wanted.Children) == 0 {
 		*dst, *src = *src, *dst

@@ -12,6 +12,7 @@ import (
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/cast"
 	"github.com/colophon/colophon/internal/vec/colpath"
+	"github.com/colophon/colophon/internal/vec/variant"
 )
 
 // A union is the columns of several schemas. Where their types differ it has a wider
@@ -76,8 +77,10 @@ func (u *union) merge(a column.Type, n colpath.Node) (column.Type, error) {
 		return a, nil
 	case a.Kind == column.Null:
 		return b, nil
+	case a.IsVariant() && b.IsVariant() && !a.Equal(b):
+		return variant.Type(), nil
 	case a.Kind == b.Kind && vec.Nested(&a):
-		// Variants that differ can still be read as the structs that store them.
+		// Groups whose annotations differ can still be read as the structs that store them.
 		if metadata.CheckAnnotations(&b, &a) != nil {
 			a.Origin = nil
 		}

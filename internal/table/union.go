@@ -57,12 +57,12 @@ func (u Union) Metadata() map[string]string {
 	return common
 }
 
-// CopyOrigins gives a schema that was read from text what text cannot say, such as that
-// a struct is a variant, or a geometry's reference system.
+// CopyOrigins gives a schema that was read from text what text cannot say, such as
+// a geometry's reference system.
 func CopyOrigins(declared, stored column.Schema) {
 	twins := colpath.Index(stored)
 	for n := range colpath.Walk(declared) {
-		if twin, ok := twins[n.Key]; ok && twin.Type.Kind == n.Type.Kind {
+		if twin, ok := twins[n.Key]; ok && twin.Type.Kind == n.Type.Kind && !n.Type.IsVariant() {
 			n.Type.Origin = twin.Type.Origin
 		}
 	}

@@ -80,7 +80,7 @@ func isWider(from, to *column.Type) bool {
 // checkHolds fails unless n has all the fields of t, with leaves that allowed accepts.
 func checkHolds(n colpath.Node, t *column.Type, allowed func(from, to *column.Type) bool) error {
 	switch {
-	case t.Kind == column.Null || n.Type.Equal(*t):
+	case t.Kind == column.Null || n.Type.Equal(*t) || n.Type.IsVariant() && t.IsVariant():
 		return nil
 	case t.Kind == n.Type.Kind && vec.Nested(t):
 	case allowed(t, &n.Type):

@@ -40,6 +40,8 @@ func jsonNotNull(v *column.Vector) scalar.Formatter {
 	switch k := v.Type.Kind; {
 	case k == column.Null:
 		return func(dst []byte, _ int) []byte { return append(dst, "null"...) }
+	case v.Type.IsVariant():
+		return jsonVariant(v)
 	case k == column.Struct:
 		return jsonObject(v.Type.Fields, v.Children)
 	case k == column.List:
@@ -61,13 +63,14 @@ func jsonNotNull(v *column.Vector) scalar.Formatter {
 
 func jsonFloat[T float32 | float64](v *column.Vector, bits int) scalar.Formatter {
 	values := column.Values[T](*v)
-	return func(dst []byte, i int) []byte {
-		f := float64(values[i])
-		if math.IsNaN(f) || math.IsInf(f, 0) {
-			return append(scalar.AppendFloat(append(dst, '"'), f, bits), '"')
-		}
-		return scalar.AppendFloat(dst, f, bits)
+	return func(dst []byte, i int) []byte { return appendJSONFloat(dst, float64(values[i]), bits) }
+}
+
+func appendJSONFloat(dst []byte, f float64, bits int) []byte {
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		return append(scalar.AppendFloat(append(dst, '"'), f, bits), '"')
 	}
+	return scalar.AppendFloat(dst, f, bits)
 }
 
 func jsonObject(fields []column.Field, vectors []column.Vector) scalar.Formatter {

@@ -11,6 +11,7 @@ import (
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/scalar"
+	"github.com/colophon/colophon/internal/vec/variant"
 )
 
 // ParseSchema reads what column.Schema.String writes. Fields may also be joined
@@ -151,6 +152,9 @@ func (p *schemaParser) fieldType(depth int) column.Type {
 	if depth > vec.MaxDepth {
 		p.fail(fault.Limit("types nest more than %d deep", vec.MaxDepth))
 	}
+	if p.accept("variant") {
+		return p.variant(depth)
+	}
 	t := column.Type{Kind: p.kind()}
 	switch t.Kind {
 	case column.Decimal:
@@ -171,6 +175,19 @@ func (p *schemaParser) fieldType(depth int) column.Type {
 		t.Fields = p.children(t.Kind, depth+1)
 		p.expect(">")
 	}
+	return t
+}
+
+// variant reads the fields that store a variant, if they are there.
+func (p *schemaParser) variant(depth int) column.Type {
+	if !p.accept("<") {
+		return variant.Type()
+	}
+	t := variant.Type(p.members(">", depth+1)...)
+	if err := variant.CheckType(&t); err != nil {
+		p.fail(fault.Schema("%v", err))
+	}
+	p.expect(">")
 	return t
 }
 

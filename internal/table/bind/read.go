@@ -23,6 +23,8 @@ func (d decoder) compile(t reflect.Type, s site) (fill filler, err error) {
 	k, kind := t.Kind(), s.Type.Kind
 	value, valid, optional := optionalParts(t)
 	switch {
+	case s.goesAsVariant(t):
+		return d.variant(t, s), nil
 	case s.proxy(t) != nil:
 		fill, err = d.proxied(s.proxy(t), t, s)
 	case s.goesAsJSON(t):
@@ -281,7 +283,13 @@ func (d decoder) object(s site) (filler, error) {
 
 // dynamic fills interfaces with values of type t.
 func (d decoder) dynamic(t reflect.Type, s site) (filler, error) {
+	if s.goesAsVariant(anyType) {
+		return d.variant(anyType, s), nil
+	}
 	s.tag = tag{}
+	if s.Type.IsVariant() { // whose stored form was asked for
+		s = s.as(column.Type{Kind: column.Struct, Fields: s.Type.Fields})
+	}
 	fill, err := d.compile(t, s)
 	var values scratch
 	return func(dst cells, v *column.Vector, from int, _ *column.Vector) *mismatch {

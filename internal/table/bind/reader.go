@@ -108,7 +108,7 @@ func appendPaths(paths []string, t reflect.Type, s site, path string) []string {
 	start := len(paths)
 	t = unwrap(t)
 	switch {
-	case isAny(t), s.isVariant, !vec.Nested(&s.Type):
+	case isAny(t), s.isVariant(), s.goesAsVariant(t), !vec.Nested(&s.Type):
 	case s.Type.Kind == column.List:
 		return appendPaths(paths, t.Elem(), s.child(0), path)
 	case s.Type.Kind == column.Map && t.Kind() == reflect.Map:

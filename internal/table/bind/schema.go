@@ -49,7 +49,7 @@ func deriveField(t reflect.Type, g tag, path string, outer []reflect.Type) (f co
 		g.list = g.list || !isBytes(content) // a repeated field cannot be null
 		f, err = deriveField(content, g, path, outer)
 		here := site{Field: &f, tag: g}
-		hasOwnNull := g.marshals && here.goesAsJSON(t) || here.proxy(t) == variantProxy
+		hasOwnNull := g.marshals && here.goesAsJSON(t) || g.dialect == parquetGo && here.goesAsVariant(t)
 		f.Nullable = g.optional || !hasOwnNull
 	case g.declared != nil:
 		f.Type = *g.declared

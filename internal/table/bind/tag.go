@@ -26,12 +26,11 @@ type tag struct {
 	hasID    bool
 	id       int32
 
-	notNull   bool
-	optional  bool // the column is nullable, and null is the zero value
-	list      bool // a slice is a LIST, even one of bytes
-	repeated  bool // a slice is a bare repeated field
-	marshals  bool // even an interface, or a type with a text form, goes through encoding/json
-	isVariant bool
+	notNull  bool
+	optional bool // the column is nullable, and null is the zero value
+	list     bool // a slice is a LIST, even one of bytes
+	repeated bool // a slice is a bare repeated field
+	marshals bool // even an interface, or a type with a text form, goes through encoding/json
 	// raw says that values are as Parquet stores them: a decimal, a UUID or an INT96 is
 	// its bytes, and an unsigned integer has the bits of a signed one.
 	raw       bool

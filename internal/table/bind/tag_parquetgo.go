@@ -14,6 +14,7 @@ import (
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/variant"
 )
 
 // This file reads the tags of github.com/parquet-go/parquet-go, such as
@@ -103,8 +104,7 @@ func (g *tag) parseOption(t reflect.Type, option string) (err error) {
 	case word == "int" || word == "uint":
 		return errors.New("needs a width of 8, 16, 32 or 64")
 	case option == "variant":
-		declared = variantType()
-		g.isVariant = true
+		declared = variant.Type()
 	default:
 		return errors.New("is unknown")
 	}

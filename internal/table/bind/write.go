@@ -43,6 +43,9 @@ func (e *encoder) take(n, size int) *mismatch {
 }
 
 func (e *encoder) compile(t reflect.Type, s site) (add adder, err error) {
+	if s.goesAsVariant(t) {
+		return e.variant(t, s), nil
+	}
 	if p := s.proxy(t); p != nil {
 		return e.proxied(p, t, s)
 	}
@@ -410,6 +413,9 @@ func unknownKey(members column.Schema, object map[string]any) error {
 
 // dynamic writes interfaces, compiling an adder for each type that it meets.
 func (e *encoder) dynamic(s site) adder {
+	if s.goesAsVariant(anyType) {
+		return e.variant(anyType, s)
+	}
 	type known struct {
 		add    adder
 		values scratch

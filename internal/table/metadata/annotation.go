@@ -88,20 +88,17 @@ func CheckAnnotations(here, other *column.Type) error {
 		}
 		return fault.Schema("the column is %.200s here, but %.200s", cmp.Or(ours, plain), cmp.Or(theirs, plain))
 	}
-	// A reader looks for a shredded field only in its own column, so it would miss
-	// that field in the rows of a file that left it in the binary value.
-	if here.Kind == column.Struct && logicalType(here).Variant != nil && !shredding(here).Equal(shredding(other)) {
-		return fault.Schema("the VARIANT is shredded as %v here, but as %v", shredding(here), shredding(other))
-	}
 	return nil
 }
 
-// shredding returns the type of a variant's typed values, or the null type.
-func shredding(t *column.Type) column.Type {
-	if i := (column.Schema{Fields: t.Fields}).Index("typed_value"); i >= 0 {
-		return t.Fields[i].Type
+// CheckVariants refuses a variant in a format that would keep only its bytes.
+func (m *Merger) CheckVariants() error {
+	for n := range colpath.Walk(m.out.Schema) {
+		if m.out.Bare && n.Type.IsVariant() {
+			return m.out.refuse(n.Path, "the column is a VARIANT, which the output's format has only as a struct of bytes")
+		}
 	}
-	return column.Type{Kind: column.Null}
+	return nil
 }
 
 // checkAnnotations refuses an input whose annotations the output would change or lose.
@@ -118,7 +115,7 @@ func (c *claims) checkAnnotations(in *input) error {
 		switch {
 		case err == nil || c.Bare:
 		case n.Type.Kind == column.Struct && annotation(&out.Type) == "":
-			err = c.refuse(n.Path, "the column is %s here, but is a plain struct or shredded otherwise in another input or in the output", annotation(&n.Type))
+			err = c.refuse(n.Path, "the column is %s here, but is a plain struct in another input or in the output", annotation(&n.Type))
 			if err != nil {
 				return err
 			}

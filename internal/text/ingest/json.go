@@ -8,6 +8,7 @@ import (
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/scalar"
+	"github.com/colophon/colophon/internal/vec/variant"
 )
 
 // A filling appends values to the vectors of one batch.
@@ -16,6 +17,9 @@ type filling struct {
 	nulls    []string // of CSV
 	values   int      // in the batch
 	rowStart int      // values before this row
+
+	parser  variantParser
+	writers map[*target]*variant.Writer
 }
 
 func (f *filling) startRow(leaves int) { f.rowStart, f.values = f.values, f.values+leaves }
@@ -47,6 +51,8 @@ func (f *filling) value(t *target, v *column.Vector) (err error) {
 			return nil
 		}
 		return fault.InColumn(f.leaf(t, v, c), t.path)
+	case t.isVariant:
+		return fault.InColumn(f.variant(t, v), t.path)
 	case c == '{' && kind == column.Struct:
 		err = f.members(t, v.Children, v.Len)
 	case c == '{' && kind == column.Map:

@@ -26,8 +26,9 @@ type target struct {
 	spelling kinds // its decimal mark and date order, where they are known
 	mark     byte  // the decimal mark that a number may have without changing the guess, or 0
 
-	children []*target
-	index    map[string]int // of a struct's children
+	isVariant bool
+	children  []*target
+	index     map[string]int // of a struct's children
 }
 
 func rootTarget(s column.Schema, seen *shape, o *Options) *target {
@@ -51,6 +52,7 @@ func newTarget(f *column.Field, path string, seen *shape, o *Options) *target {
 	case column.Binary, column.BSON, column.Geometry, column.Geography:
 		t.bytes = true
 	case column.Struct:
+		t.isVariant = f.Type.IsVariant()
 		t.index = make(map[string]int, len(f.Type.Fields))
 	}
 	for i := range f.Type.Fields {
