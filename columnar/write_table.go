@@ -242,14 +242,7 @@ func (s *splitWriter) flush() error {
 	if len(s.splits) == 0 {
 		return nil
 	}
-	for b, err := range s.w.checked(s.ctx, s.table, Query{Splits: s.splits}, s.w.written) {
-		if err == nil {
-			err = s.w.take(b)
-		}
-		if err != nil {
-			return err
-		}
-	}
+	q := Query{Splits: s.splits}
 	s.splits = nil
-	return nil
+	return s.w.takeAll(s.ctx, s.table, q)
 }

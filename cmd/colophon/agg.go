@@ -2,6 +2,7 @@ package main
 
 import (
 	"flag"
+	"os"
 	"slices"
 	"strings"
 
@@ -13,7 +14,7 @@ import (
 
 var aggCommand = &command{
 	name:     "agg",
-	operands: "PATH AGGREGATE...",
+	operands: "PATH... AGGREGATE...",
 	summary:  "print grouped counts, sums and other aggregates",
 	details: "An AGGREGATE is count(*), or count, sum, min, max or avg of a column; put it in quotes for the shell. " +
 		"Nulls are left out, as in SQL. Sums of integers and decimals are exact. " +
@@ -31,16 +32,22 @@ func setupAgg(s *session, flags *flag.FlagSet) func([]string) error {
 	var by []string
 	listFlag(flags, &by, "by", "print a row for each combination of these `columns`")
 	return func(args []string) error {
-		path, err := onePath(args[:min(1, len(args))])
-		if err != nil {
-			return err
-		}
-		var exprs []string
-		for _, arg := range args[1:] {
-			if _, err := agg.ParseExpr(arg); err != nil {
+		s.need.Columns = append([]string{}, by...)
+		var paths, exprs []string
+		for i, arg := range args {
+			expr, err := agg.ParseExpr(arg)
+			switch {
+			case i == 0 || err != nil && isPath(arg):
+				paths = append(paths, arg)
+			case err != nil:
 				return usagef("%v", err)
+			default:
+				exprs = append(exprs, strings.TrimSpace(arg))
+				s.need.Columns = append(s.need.Columns, expr.Columns()...)
 			}
-			exprs = append(exprs, strings.TrimSpace(arg))
+		}
+		if paths == nil {
+			return usagef("PATH is missing")
 		}
 		if len(exprs)+len(by) == 0 {
 			return usagef("name an aggregate after PATH, such as 'count(*)'")
@@ -50,7 +57,7 @@ func setupAgg(s *session, flags *flag.FlagSet) func([]string) error {
 			return err
 		}
 		var result *column.Batch
-		err = rows.openFor(path, q, func(t *columnar.Table) (err error) {
+		err = rows.openFor(paths, func(t *columnar.Table) (err error) {
 			result, err = t.Aggregate(s.ctx, q, by, exprs...)
 			return err
 		})
@@ -64,6 +71,14 @@ func setupAgg(s *session, flags *flag.FlagSet) func([]string) error {
 		schema := nameColumns(result, len(by), append(by, exprs...))
 		return rows.print(schema, func(yield func(*column.Batch, error) bool) { yield(result, nil) })
 	}
+}
+
+// isPath reports whether an operand that is no aggregate is meant as a PATH: it exists, or has
+// the signs of a name or a glob and not the shape of a call.
+func isPath(operand string) bool {
+	_, err := os.Lstat(operand)
+	isCall := strings.Contains(operand, "(") && !strings.ContainsAny(operand, `/\`)
+	return err == nil || operand == "-" || strings.ContainsAny(operand, `./\*?[`) && !isCall
 }
 
 // nameColumns returns the schema of b, from which it drops a key or an aggregate that

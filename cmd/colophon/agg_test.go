@@ -24,7 +24,8 @@ func TestAgg(t *testing.T) {
 		{[]string{server.URL + "/none?key=1", "count(*)"}, exitFailed, "", "/none: HTTP 404 Not Found\n"},
 		{[]string{trips, "sum(far)"}, exitFailed, "", `the nearest name is "fare"`},
 		{[]string{trips, "count(distinct city)"}, exitUsage, "", "group by the column"},
-		{[]string{trips, trips, "count(*)"}, exitUsage, "", "is not count(*)"},
+		{[]string{trips, trips, "count(*)"}, 0, `{"count(*)":24}` + "\n", ""},
+		{[]string{trips, "fare", "count(*)"}, exitUsage, "", "is not count(*)"},
 		{[]string{trips}, exitUsage, "", "name an aggregate"},
 		{nil, exitUsage, "", "PATH is missing"},
 	} {

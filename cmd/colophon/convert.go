@@ -1,13 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"flag"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/query"
 	"github.com/colophon/colophon/internal/sys/objects"
 	"github.com/colophon/colophon/internal/text/ingest"
 )
@@ -15,7 +15,7 @@ import (
 var convertCommand = &command{
 	name:     "convert",
 	operands: "IN... OUT",
-	summary:  "write Parquet or CarbonData from text or from other tables",
+	summary:  "write Parquet, CarbonData, CSV or JSON Lines from any of them",
 	details: `IN is CSV, JSON, Parquet or CarbonData, and - is standard input. The types
 		of text are inferred without rounding any value. OUT is a folder for CarbonData,
 		--partition-by and --file-size. It appears whole or not at all, and replaces nothing
@@ -23,40 +23,45 @@ var convertCommand = &command{
 	examples: []string{
 		"colophon convert trips.csv trips.parquet",
 		"colophon convert jan.parquet feb.parquet all.parquet",
+		`colophon convert trips.parquet oslo.csv --where "city = 'Oslo'" --columns id,fare`,
 		"colophon convert trips.parquet by-city --partition-by city --sort-by km:desc",
 		"colophon convert trips.parquet trips.carbondata --sort-by city --inverted city",
 		"colophon convert - log.parquet --schema log.schema --compression zstd < log.jsonl",
 	},
-	setup: setupConvert,
+	writesData: true,
+	setup:      setupConvert,
 }
 
 // A conversion is one run of convert.
 type conversion struct {
-	*session
+	*rowFlags
 	convertFlags
+	query    columnar.Query // of --where
+	operands []query.Input
 	inputs   []input
 	out      string
 	outStore *objects.FS // whose root is out; nil for the disk
+}
 
-	progress progress
-	textRead atomic.Int64   // bytes, in this pass
-	notices  ingest.Notices // kept until the progress line is gone
+// An input is a table, or else text.
+type input struct {
+	table *columnar.Table
+	text  ingest.Input
 }
 
 func setupConvert(s *session, flags *flag.FlagSet) func([]string) error {
-	c := &conversion{session: s}
+	c := &conversion{rowFlags: &rowFlags{session: s}}
 	s.openFlags(flags)
-	c.declareText(flags)
+	s.textFlags(flags)
+	s.keysHint = ", and --encrypt-keys encrypts OUT"
+	fileFlag(flags, &s.schemaPath, "schema", "give the rows the schema in `file`, as the schema command prints it, and guess nothing about text")
+	c.whereFlag(flags)
 	c.declareOutput(flags)
 	return func(args []string) error {
 		if err := c.prepare(flags, args); err != nil {
 			return err
 		}
-		if isTerminal(s.stderr) {
-			c.progress.w = s.stderr
-		}
 		err := c.run()
-		c.progress.clear()
 		c.notices.Drain(s.notice)
 		return err
 	}
@@ -69,11 +74,9 @@ func (c *conversion) prepare(flags *flag.FlagSet, args []string) (err error) {
 	}
 	paths := args[:len(args)-1]
 	c.out = args[len(paths)]
-	if i := slices.Index(paths, "-"); i >= 0 && slices.Contains(paths[i+1:], "-") {
-		return usagef("standard input can be read only once")
-	}
-	if c.terminal && (c.out == "-" || c.out == "/dev/stdout") {
-		return usagef("OUT is a terminal; name a file, or redirect the output")
+	c.query, err = c.rowFlags.query()
+	if err != nil {
+		return err
 	}
 	if isStoreURL(c.out) {
 		c.outStore, err = c.store(c.out)
@@ -89,6 +92,9 @@ func (c *conversion) prepare(flags *flag.FlagSet, args []string) (err error) {
 	if err := c.settleOutput(flags, c.out); err != nil {
 		return err
 	}
+	if c.toTerminal() && !c.writesText() {
+		return usagef("OUT is a terminal; name a file, or redirect the output")
+	}
 	c.encryption.Keys, err = readKeys("--encrypt-keys", c.encryptPath)
 	if err != nil {
 		return err
@@ -98,17 +104,77 @@ func (c *conversion) prepare(flags *flag.FlagSet, args []string) (err error) {
 	c.writer.MemoryLimit = c.options.MemoryLimit
 	c.writer.Concurrency = c.options.Concurrency
 	c.writer.Notice = c.notices.Add
-	c.text.Concurrency, c.text.Notice = c.threads(), c.notices.Add
-	if err := c.openInputs(paths); err != nil {
+	if err := c.openAll(paths); err != nil {
 		return err
 	}
-	if texts := c.texts(); len(texts) > 0 && c.options.Keys != nil && !c.options.AllowPlain {
-		return usagef("%s is not encrypted, though --keys was given: --allow-plain reads it, and --encrypt-keys encrypts OUT", texts[0].Name)
-	}
-	if c.encryptPath == "" && !c.writer.Decrypt && slices.ContainsFunc(c.inputs, func(in input) bool { return in.table != nil && in.table.Encrypted() }) {
+	isEncrypted := slices.ContainsFunc(c.inputs, func(in input) bool { return in.table != nil && in.table.Encrypted() })
+	switch {
+	case isEncrypted && c.encryptPath == "" && !c.writer.Decrypt:
 		return usagef("an input is encrypted, and OUT would be plain: give --encrypt-keys to encrypt it, or --decrypt")
+	case !isEncrypted && c.writer.Decrypt && c.keysPath == "":
+		return usagef("--decrypt needs --keys")
 	}
-	return cmp.Or(c.checkTextFlags(flags), c.checkOutput(paths))
+	return nil
+}
+
+// openAll opens the inputs. Tables that stand side by side become one. Text goes straight
+// into OUT, unless it takes a table to filter it or to give it its partition's columns.
+func (c *conversion) openAll(paths []string) (err error) {
+	c.operands, err = c.resolve(paths)
+	if err != nil {
+		return err
+	}
+	if err := c.checkTextFlags(); err != nil {
+		return err
+	}
+	declared, err := c.declaredSchema()
+	if err != nil {
+		return err
+	}
+	if c.textSizes != nil && (c.selects() || c.writesText() || query.HasPartitionedText(c.operands)) {
+		if err := c.checkOutput(paths); err != nil { // before the long part
+			return err
+		}
+		if c.schemaPath == "" {
+			c.need.Columns = c.columns
+		}
+		t, err := c.openInputs(c.operands, declared)
+		if err != nil {
+			return err
+		}
+		c.inputs = []input{{table: t}}
+		return c.checkOutput(paths)
+	}
+	for rest := c.operands; len(rest) > 0; {
+		tables := slices.IndexFunc(rest, func(in query.Input) bool { return in.Text != nil })
+		if tables == 0 {
+			c.inputs = append(c.inputs, input{text: *rest[0].Text})
+			rest = rest[1:]
+			continue
+		}
+		if tables < 0 {
+			tables = len(rest)
+		}
+		t, err := c.openInputs(rest[:tables], declared)
+		if err != nil {
+			return err
+		}
+		c.inputs = append(c.inputs, input{table: t})
+		rest = rest[tables:]
+	}
+	return c.checkOutput(paths)
+}
+
+// selects reports whether OUT gets only some rows or columns. All the inputs are then one table.
+func (c *conversion) selects() bool { return c.where != nil || c.columns != nil }
+
+func (c *conversion) texts() (texts []ingest.Input) {
+	for _, in := range c.inputs {
+		if in.table == nil {
+			texts = append(texts, in.text)
+		}
+	}
+	return texts
 }
 
 func (c *conversion) run() error {
@@ -116,14 +182,16 @@ func (c *conversion) run() error {
 	switch {
 	case err != nil:
 		return err
+	case c.selects() || c.writesText():
+		return c.writeSelection(schema)
 	case schema.Fields != nil || len(c.texts()) == 0:
 		c.inheritMetadata()
-		return c.write(ingest.Given(schema, c.text))
+		return c.write(ingest.Given(schema, c.textOptions()))
 	}
 	return ingest.Attempt(!c.streaming(), func(infer ingest.Inference) error {
 		c.notices.Drain(nil)
 		c.track("finding types", nil)
-		plan, err := infer(c.ctx, c.texts(), c.text)
+		plan, err := infer(c.ctx, c.texts(), c.textOptions())
 		if err != nil {
 			return err
 		}
@@ -143,8 +211,12 @@ func (c *conversion) write(plan *ingest.Plan) error {
 			return err
 		}
 	}
-	c.progress.show("finishing", func() (float64, int64) { return -1, w.NumRows() })
 	c.stats.RowsScanned, c.stats.RowsReturned = w.NumRows(), w.NumRows()
+	return c.finish(w)
+}
+
+func (c *conversion) finish(w *columnar.Writer) error {
+	c.progress.show("finishing", func() (float64, int64) { return -1, w.NumRows() })
 	return w.CloseContext(c.ctx)
 }
 
@@ -153,39 +225,45 @@ func (c *conversion) copy(w *columnar.Writer, in input, plan *ingest.Plan) error
 		return plan.Copy(c.ctx, w.WriteBatch, in.text)
 	}
 	c.stats.GroupsRead += int64(len(in.table.Splits()))
-	present := filesOf(in.table).As
-	if c.schemaPath != "" {
-		present = filesOf(in.table).Cast
-	}
-	data, err := present(plan.Schema)
+	t, err := c.present(in.table, plan.Schema)
 	if err != nil {
 		return err
 	}
-	return w.WriteTable(c.ctx, (*columnar.Table)(data.Handle()))
+	return w.WriteTable(c.ctx, t)
+}
+
+// present returns t's rows with the columns of schema.
+func (c *conversion) present(t *columnar.Table, schema column.Schema) (*columnar.Table, error) {
+	present := filesOf(t).As
+	if c.schemaPath != "" {
+		present = filesOf(t).Cast
+	}
+	data, err := present(schema)
+	if err != nil {
+		return nil, err
+	}
+	return (*columnar.Table)(data.Handle()), nil
 }
 
 // track shows the progress of a pass over the inputs: in bytes if all are text,
 // and in rows if all are tables.
 func (c *conversion) track(stage string, w *columnar.Writer) {
-	var bytes, rows int64
-	known := true
-	for _, in := range c.inputs {
-		bytes, known = bytes+in.size, known && in.size >= 0
-		if in.table != nil {
-			rows += in.table.NumRows()
-		}
+	var rows int64
+	for _, t := range c.tables() {
+		rows += t.Rows
 	}
-	c.textRead.Store(0)
+	hasText := len(c.texts()) > 0
+	textShare := c.measureText(c.operands)
 	c.progress.show(stage, func() (share float64, written int64) {
 		if w != nil {
 			written = w.NumRows()
 		}
 		switch {
-		case !known || (bytes > 0) == (rows > 0):
+		case hasText == (rows > 0):
 			return -1, written
-		case rows > 0:
-			return float64(written) / float64(rows), written
+		case hasText:
+			return textShare(), written
 		}
-		return float64(c.textRead.Load()) / float64(bytes), written
+		return float64(written) / float64(rows), written
 	})
 }

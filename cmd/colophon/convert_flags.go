@@ -7,16 +7,15 @@ import (
 	"strings"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/text/ingest"
 )
 
 // convertFlags are what convert was asked to do.
 type convertFlags struct {
-	from, to, compression string
-	encryptPath           string
-	overwrite             bool
+	to, compression string
+	encryptPath     string
+	overwrite       bool
+	columns         []string
 
-	text       ingest.Options
 	writer     columnar.WriterOptions
 	encryption columnar.Encryption
 }
@@ -31,11 +30,13 @@ var (
 	parquetOnly   = []string{"bloom", "tight", "modern", "encrypt-keys"}
 	carbonOnly    = []string{"inverted", "group", "long-strings"}
 	encryptedOnly = []string{"ctr", "plaintext-footer", "withhold-aad-prefix"}
+	tablesOnly    = slices.Concat(parquetOnly, carbonOnly, encryptedOnly, []string{"compression", "row-group-size", "sort-by", "partition-by", "file-size", "metadata"})
 )
 
 func (f *convertFlags) declareOutput(flags *flag.FlagSet) {
 	w := &f.writer
-	choiceFlag(flags, &f.to, "to", "the `format` of OUT: parquet or carbondata (default: carbondata if OUT ends in .carbondata, else parquet)", "parquet", "carbondata")
+	choiceFlag(flags, &f.to, "to", "the `format` of OUT: parquet, carbondata, csv or jsonl (default: by its name, else parquet)", "parquet", "carbondata", "csv", "jsonl")
+	listFlag(flags, &f.columns, "columns", "write only these `columns`, such as id,fare.tip")
 	choiceFlag(flags, &f.compression, "compression", "the `codec`: snappy (the default), zstd, gzip and, for Parquet, lz4 or none", "snappy", "zstd", "gzip", "lz4", "none", "uncompressed")
 	flags.BoolVar(&f.overwrite, "overwrite", false, "replace OUT if it exists")
 	flags.BoolVar(&w.Tight, "tight", false, "Parquet: let zstd or gzip spend more time for a smaller file")

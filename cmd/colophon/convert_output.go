@@ -13,6 +13,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/sys/objects"
 	"github.com/colophon/colophon/internal/sys/publish"
 	"github.com/colophon/colophon/internal/table"
 )
@@ -29,10 +30,10 @@ func (f *convertFlags) settleOutput(flags *flag.FlagSet, out string) error {
 	switch {
 	case isWebURL(out):
 		return usagef("OUT must be a local path, or a URL of a store such as s3://bucket/path")
-	case hasTextName(out):
-		return usagef("OUT is %s, but convert writes Parquet and CarbonData; for text, use 'colophon cat --format'", out)
+	case hasTextName(out) || f.writesText():
+		return f.settleText(flags, out, isFolder)
 	case f.to == "" && slices.Contains(otherFormats, extension):
-		return usagef("OUT ends in %s, but convert writes Parquet and CarbonData; to use that name anyway, give --to", extension)
+		return usagef("OUT ends in %s, but convert writes Parquet, CarbonData, CSV and JSON Lines; to use that name anyway, give --to", extension)
 	case f.to == "" && extension == ".carbondata":
 		f.to = "carbondata"
 	case f.to == "parquet" && extension == ".carbondata":
@@ -87,29 +88,40 @@ func (c *conversion) checkOutput(operands []string) error {
 		return usagef("%s is also an input; write to another name, and rename that", c.out)
 	}
 	if !c.overwrite && !c.streaming() {
-		return usagef("%s exists, and is OUT because it comes last: give --overwrite to replace it", c.out)
+		return c.errExists()
 	}
 	return nil
+}
+
+func (c *conversion) errExists() error {
+	return usagef("%s exists, and is OUT because it comes last: give --overwrite to replace it", c.out)
 }
 
 // checkStoreOutput is checkOutput for a store, which itself tells whether OUT exists.
 func (c *conversion) checkStoreOutput() error {
 	out := c.outStore.URL(".") + "/"
-	for _, in := range c.inputs {
-		names := []string{in.text.Name}
-		if in.table != nil {
-			for _, f := range filesOf(in.table).Files {
-				names = append(names, f.Name())
-			}
-		}
-		switch {
-		case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name+"/", out) }):
-			return usagef("%s is also an input; write to another name", c.out)
-		case in.url != "" && strings.HasPrefix(out, in.url+"/"):
-			return usagef("%s lies inside the input folder %s, which would then have each row twice", c.out, in.url)
+	if slices.ContainsFunc(c.inputFiles(), func(name string) bool { return strings.HasPrefix(name+"/", out) }) {
+		return usagef("%s is also an input; write to another name", c.out)
+	}
+	for _, in := range c.operands {
+		if store, ok := in.FS.(*objects.FS); ok && strings.HasPrefix(out, store.URL(".")+"/") {
+			return usagef("%s lies inside the input folder %s, which would then have each row twice", c.out, store.URL("."))
 		}
 	}
 	return nil
+}
+
+// inputFiles returns the names of the text, and of the files of the tables that are open.
+func (c *conversion) inputFiles() (names []string) {
+	for text := range c.textSizes {
+		names = append(names, text.Name)
+	}
+	for _, t := range c.tables() {
+		for _, f := range t.Files {
+			names = append(names, f.Name())
+		}
+	}
+	return names
 }
 
 // checkOutsideInputs refuses an OUT in an input folder, where it would become part
@@ -160,15 +172,7 @@ func (c *conversion) reads(target fs.FileInfo, operands []string) bool {
 		}
 	}
 	paths := append(slices.Clip(operands), c.schemaPath, c.encryptPath, c.keysPath)
-	for _, in := range c.inputs {
-		if in.table == nil {
-			paths = append(paths, in.text.Name)
-			continue
-		}
-		for _, f := range filesOf(in.table).Files {
-			paths = append(paths, f.Name())
-		}
-	}
+	paths = append(paths, c.inputFiles()...)
 	return slices.ContainsFunc(paths, func(path string) bool {
 		_, err := os.Stat(path)
 		return err == nil && isWithin(path, target)
@@ -191,7 +195,7 @@ func (c *conversion) create(schema column.Schema) (*columnar.Writer, error) {
 	case c.outStore != nil:
 		w, err := columnar.CreateFS(c.ctx, c.outStore, ".", schema, &c.writer)
 		if errors.Is(err, fs.ErrExist) && !c.overwrite {
-			return nil, usagef("%s exists, and is OUT because it comes last: give --overwrite to replace it", c.out)
+			return nil, c.errExists()
 		}
 		return w, err
 	case c.out == "-":

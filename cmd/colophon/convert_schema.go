@@ -12,6 +12,9 @@ import (
 // inputs, if there is one.
 func (c *conversion) knownSchema() (column.Schema, error) {
 	stored, conflict := c.tables().Schema()
+	if c.schemaPath == "" && c.columns != nil && conflict != nil { // it may be in a column that is left out
+		return column.Schema{}, nil
+	}
 	if c.schemaPath == "" {
 		return c.withIndexColumns(stored), conflict
 	}
@@ -33,8 +36,11 @@ func (c *conversion) tables() (tables table.Union) {
 // unless OUT is going to have the very rows of one file.
 func (c *conversion) withIndexColumns(schema column.Schema) column.Schema {
 	tables := c.tables()
-	if len(tables) == 0 || len(c.inputs) == 1 && len(tables[0].Files) == 1 && len(c.writer.SortBy) == 0 && !c.splitsOutput() && c.writer.Format == columnar.Parquet {
+	if len(tables) == 0 || len(c.inputs) == 1 && !c.selects() && !c.writesText() && len(tables[0].Files) == 1 && len(c.writer.SortBy) == 0 && !c.splitsOutput() && c.writer.Format == columnar.Parquet {
 		return schema
+	}
+	if c.columns != nil { // which says whether they are stored
+		return tables.WithIndexColumns(schema, func(string) {})
 	}
 	return tables.WithIndexColumns(schema, c.notices.Add)
 }

@@ -27,17 +27,6 @@ func parseFlags(flags *flag.FlagSet, args []string) (operands []string, err erro
 	}
 }
 
-// onePath returns the only operand.
-func onePath(args []string) (string, error) {
-	switch len(args) {
-	case 0:
-		return "", usagef("PATH is missing")
-	case 1:
-		return args[0], nil
-	}
-	return "", usagef("expected one PATH, got %d: for several files, name their folder or put a glob in quotes", len(args))
-}
-
 // listFlag declares a flag of column names joined by commas, which may repeat.
 func listFlag(flags *flag.FlagSet, list *[]string, name, usage string) {
 	flags.Func(name, usage, func(s string) error {

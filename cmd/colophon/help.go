@@ -13,11 +13,12 @@ func printOverview(w io.Writer) {
 	fmt.Fprint(w, "Colophon reads, queries and writes Apache Parquet and Apache CarbonData.\n\n")
 	fmt.Fprint(w, "Usage: colophon COMMAND [flags] ARGUMENTS\n\nCommands:\n")
 	for _, c := range commands {
-		fmt.Fprintf(w, "  %-8s %s\n", c.name, c.summary)
+		fmt.Fprintf(w, "  %-10s %s\n", c.name, c.summary)
 	}
 	fmt.Fprint(w, `
-PATH is a file, a folder, a quoted glob or a URL. Flags may come before or after
-it. The exit status is 0, or 1 for bad data or I/O, or 2 for bad usage.
+PATH is a file, a folder, a glob or a URL, and several are read as one table. A
+file may be CSV or JSON too. Flags may come before or after them.
+The exit status is 0, or 1 for bad data or I/O, or 2 for bad usage.
 
 Examples:
   colophon convert trips.csv trips.parquet
@@ -33,13 +34,21 @@ func printHelp(w io.Writer, c *command, flags *flag.FlagSet) {
 	fmt.Fprint(w, "\nFlags:\n")
 	flags.VisitAll(func(f *flag.Flag) {
 		value, usage := flag.UnquoteUsage(f)
-		fmt.Fprintln(w, " ", strings.TrimSpace("--"+f.Name+" "+strings.ToUpper(value)))
+		fmt.Fprintln(w, " ", strings.TrimSpace(dashed(f.Name)+" "+strings.ToUpper(value)))
 		printWrapped(w, "        ", usage)
 	})
 	fmt.Fprint(w, "\nExamples:\n")
 	for _, example := range c.examples {
 		fmt.Fprintln(w, " ", example)
 	}
+}
+
+// dashed returns a flag's name as it is typed.
+func dashed(name string) string {
+	if len(name) == 1 {
+		return "-" + name
+	}
+	return "--" + name
 }
 
 func printWrapped(w io.Writer, indent, paragraph string) {

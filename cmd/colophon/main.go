@@ -16,6 +16,7 @@ import (
 	_ "time/tzdata"
 
 	"github.com/colophon/colophon/internal/engine/fetch"
+	"github.com/colophon/colophon/internal/engine/scan"
 	"github.com/colophon/colophon/internal/sys/objects"
 	"github.com/colophon/colophon/internal/sys/publish"
 	"github.com/colophon/colophon/internal/sys/version"
@@ -28,6 +29,9 @@ var commands = []*command{
 	metaCommand,
 	pagesCommand,
 	catCommand,
+	headCommand,
+	tailCommand,
+	countCommand,
 	aggCommand,
 	convertCommand,
 	verifyCommand,
@@ -41,6 +45,8 @@ type command struct {
 	summary  string // one line, in lower case
 	details  string // for its --help; may be empty
 	examples []string
+	// writesData says that its output is not for people, so that progress shows beside a pipe.
+	writesData bool
 
 	// setup declares the flags, and returns what to run once they are parsed.
 	setup func(s *session, flags *flag.FlagSet) func(args []string) error
@@ -80,8 +86,22 @@ func main() {
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	out := &output{w: stdout}
 	s := &session{stdin: stdin, stdout: out, stderr: stderr, terminal: isTerminal(stdout), stores: map[string]objects.Store{}}
-	s.ctx = fetch.WithTotal(ctx, &s.traffic)
+	s.ctx = scan.WithProgress(fetch.WithTotal(ctx, &s.traffic), &s.scanned)
+	s.commands = commands
+	s.width = widthOf(stdout)
+	if isTerminal(stderr) {
+		s.progress.w = stderr
+		s.progress.width = widthOf(stderr)
+	}
+	toFile := isFile(stdout)
+	out.before = func() {
+		// A pipe may lead to a pager on the same terminal.
+		if s.terminal || !toFile && s.command != nil && !s.command.writesData {
+			s.progress.end()
+		}
+	}
 	help, err := s.dispatch(args)
+	s.progress.end()
 	s.close()
 	if err == nil {
 		err = out.err
@@ -143,6 +163,10 @@ func (s *session) execute(c *command, args []string) error {
 	case err != nil:
 		return usageError{strings.NewReplacer("defined: -", "defined: --", "flag -", "flag --", "argument: -", "argument: --").Replace(err.Error())}
 	}
+	if s.options.AllowPlain && s.keysPath == "" {
+		return usagef("--allow-plain needs --keys")
+	}
+	s.command, s.flags = c, flags
 	s.options.Keys, err = readKeys("--keys", s.keysPath)
 	if err != nil {
 		return err
@@ -150,6 +174,7 @@ func (s *session) execute(c *command, args []string) error {
 	if err := do(operands); err != nil || !s.showStats {
 		return err
 	}
+	s.progress.end()
 	return s.printStats()
 }
 
@@ -163,6 +188,7 @@ func usagef(format string, args ...any) error { return usageError{fmt.Sprintf(fo
 // notice tells the user something on standard error. Only line breaks in the
 // message act on a terminal.
 func (s *session) notice(message string) {
+	defer s.progress.pause()()
 	prefix := "colophon: "
 	for line := range strings.SplitSeq(message, "\n") {
 		fmt.Fprintln(s.stderr, prefix+text.Printable(line))

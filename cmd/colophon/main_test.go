@@ -134,24 +134,33 @@ func TestHelp(t *testing.T) {
 func TestBadUsageIsStatus2(t *testing.T) {
 	sh := newShell(t)
 	for line, message := range map[string]string{
-		"":                                   "name a command",
-		"dog":                                `unknown command "dog"`,
-		"cat":                                "PATH is missing\nRun 'colophon cat --help' for usage.\n",
-		"cat a b":                            "expected one PATH, got 2",
-		"cat a --colour":                     "not defined: --colour",
-		"cat a --limit":                      "needs an argument: --limit",
-		"cat a --limit -1":                   "at least 0",
-		"cat a --format xml":                 "choose from table, jsonl, csv",
-		"cat a --where =":                    "--where:",
-		"cat a --columns a,,b":               "a column's name is missing",
-		"cat a --memory-limit lots":          "give a size",
-		"cat a --spreadsheet --format jsonl": "only with --format csv",
-		"verify a --keys=":                   "name a file",
-		"convert trips.csv":                  "name at least one IN, and then OUT",
-		"convert trips.parquet trips.csv":    "for text, use 'colophon cat --format'",
-		"convert - - o":                      "only once",
-		"convert trips.csv .":                "OUT is a folder",
-		"convert trips.csv o --inverted id":  "--inverted is for CarbonData",
+		"":                                     "name a command",
+		"dog":                                  `unknown command "dog"`,
+		"cat":                                  "PATH is missing\nRun 'colophon cat --help' for usage.\n",
+		"cat - -":                              "only once",
+		"cat trips.parquet --skip 1":           "--skip is for CSV",
+		"cat trips.parquet --allow-plain":      "--allow-plain needs --keys",
+		"convert trips.parquet o --decrypt":    "--decrypt needs --keys",
+		"agg trips.csv sum(fare":               "is not count(*)",
+		"convert trips.csv o.json":             "name it .jsonl",
+		"convert trips.csv o.csv --to parquet": "OUT ends in .csv, and --to is parquet",
+		"convert trips.csv o.parquet --to csv": "OUT ends in .parquet, and --to is csv",
+		"convert trips.csv o.tsv --compression zstd": "--compression is for Parquet or CarbonData",
+		"convert trips.csv trips.csv --overwrite":    "is also an input",
+		"cat a --colour":                                   "not defined: --colour",
+		"cat a --limit":                                    "needs an argument: --limit",
+		"cat a --limit -1":                                 "at least 0",
+		"cat a --format xml":                               "choose from table, jsonl, csv",
+		"cat a --where =":                                  "--where:",
+		"cat a --columns a,,b":                             "a column's name is missing",
+		"cat a --memory-limit lots":                        "give a size",
+		"cat a --spreadsheet --format jsonl":               "only with --format csv",
+		"verify a --keys=":                                 "name a file",
+		"convert trips.csv":                                "name at least one IN, and then OUT",
+		"convert trips.parquet trips.csv":                  "give --overwrite",
+		"convert - - o":                                    "only once",
+		"convert trips.csv .":                              "OUT is a folder",
+		"convert trips.csv o --inverted id":                "--inverted is for CarbonData",
 		"convert trips.csv o.carbondata --bloom id":        "--bloom is for Parquet",
 		"convert trips.csv o.carbondata --compression lz4": "CarbonData's codecs",
 		"convert trips.csv o --ctr":                        "--ctr needs --encrypt-keys",
@@ -181,7 +190,7 @@ func TestBadDataIsStatus1(t *testing.T) {
 			sh.ends(exitFailed, message, strings.Replace(command, "%s", name, 1))
 		}
 	}
-	sh.ends(exitFailed, "colophon convert", "cat trips.csv")
+	sh.ends(exitFailed, "text has no footer", "meta trips.csv")
 	sh.ends(exitFailed, "citty", "cat trips.parquet --columns citty")
 	sh.prints("ok: 12 rows\n", "verify trips.parquet")
 }

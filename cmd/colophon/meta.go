@@ -4,12 +4,16 @@ import (
 	"bufio"
 	"cmp"
 	"encoding/json"
+	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
+	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/internal/describe"
 	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/text"
@@ -17,7 +21,7 @@ import (
 
 var metaCommand = &command{
 	name:     "meta",
-	operands: "PATH",
+	operands: "PATH...",
 	summary:  "print each file's footer: sizes, encodings and bounds",
 	details:  "A bar shows each column's share of the bytes. CarbonData's index files are listed too.",
 	examples: []string{
@@ -36,7 +40,7 @@ var metaCommand = &command{
 
 var pagesCommand = &command{
 	name:     "pages",
-	operands: "PATH",
+	operands: "PATH...",
 	summary:  "print every page's header",
 	examples: []string{
 		"colophon pages trips.parquet",
@@ -58,10 +62,10 @@ var pagesCommand = &command{
 
 // A report is the output of meta or pages: sections of text, or a JSON array.
 type report struct {
-	w          *bufio.Writer
-	json       bool
-	items      int
-	incomplete error // why something was left out
+	w            *bufio.Writer
+	json         bool
+	files, items int
+	incomplete   error // why something was left out
 }
 
 // next starts a section or an element.
@@ -102,11 +106,8 @@ func (s *session) inspection(flags *flag.FlagSet, jsonUsage string, show func(*d
 	flags.BoolVar(&r.json, "json", false, jsonUsage)
 	return func(args []string) error {
 		defer r.w.Flush()
-		path, err := onePath(args)
-		paths := []string{path}
-		if err == nil && !isWebURL(path) && !isStream(path) && !isRegular(path) {
-			paths, err = s.list(path)
-		}
+		paths, err := s.listAll(args)
+		r.files = len(paths)
 		for i := 0; err == nil && i < len(paths); i++ {
 			err = s.inspect(paths[i], func(f *describe.File) error { return show(f, r) })
 		}
@@ -116,6 +117,26 @@ func (s *session) inspection(flags *flag.FlagSet, jsonUsage string, show func(*d
 		r.end()
 		return r.incomplete
 	}
+}
+
+func (s *session) listAll(operands []string) (paths []string, err error) {
+	if len(operands) == 0 {
+		return nil, usagef("PATH is missing")
+	}
+	if i := slices.Index(operands, "-"); i >= 0 && slices.Contains(operands[i+1:], "-") {
+		return nil, errStdinTwice
+	}
+	for _, path := range operands {
+		files := []string{path}
+		if !isWebURL(path) && !isStream(path) && !isRegular(path) {
+			files, err = s.list(path)
+		}
+		if err != nil {
+			return nil, err
+		}
+		paths = append(paths, files...)
+	}
+	return paths, nil
 }
 
 func (s *session) list(path string) ([]string, error) {
@@ -139,9 +160,13 @@ func (s *session) inspect(path string, use func(*describe.File) error) error {
 		open = describe.OpenIndex
 	}
 	f, err := open(s.ctx, src, &s.options)
+	if errors.Is(err, columnar.ErrCorrupt) && hasTextName(path) {
+		return fmt.Errorf("%w\ntext has no footer and no pages; 'colophon schema' shows its columns", err)
+	}
 	if err != nil {
 		return err
 	}
+	f.Width = s.width
 	return use(f)
 }
 

@@ -10,7 +10,8 @@ import (
 
 // A progress is a line on a terminal that is redrawn as work goes on.
 type progress struct {
-	w io.Writer // nil draws nothing
+	w     io.Writer // nil draws nothing
+	width int       // of the terminal, or 0
 
 	mu    sync.Mutex
 	timer *time.Timer
@@ -22,15 +23,14 @@ const (
 	progressCells    = 30
 )
 
-// show draws a stage of the work until the next call, or clear. Its measure is
+// show draws a stage of the work until the next call, or end. Its measure is
 // called from another goroutine, and gives a negative share if that is unknown.
 func (p *progress) show(stage string, measure func() (share float64, rows int64)) {
-	p.clear()
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if p.w == nil {
 		return
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
 	var timer *time.Timer
 	timer = time.AfterFunc(progressInterval, func() {
 		p.mu.Lock()
@@ -38,6 +38,9 @@ func (p *progress) show(stage string, measure func() (share float64, rows int64)
 		if p.timer == timer {
 			share, rows := measure()
 			line := progressLine(stage, share, rows)
+			if p.width > 0 { // a line that wraps cannot be redrawn
+				line = line[:min(len(line), p.width-1)]
+			}
 			p.drawn = max(p.drawn, len(line))
 			fmt.Fprintf(p.w, "\r%-*s", p.drawn, line)
 			timer.Reset(progressInterval)
@@ -46,14 +49,34 @@ func (p *progress) show(stage string, measure func() (share float64, rows int64)
 	p.timer = timer
 }
 
-// clear stops the drawing, and wipes the line.
-func (p *progress) clear() {
+// pause wipes the line, and draws nothing until resume is called.
+func (p *progress) pause() (resume func()) {
 	p.mu.Lock()
-	defer p.mu.Unlock()
 	if p.drawn > 0 {
 		fmt.Fprintf(p.w, "\r%*s\r", p.drawn, "")
 	}
-	p.timer, p.drawn = nil, 0
+	p.drawn = 0
+	return p.mu.Unlock
+}
+
+// end wipes the line, and draws no more.
+func (p *progress) end() {
+	defer p.pause()()
+	p.w, p.timer = nil, nil
+}
+
+// showScans shows how far the command's scans have got. Opening a table starts that.
+func (s *session) showScans() {
+	s.progress.show(s.command.name, func() (float64, int64) { return s.scanShare(), s.scanned.Done.Load() })
+}
+
+// scanShare returns -1 before the first scan.
+func (s *session) scanShare() float64 {
+	total := s.scanned.Total.Load()
+	if total == 0 {
+		return -1
+	}
+	return float64(s.scanned.Done.Load()) / float64(total)
 }
 
 func progressLine(stage string, share float64, rows int64) string {

@@ -20,11 +20,17 @@ type rowFlags struct {
 	spreadsheet bool
 }
 
-// rowFlags declares --where, --format, --spreadsheet, --schema and the openFlags.
+// rowFlags declares --where, --format, --spreadsheet, and the readFlags.
 func (s *session) rowFlags(flags *flag.FlagSet) *rowFlags {
 	r := &rowFlags{session: s}
-	s.openFlags(flags)
-	s.schemaFlag(flags)
+	s.readFlags(flags)
+	r.whereFlag(flags)
+	choiceFlag(flags, &r.format, "format", "the `form` of the rows: table, jsonl or csv (default: table on a terminal, else jsonl)", "table", "jsonl", "csv")
+	flags.BoolVar(&r.spreadsheet, "spreadsheet", false, "print CSV with an apostrophe before text such as =1+1, which a spreadsheet would run")
+	return r
+}
+
+func (r *rowFlags) whereFlag(flags *flag.FlagSet) {
 	flags.Func("where", "keep the rows that satisfy `cond`, written as in SQL; given twice, both must hold", func(cond string) error {
 		if r.where != nil {
 			cond = "(" + *r.where + ") and (" + cond + ")"
@@ -32,9 +38,6 @@ func (s *session) rowFlags(flags *flag.FlagSet) *rowFlags {
 		r.where = &cond
 		return nil
 	})
-	choiceFlag(flags, &r.format, "format", "the `form` of the rows: table, jsonl or csv (default: table on a terminal, else jsonl)", "table", "jsonl", "csv")
-	flags.BoolVar(&r.spreadsheet, "spreadsheet", false, "print CSV with an apostrophe before text such as =1+1, which a spreadsheet would run")
-	return r
 }
 
 // query checks the flags, and returns a query with their filter and counters.
@@ -44,33 +47,38 @@ func (r *rowFlags) query() (columnar.Query, error) {
 		return q, usagef("--spreadsheet goes only with --format csv")
 	}
 	if r.where != nil {
-		if _, err := filter.Parse(*r.where); err != nil {
+		cond, err := filter.Parse(*r.where)
+		if err != nil {
 			return q, usagef("--where: %v", err)
 		}
+		r.need.Where = cond
 		q.Where = columnar.Where(*r.where)
 	}
 	return q, nil
 }
 
-// openFor opens the partitions of PATH that q can need, and gives prepare the table. If
-// that misses a column, another partition may have it, so it tries again with all.
-func (r *rowFlags) openFor(path string, q columnar.Query, prepare func(*columnar.Table) error) error {
-	r.options.Partitions = q.Where
-	t, err := r.open(path)
+// openFor follows query. It opens the partitions that the filter can need, and gives prepare the
+// table. If that misses a column, another partition may have it, so it tries again with all.
+func (r *rowFlags) openFor(paths []string, prepare func(*columnar.Table) error) error {
+	all, err := r.resolveEach(paths)
 	if err != nil {
 		return err
 	}
-	err = prepare(t)
-	if !errors.Is(err, columnar.ErrSchema) || !filesOf(t).IsPartial() {
-		return err
+	for r.partitions = r.need.Where; ; r.partitions = nil {
+		t, err := r.openInputs(all[0], r.options.Schema)
+		if err != nil {
+			return err
+		}
+		err = prepare(t)
+		if !errors.Is(err, columnar.ErrSchema) || !filesOf(t).IsPartial() {
+			return err
+		}
 	}
-	q.Where = columnar.Filter{}
-	return r.openFor(path, q, prepare)
 }
 
 // print prints the rows. Those before an error are printed too.
 func (r *rowFlags) print(schema column.Schema, batches iter.Seq2[*column.Batch, error]) error {
-	o := text.WriteOptions{Spreadsheet: r.spreadsheet, Terminal: r.terminal, Concurrency: r.options.Concurrency}
+	o := text.WriteOptions{Spreadsheet: r.spreadsheet, Terminal: r.terminal, Width: r.width, Concurrency: r.options.Concurrency}
 	switch {
 	case r.format == "csv" || r.spreadsheet:
 		o.Format = text.CSV

@@ -6,19 +6,23 @@ import (
 	"encoding/json"
 	"errors"
 	"flag"
-	"fmt"
 	"io"
 	"math"
 	"os"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/columnar/remote"
 	"github.com/colophon/colophon/internal/engine/fetch"
+	"github.com/colophon/colophon/internal/engine/filter"
+	"github.com/colophon/colophon/internal/engine/scan"
+	"github.com/colophon/colophon/internal/query"
 	"github.com/colophon/colophon/internal/sys/objects"
+	"github.com/colophon/colophon/internal/sys/terminal"
+	"github.com/colophon/colophon/internal/text/ingest"
 )
 
 // A session is what one run of a command has to work with.
@@ -30,6 +34,14 @@ type session struct {
 	stdout   io.Writer
 	stderr   io.Writer
 	terminal bool // stdout is one
+	width    int  // of that terminal, or 0
+
+	commands []*command
+	command  *command
+	flags    *flag.FlagSet
+	progress progress
+	scanned  scan.Progress  // ctx has it
+	notices  ingest.Notices // kept until it is known that they hold
 
 	// These are set by openFlags.
 	options   columnar.Options
@@ -37,7 +49,20 @@ type session struct {
 	keysPath  string
 	showStats bool
 
-	schemaPath string // from --schema
+	keysHint string // ends the error for text beside --keys
+
+	// These are set by readFlags.
+	schemaPath string
+	from       string
+	text       ingest.Options
+
+	// A command sets these before it opens a table, if it can.
+	need       query.Need
+	partitions *filter.Condition // rules out partitions
+
+	textSizes map[*ingest.Input]int64 // of all the text among the operands; -1 for a stream
+	textRead  atomic.Int64            // bytes, in this pass
+	readStdin bool
 
 	stats   columnar.Stats // of the rows that the command reads
 	traffic fetch.Counters // of its reads and requests; ctx has it
@@ -62,72 +87,6 @@ func (s *session) threads() int {
 	return min(cmp.Or(s.options.Concurrency, math.MaxInt), runtime.GOMAXPROCS(0))
 }
 
-// schemaFlag declares --schema for a command that reads one table.
-func (s *session) schemaFlag(flags *flag.FlagSet) {
-	fileFlag(flags, &s.schemaPath, "schema", "read the table as the schema in `file`, as the schema command prints it, partition keys included")
-}
-
-// declaredSchema returns that of --schema, which has no fields if the flag is absent.
-func (s *session) declaredSchema() (schema column.Schema, err error) {
-	if s.schemaPath == "" {
-		return schema, nil
-	}
-	text, err := readSmallFile(s.schemaPath)
-	if err == nil {
-		schema, err = columnar.ParseSchema(text)
-	}
-	if err != nil {
-		return schema, fmt.Errorf("--schema: %w", err)
-	}
-	return schema, nil
-}
-
-// open opens a PATH operand. The table is closed when the command returns.
-func (s *session) open(path string) (t *columnar.Table, err error) {
-	s.options.Schema, err = s.declaredSchema()
-	if err != nil {
-		return nil, err
-	}
-	if isStoreURL(path) {
-		return s.openStore(path)
-	}
-	if !isURL(path) && !isStream(path) {
-		return s.openPaths(path)
-	}
-	src, err := s.source(path)
-	if err != nil {
-		return nil, err
-	}
-	return s.openSources(src)
-}
-
-func (s *session) openPaths(paths ...string) (*columnar.Table, error) {
-	t, err := columnar.OpenAll(s.ctx, paths, &s.options)
-	if errors.Is(err, columnar.ErrCorrupt) && hasTextName(paths[0]) {
-		err = fmt.Errorf("%w\n'colophon convert' makes a table of text", err)
-	}
-	return s.keep(t, err)
-}
-
-func (s *session) openStore(url string) (*columnar.Table, error) {
-	store, err := s.store(url)
-	if err != nil {
-		return nil, err
-	}
-	return s.keep(columnar.OpenFS(s.ctx, store, ".", &s.options))
-}
-
-func (s *session) openSources(src ...columnar.Source) (*columnar.Table, error) {
-	return s.keep(columnar.OpenSources(s.ctx, &s.options, src...))
-}
-
-func (s *session) keep(t *columnar.Table, err error) (*columnar.Table, error) {
-	if err == nil {
-		s.cleanup = append(s.cleanup, t.Close)
-	}
-	return t, err
-}
-
 // printStats ends standard error with the line of --stats.
 func (s *session) printStats() error {
 	s.stats.Reads = s.traffic.Reads.Load()
@@ -148,11 +107,13 @@ func (s *session) close() {
 
 // An output is a writer that keeps its first error.
 type output struct {
-	w   io.Writer
-	err error
+	w      io.Writer
+	before func() // is called before each write
+	err    error
 }
 
 func (o *output) Write(p []byte) (n int, err error) {
+	o.before()
 	if o.err == nil {
 		n, o.err = o.w.Write(p)
 	}
@@ -166,6 +127,24 @@ func isClosedPipe(err error) bool {
 	const brokenPipe, noData = syscall.Errno(109), syscall.Errno(232) // on Windows
 	return errors.Is(err, syscall.EPIPE) || errors.Is(err, io.ErrClosedPipe) ||
 		runtime.GOOS == "windows" && (errors.Is(err, brokenPipe) || errors.Is(err, noData))
+}
+
+// widthOf returns the cells in a line of stream if it is a terminal that tells, and otherwise 0.
+func widthOf(stream any) int {
+	if !isTerminal(stream) {
+		return 0
+	}
+	return terminal.Width(stream.(*os.File))
+}
+
+// isFile reports whether stream is a regular file or the null device, which no program shows.
+func isFile(stream any) bool {
+	f, ok := stream.(*os.File)
+	if !ok {
+		return false
+	}
+	info, err := f.Stat()
+	return err == nil && (info.Mode().IsRegular() || info.Mode()&os.ModeCharDevice != 0 && !isTerminal(f))
 }
 
 // isTerminal reports whether stream is a character device other than the null device.

@@ -11,6 +11,8 @@ import (
 	"github.com/colophon/colophon/internal/sys/tempfile"
 )
 
+var errStdinTwice = usagef("standard input can be read only once")
+
 // isStream reports whether path is "-" or a pipe, which can be read only once.
 func isStream(path string) bool {
 	info, err := os.Stat(path)
@@ -55,6 +57,10 @@ func (s *session) source(path string) (columnar.Source, error) {
 // terminal, so a goroutine reads, and Ctrl-C ends only the wait for it.
 func (s *session) stream(path string) (name string, _ io.Reader, err error) {
 	name, in := "standard input", s.stdin
+	if path == "-" && s.readStdin {
+		return "", nil, errStdinTwice
+	}
+	s.readStdin = s.readStdin || path == "-"
 	if path != "-" {
 		f, err := os.Open(path)
 		if err != nil {

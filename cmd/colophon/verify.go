@@ -7,7 +7,7 @@ import (
 
 var verifyCommand = &command{
 	name:     "verify",
-	operands: "PATH",
+	operands: "PATH...",
 	summary:  "check that a table is whole and consistent",
 	details:  "It decodes everything, and checks checksums, counts, bounds and indexes against the data. The first fault ends it, with status 1.",
 	examples: []string{
@@ -18,14 +18,9 @@ var verifyCommand = &command{
 }
 
 func setupVerify(s *session, flags *flag.FlagSet) func([]string) error {
-	s.openFlags(flags)
-	s.schemaFlag(flags)
-	return func(args []string) error {
-		path, err := onePath(args)
-		if err != nil {
-			return err
-		}
-		t, err := s.open(path)
+	s.readFlags(flags)
+	return func(paths []string) error {
+		t, err := s.open(paths...)
 		if err != nil {
 			return err
 		}

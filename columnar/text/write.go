@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"iter"
+	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -19,6 +20,11 @@ type WriteOptions struct {
 	Spreadsheet bool
 	// Terminal escapes the control characters of CSV, as the other formats always do.
 	Terminal bool
+	// Delimiter stands between the cells of CSV: a comma, which is the default, a semicolon, a tab or |.
+	Delimiter string
+	// Width, if positive, is the most cells in a line of a Table. Values are cut to fit, and end
+	// in an ellipsis. Columns that still do not fit are named below the table.
+	Width int
 	// Concurrency is the most goroutines that format. The default is GOMAXPROCS.
 	Concurrency int
 }
@@ -69,9 +75,13 @@ func newPrinter(w io.Writer, s column.Schema, o *WriteOptions) (printers.Printer
 	case Auto, JSON:
 		return printers.NewJSONLines(w, s, threads(o.Concurrency)), nil
 	case CSV:
-		return printers.NewCSV(w, s, printers.CSVOptions{Spreadsheet: o.Spreadsheet, Terminal: o.Terminal, Threads: threads(o.Concurrency)}), nil
+		delimiter := cmp.Or(o.Delimiter, ",")
+		if len(delimiter) > 1 || !strings.Contains(",;\t|", delimiter) {
+			return nil, fault.Unsupported("the delimiter is %q, and not a comma, a semicolon, a tab or |", delimiter)
+		}
+		return printers.NewCSV(w, s, printers.CSVOptions{Delimiter: delimiter[0], Spreadsheet: o.Spreadsheet, Terminal: o.Terminal, Threads: threads(o.Concurrency)}), nil
 	case Table:
-		return printers.NewTable(w, s), nil
+		return printers.NewTable(w, s, o.Width), nil
 	}
 	return nil, fault.Unsupported("there is no format %d", o.Format)
 }

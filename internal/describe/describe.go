@@ -35,6 +35,7 @@ type File struct {
 	Indexes []carbonread.Index      `json:"indexes,omitempty"`
 
 	Reads fetch.Counters `json:"-"`
+	Width int            `json:"-"` // that printed tables fit, if it is positive
 
 	src     fetch.Source
 	options columnar.Options

@@ -70,7 +70,7 @@ func (f *File) PrintMeta(ctx context.Context, w io.Writer) error {
 	}
 	for group := range f.stored.Groups() {
 		fmt.Fprintf(w, "\n%s %d: %s%s\n", groupNoun, group, count(f.stored.Rows(group), "row"), f.orderOf(group))
-		t := newListing[chunkRow](w)
+		t := newListing[chunkRow](w, f.Width)
 		for i, c := range f.columns {
 			row := chunkRow{Column: c.path, Codec: none, Encodings: none, Indexes: none, Nulls: none, Min: none, Max: none}
 			if b := bounds[i]; b != nil {
@@ -143,7 +143,7 @@ func (f *File) printShares(w io.Writer) error {
 		}
 		total, most = total+sizes[i], max(most, sizes[i])
 	}
-	t := newListing[columnRow](w)
+	t := newListing[columnRow](w, f.Width)
 	for i, c := range f.columns {
 		row := columnRow{Column: c.path, Bytes: sizes[i], Share: none}
 		if c.typ != nil {
@@ -257,7 +257,7 @@ func (f *File) printIndexes(w io.Writer) error {
 		fact(w, "merges", x.Name)
 	}
 	fmt.Fprintln(w)
-	t := newListing[blockRow](w)
+	t := newListing[blockRow](w, f.Width)
 	for _, x := range f.Indexes {
 		for _, b := range x.Blocks {
 			row := blockRow{b.FileName, b.NumRows, b.Offset}

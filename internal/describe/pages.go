@@ -90,10 +90,10 @@ type carbonPageRow struct {
 func (f *File) PrintPages(ctx context.Context, w io.Writer, locked func(error)) error {
 	fmt.Fprintln(w, text.Printable(f.Name))
 	if f.parquet != nil {
-		t := newListing[parquetPageRow](w)
+		t := newListing[parquetPageRow](w, f.Width)
 		return t.close(f.Pages(ctx, func(p *Page) error { return t.add(parquetRow(p)) }, locked))
 	}
-	t := newListing[carbonPageRow](w)
+	t := newListing[carbonPageRow](w, f.Width)
 	return t.close(f.Pages(ctx, func(p *Page) error {
 		h := p.Header.(*carbondata.DataChunk2)
 		return t.add(carbonPageRow{

@@ -23,9 +23,9 @@ type listing[T any] struct {
 	err     error
 }
 
-func newListing[T any](w io.Writer) *listing[T] {
+func newListing[T any](w io.Writer, width int) *listing[T] {
 	s, err := bind.Schema(reflect.TypeFor[T]())
-	t := &listing[T]{printer: text.NewTable(w, s), err: err}
+	t := &listing[T]{printer: text.NewTable(w, s, width), err: err}
 	if err == nil {
 		t.rows = bind.NewCollector(s, bind.Options{Lossy: true, Emit: t.printer.Print}) // names from a file need not be UTF-8
 	}

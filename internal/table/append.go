@@ -71,7 +71,11 @@ func (w *walker) checkAppend(dir string, keys, stored column.Schema) error {
 
 // checkTypes passes a file that cannot be opened, as one that is encrypted cannot.
 func (w *walker) checkTypes(path string, s column.Schema) error {
-	old, err := openStore(w.ctx, *w.options, w.store, path)
+	l := lister{walker: *w}
+	if l.addStored(path, false, false) != nil {
+		return nil
+	}
+	old, err := open(w.ctx, *w.options, l.files, nil)
 	if err != nil {
 		return nil
 	}

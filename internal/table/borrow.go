@@ -5,7 +5,11 @@ import "slices"
 // Borrow has Close call giveBack before it closes d's files, unless release has been called. It
 // returns a nil release if the files could go away before that, as those of the caller's can.
 func (d *Dataset) Borrow(giveBack func()) (release func()) {
-	if d.store == nil || d.store.fsys != (disk{}) {
+	isElsewhere := func(f *File) bool {
+		listed, ok := f.source.(*storeFile)
+		return !ok || listed.store.fsys != (disk{})
+	}
+	if len(d.stores) == 0 || slices.ContainsFunc(d.listed, isElsewhere) {
 		return nil
 	}
 	d.mu.Lock()

@@ -3,6 +3,7 @@ package table
 import (
 	"bytes"
 	"context"
+	"io"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,10 +20,26 @@ import (
 // isLocal reports whether reads of src cost little more than their bytes.
 func isLocal(src fetch.Source) bool {
 	switch src.(type) {
-	case *bytes.Reader, *strings.Reader:
+	case *bytes.Reader, *strings.Reader, Copy:
 		return true
 	}
 	return false
+}
+
+// A Copy is a source in memory or in a temporary file, which stands for the file of that name.
+// Its reads are not counted.
+type Copy struct {
+	*io.SectionReader
+	Of string
+}
+
+// Name returns c.Of.
+func (c Copy) Name() string { return c.Of }
+
+// ReadAtContext implements fetch.ContextReader.
+func (c Copy) ReadAtContext(ctx context.Context, p []byte, off int64) (int, error) {
+	fetch.CountsOwnRequests(ctx)
+	return c.ReadAt(p, off)
 }
 
 // An endsInput keeps both ends of a file, where the formats have their metadata. The
@@ -84,7 +101,7 @@ func unknownFormat(in format.Input) error {
 
 // readMetadata finds the file's format from its content, and opens it as that.
 func (f *File) readMetadata(ctx context.Context, o *Options) error {
-	src, local, err := f.Acquire()
+	src, local, err := f.Acquire(ctx)
 	if err != nil {
 		return err
 	}
@@ -122,7 +139,7 @@ func (f *File) readMetadata(ctx context.Context, o *Options) error {
 }
 
 func (f *File) reread(p []byte, off int64) error {
-	src, _, err := f.Acquire()
+	src, _, err := f.Acquire(context.Background())
 	if err != nil {
 		return err
 	}

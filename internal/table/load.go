@@ -18,8 +18,8 @@ import (
 )
 
 // open makes a dataset of listed files, and closes them on failure.
-func open(ctx context.Context, o Options, files []*File, s *store) (*Dataset, error) {
-	d := &Dataset{Files: files, common: &common{options: o, store: s, listed: files, keys: inferKeys(files)}}
+func open(ctx context.Context, o Options, files []*File, stores []*store) (*Dataset, error) {
+	d := &Dataset{Files: files, common: &common{options: o, stores: stores, listed: files, keys: inferKeys(files)}}
 	d.Table = scan.Table{MemoryLimit: o.MemoryLimit, Concurrency: o.Concurrency, SkipChecksums: o.SkipChecksums}
 	opened, err := d.settle(ctx)
 	if err != nil {
@@ -135,8 +135,8 @@ func (d *Dataset) loadFile(ctx context.Context, f *File, o *Options) (err error)
 	if f.loaded {
 		return nil
 	}
-	if f.Stored == nil {
-		err = d.store.keepSmall(ctx, f.name, o)
+	if listed, ok := f.source.(*storeFile); ok && f.Stored == nil {
+		err = listed.store.keepSmall(ctx, f.name, o)
 	}
 	if f.Stored == nil && err == nil {
 		err = f.readMetadata(ctx, o)

@@ -95,14 +95,14 @@ func resolveOnDisk(name string) string {
 }
 
 // spooled returns a copy of f, the open file of that name.
-func (s *store) spooled(name string, f fs.File, size int64) (*io.SectionReader, error) {
+func (s *store) spooled(ctx context.Context, name string, f fs.File, size int64) (*io.SectionReader, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if copied := s.copies[name]; copied != nil {
 		return copied, nil
 	}
 	// Asking for a byte too many reaches the end, where an archive checks its checksum.
-	copied, err := s.spool.Add(io.LimitReader(f, size+1))
+	copied, err := s.spool.Add(interruptible{ctx, io.LimitReader(f, size+1)})
 	if err != nil {
 		return nil, fmt.Errorf("copying it to a temporary file: %w", err)
 	}
@@ -111,6 +111,19 @@ func (s *store) spooled(name string, f fs.File, size int64) (*io.SectionReader, 
 	}
 	s.copies[name] = copied
 	return copied, nil
+}
+
+// An interruptible reader fails once its context has ended.
+type interruptible struct {
+	ctx context.Context
+	r   io.Reader
+}
+
+func (i interruptible) Read(p []byte) (int, error) {
+	if err := i.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return i.r.Read(p)
 }
 
 // A folder is a [format.Folder]: what lies at and below one name of a store.
@@ -156,7 +169,7 @@ func (d folder) Budget() *memory.Budget                     { return d.budget }
 func (d folder) Read(ctx context.Context, name string, use func(*format.Env) error) error {
 	f, err := inFolder(d, name, func(_ fs.FS, name string) (*storeFile, error) {
 		f := &storeFile{store: d.store, name: name}
-		return f, f.open()
+		return f, f.open(ctx)
 	})
 	if err != nil {
 		return fault.InFile(err, name)

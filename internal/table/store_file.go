@@ -39,14 +39,14 @@ type storeFile struct {
 	closed bool
 }
 
-func (f *storeFile) Acquire() (fetch.Source, bool, error) {
+func (f *storeFile) Acquire(ctx context.Context) (fetch.Source, bool, error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.closed {
 		return nil, false, fs.ErrClosed
 	}
 	if f.file == nil {
-		if err := f.open(); err != nil {
+		if err := f.open(ctx); err != nil {
 			return nil, false, withoutPath(err)
 		}
 	}
@@ -54,12 +54,12 @@ func (f *storeFile) Acquire() (fetch.Source, bool, error) {
 	return f.source, f.local, nil
 }
 
-func (f *storeFile) open() error {
+func (f *storeFile) open(ctx context.Context) error {
 	file, err := f.store.fsys.Open(f.name)
 	if err != nil {
 		return err
 	}
-	if err := f.adopt(file); err != nil {
+	if err := f.adopt(ctx, file); err != nil {
 		file.Close()
 		return err
 	}
@@ -68,7 +68,7 @@ func (f *storeFile) open() error {
 }
 
 // adopt checks a file that has just been opened, and makes a source of it.
-func (f *storeFile) adopt(file fs.File) error {
+func (f *storeFile) adopt(ctx context.Context, file fs.File) error {
 	info, err := file.Stat()
 	switch {
 	case err != nil:
@@ -80,7 +80,7 @@ func (f *storeFile) adopt(file fs.File) error {
 	}
 	f.seen = info
 	if copied := f.store.copyOf(f.name); copied != nil {
-		f.source, f.local = uncounted{copied}, true
+		f.source, f.local = Copy{copied, f.name}, true
 		return nil
 	}
 	switch file := file.(type) {
@@ -94,7 +94,7 @@ func (f *storeFile) adopt(file fs.File) error {
 		f.source = sized{&seeker{file: file}, info.Size()}
 	default:
 		f.local = true
-		f.source, err = f.store.spooled(f.name, file, info.Size())
+		f.source, err = f.store.spooled(ctx, f.name, file, info.Size())
 	}
 	return err
 }

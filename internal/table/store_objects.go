@@ -78,11 +78,11 @@ const smallObject = 256 << 10
 
 // keepSmall copies a small object into memory, unless the table holds an eighth of its limit there.
 func (s *store) keepSmall(ctx context.Context, name string, o *Options) error {
-	if s == nil || s.tree == nil {
+	if s.tree == nil {
 		return nil
 	}
 	f := &storeFile{store: s, name: name}
-	if err := f.open(); err != nil {
+	if err := f.open(ctx); err != nil {
 		return err
 	}
 	defer f.Close()
@@ -106,14 +106,6 @@ func (s *store) keepSmall(ctx context.Context, name string, o *Options) error {
 	return nil
 }
 
-// An uncounted source is a copy, whose reads make no request.
-type uncounted struct{ *io.SectionReader }
-
-func (u uncounted) ReadAtContext(ctx context.Context, p []byte, off int64) (int, error) {
-	fetch.CountsOwnRequests(ctx)
-	return u.ReadAt(p, off)
-}
-
 // copyOf returns nil if the file has not been copied.
 func (s *store) copyOf(name string) *io.SectionReader {
 	s.mu.Lock()
@@ -124,13 +116,16 @@ func (s *store) copyOf(name string) *io.SectionReader {
 // loadWorkers returns how many files have their metadata read at once. Waiting takes no core.
 func (d *Dataset) loadWorkers() int {
 	const slowSources = 64
+	for _, s := range d.stores {
+		if s.tree != nil {
+			return s.tree.Requests()
+		}
+	}
 	switch {
-	case d.store == nil && d.listed[0].isSlow():
+	case len(d.stores) == 0 && d.listed[0].isSlow():
 		return slowSources
-	case d.store == nil || d.store.fsys == (disk{}):
+	case len(d.stores) == 0 || d.stores[0].fsys == (disk{}):
 		return min(d.options.Concurrency, maxKeptOpen)
-	case d.store.tree != nil:
-		return d.store.tree.Requests()
 	}
 	return maxKeptOpen
 }

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"fmt"
 	"io/fs"
 	"math"
 	"strconv"
@@ -39,7 +38,7 @@ type Dataset struct {
 // common is what a dataset shares with those that are made from it.
 type common struct {
 	options Options
-	store   *store        // nil for sources that the caller gave
+	stores  []*store      // none for sources that the caller gave
 	listed  []*File       // also those that were left out
 	keys    column.Schema // the partition columns that can rule files out
 	byID    bool          // the files' columns were matched by field id
@@ -104,7 +103,7 @@ type File struct {
 
 // A source gives out a file's bytes.
 type source interface {
-	Acquire() (src fetch.Source, local bool, err error)
+	Acquire(context.Context) (src fetch.Source, local bool, err error)
 	Release()
 	CheckUnchanged() error
 	Close() error
@@ -172,29 +171,13 @@ func (f *File) Bounds(leaf int) (*format.Bounds, error) {
 // A given source belongs to the caller.
 type given struct{ fetch.Source }
 
-func (g given) Acquire() (fetch.Source, bool, error) { return g.Source, isLocal(g.Source), nil }
-func (given) Release()                               {}
-func (given) CheckUnchanged() error                  { return nil }
-func (given) Close() error                           { return nil }
-
-// OpenSources opens a table made of the given files.
-func OpenSources(ctx context.Context, o Options, sources []fetch.Source) (*Dataset, error) {
-	if len(sources) == 0 {
-		return nil, fault.Schema("a table needs at least one source")
-	}
-	files, seen := make([]*File, len(sources)), map[string]bool{}
-	for i, src := range sources {
-		name := fmt.Sprintf("source %d", i)
-		if named, ok := src.(interface{ Name() string }); ok {
-			name = named.Name()
-			if seen[name] {
-				name = fmt.Sprintf("%s (source %d)", name, i)
-			}
-		}
-		files[i], seen[name] = &File{name: name, source: given{src}}, true
-	}
-	return open(ctx, o, files, nil)
+func (g given) Acquire(context.Context) (fetch.Source, bool, error) {
+	return g.Source, isLocal(g.Source), nil
 }
+
+func (given) Release()              {}
+func (given) CheckUnchanged() error { return nil }
+func (given) Close() error          { return nil }
 
 // with returns a dataset of some of d's files, whose metadata has been read.
 func (d *Dataset) with(files []*File) (*Dataset, error) {
@@ -268,8 +251,8 @@ func (d *Dataset) Close() (first error) {
 			first = err
 		}
 	}
-	if d.store != nil {
-		first = cmp.Or(first, d.store.close())
+	for _, s := range d.stores {
+		first = cmp.Or(first, s.close())
 	}
 	return first
 }

@@ -113,7 +113,7 @@ func (d *Dataset) IndexColumns() (names []string) {
 
 // WithEnv lends the means to read one of the files outside a scan.
 func (d *Dataset) WithEnv(ctx context.Context, f *File, use func(*format.Env) error) error {
-	src, _, err := f.Acquire()
+	src, _, err := f.Acquire(ctx)
 	if err != nil {
 		return err
 	}

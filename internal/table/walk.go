@@ -9,37 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
 )
-
-// Open opens the table that files, folders or globs name.
-func Open(ctx context.Context, o Options, patterns ...string) (*Dataset, error) {
-	return openStore(ctx, o, newDiskStore(), patterns...)
-}
-
-// OpenFS is Open in a file system, or for nil on disk.
-func OpenFS(ctx context.Context, o Options, fsys fs.FS, pattern string) (*Dataset, error) {
-	s, pattern, err := storeOf(fetch.WithCounters(ctx, o.Counters), fsys, pattern)
-	if err != nil {
-		return nil, err
-	}
-	return openStore(ctx, o, s, pattern)
-}
-
-func openStore(ctx context.Context, o Options, s *store, patterns ...string) (*Dataset, error) {
-	w := walker{ctx: ctx, store: s, options: &o, catalogs: catalogs}
-	if err := s.failure(w.walk(patterns)); err != nil {
-		s.close()
-		return nil, err
-	}
-	for _, f := range w.files {
-		f.source = &storeFile{store: s, name: f.name, keep: len(w.files) <= maxKeptOpen, seen: f.listedAs}
-	}
-	return open(ctx, o, w.files, s)
-}
 
 // List returns the files that OpenFS would read, without opening them. Of a
 // table that has a log it returns every data and index file, live or not.
@@ -49,8 +22,9 @@ func List(ctx context.Context, fsys fs.FS, pattern string) (paths []string, err 
 		return nil, err
 	}
 	defer s.close()
-	w := walker{ctx: ctx, store: s, options: new(Options), catalogs: contents}
-	err = s.failure(w.walk([]string{pattern}))
+	w := walker{ctx: ctx, options: new(Options), catalogs: contents}
+	w.use(s)
+	err = s.failure(w.walk(pattern, false, false))
 	for _, f := range w.files {
 		paths = append(paths, f.name)
 	}
@@ -77,22 +51,26 @@ type walker struct {
 // maxDepth ends a loop of links in a file system whose folders have no identity.
 const maxDepth = 255
 
-func (w *walker) walk(patterns []string) error {
+// use has w walk another store.
+func (w *walker) use(s *store) {
+	w.store = s
 	w.enclosures = map[enclosureKey]enclosure{}
-	for i, pattern := range patterns {
-		found := len(w.files)
-		w.dead = nil
-		if err := w.addPattern(pattern, len(patterns) > 1); err != nil {
-			return err
-		}
-		mayBeEmpty := w.top.root == pattern && (found > 0 || i < len(patterns)-1) // a folder among others
-		switch {
-		case len(w.files) > found:
-		case w.dead != nil:
-			w.files = append(w.files, w.dead)
-		case !mayBeEmpty:
-			return fault.InFile(fault.New(fs.ErrNotExist, "no data files are there"), pattern)
-		}
+}
+
+// walk adds the files of a pattern.
+func (w *walker) walk(pattern string, isOneOfSeveral, moreFollow bool) error {
+	found := len(w.files)
+	w.dead = nil
+	if err := w.addPattern(pattern, isOneOfSeveral); err != nil {
+		return err
+	}
+	mayBeEmpty := w.top.root == pattern && (found > 0 || moreFollow) // a folder among others
+	switch {
+	case len(w.files) > found:
+	case w.dead != nil:
+		w.files = append(w.files, w.dead)
+	case !mayBeEmpty:
+		return fault.InFile(fault.New(fs.ErrNotExist, "no data files are there"), pattern)
 	}
 	return nil
 }

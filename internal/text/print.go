@@ -2,6 +2,7 @@ package text
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"regexp"
 	"slices"
@@ -125,6 +126,8 @@ type CSVOptions struct {
 	Spreadsheet bool
 	// Terminal escapes control characters.
 	Terminal bool
+	// Delimiter is a comma, semicolon, tab or |. The default is a comma.
+	Delimiter byte
 	// Threads is the most that format at once.
 	Threads int
 }
@@ -142,9 +145,10 @@ var misleadingStart = regexp.MustCompile(`^(\{|\[\s*[{\]]|(?i:sep)=)`)
 // an empty string is "", and a list, map or struct is JSON.
 func NewCSV(w io.Writer, s column.Schema, o CSVOptions) Printer {
 	p := &csvPrinter{sink: newSink(w, o.Threads), CSVOptions: o}
+	p.Delimiter = cmp.Or(o.Delimiter, ',')
 	for i, f := range s.Fields {
 		if i > 0 {
-			p.buf = append(p.buf, ',')
+			p.buf = append(p.buf, p.Delimiter)
 		}
 		p.buf = p.appendCell(p.buf, []byte(f.Name), true)
 		if i == 0 && misleadingStart.Match(p.buf) {
@@ -167,7 +171,7 @@ func (p *csvPrinter) row(b *column.Batch) scalar.Formatter {
 	return func(dst []byte, i int) []byte {
 		for c, cell := range cells {
 			if c > 0 {
-				dst = append(dst, ',')
+				dst = append(dst, p.Delimiter)
 			}
 			if !b.Columns[c].IsNull(i) {
 				dst = cell(dst, i)

@@ -67,7 +67,7 @@ func TestTableAlignsWideCharacters(t *testing.T) {
 	column.Append[int64](&b.Columns[1], 1, -20, 3, 4, 5)
 	b.Len = 5
 	var out strings.Builder
-	p := text.NewTable(&out, s)
+	p := text.NewTable(&out, s, 0)
 	want := "name      n\n------  ---\n京都      1\ne\u0301       -20\n\"null\"    3\n\"\"        4\nnull      5\n"
 	if err := errors.Join(p.Print(b), p.Close()); err != nil || out.String() != want {
 		t.Errorf("got\n%swant\n%s%v", &out, want, err)

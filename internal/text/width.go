@@ -1,38 +1,45 @@
 package text
 
 import (
+	"math"
 	"sort"
 	"unicode"
 )
 
 // displayWidth returns the cells that a terminal gives to the printable text s.
-func displayWidth(s []byte) (width int) {
-	const joiner, emojiStyle = 0x200d, 0xfe0f
-	var previous rune
-	last := 0 // the width of the character that a mark would join
-	for _, r := range string(s) {
-		w := 1
-		switch {
-		case r < 0x300:
-		case r == emojiStyle && last == 1:
-			width++
-			last = 2
-			w = 0
-		case previous == joiner && last == 2, isSkinTone(r) && last == 2:
-			w = 0
-		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf), isTrailingJamo(r):
-			w = 0
-		case isWide(r):
-			w = 2
-		}
-		previous = r
-		if w > 0 {
-			width, last = width+w, w
-		}
-	}
+func displayWidth(s []byte) int {
+	_, width := measure(s, math.MaxInt)
 	return width
 }
 
+// measure returns the bytes and the cells of the longest start of s that has at most so many
+// cells. It does not part a character from its marks, or the members of an emoji.
+func measure(s []byte, most int) (end, width int) {
+	const joiner, emojiStyle = 0x200d, 0xfe0f
+	var previous rune
+	last := 0 // the width of the character that a mark would join, which starts at end
+	for i, r := range string(s) {
+		switch {
+		case r < 0x300:
+			end, width, last = i, width+last, 1
+		case last == 1 && (r == emojiStyle || isFlagHalf(r) && isFlagHalf(previous)):
+			last = 2
+		case last == 2 && (previous == joiner && unicode.Is(unicode.So, r) || isSkinTone(r)):
+		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf), isTrailingJamo(r):
+		case isWide(r):
+			end, width, last = i, width+last, 2
+		default:
+			end, width, last = i, width+last, 1
+		}
+		if width+last > most {
+			return end, width
+		}
+		previous = r
+	}
+	return len(s), width + last
+}
+
+func isFlagHalf(r rune) bool     { return r >= 0x1f1e6 && r <= 0x1f1ff }
 func isSkinTone(r rune) bool     { return r >= 0x1f3fb && r <= 0x1f3ff }
 func isTrailingJamo(r rune) bool { return r >= 0x1160 && r <= 0x11ff }
 

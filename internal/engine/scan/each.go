@@ -45,6 +45,7 @@ func EachTask[S any](ctx context.Context, t *Table, q Query, stats *Stats, job J
 	if err != nil {
 		return err
 	}
+	p.announce(ctx, q)
 	tasks := p.tasks(q)
 	return job.run(ctx, tasks, t.Concurrency, p.maxTasks(), p.tasksAhead(len(tasks)))
 }

@@ -45,6 +45,7 @@ func (k *picker) next() *unit {
 		if may, err := k.mayMatch(id); may || err != nil {
 			return &unit{picker: before, part: part, index: id.Group, rows: format.Ranges{rows}, err: fault.InFile(err, part.Name())}
 		}
+		k.noteDone(rows.End - rows.Start)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package scan
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"math/rand/v2"
 	"sync/atomic"
@@ -36,7 +37,7 @@ func (m *memoryPart) Bounds(int) (*format.Bounds, error) { return nil, nil }
 func (m *memoryPart) Name() string                       { return "memory" }
 func (m *memoryPart) Release()                           { m.held.Add(-1) }
 
-func (m *memoryPart) Acquire() (fetch.Source, bool, error) {
+func (m *memoryPart) Acquire(context.Context) (fetch.Source, bool, error) {
 	m.held.Add(1)
 	return bytes.NewReader(nil), true, nil
 }

@@ -23,7 +23,7 @@ type Part interface {
 	Name() string
 	// Acquire returns the file's bytes, until Release. Reads of a local source
 	// are cheap enough to be made a page at a time.
-	Acquire() (src fetch.Source, local bool, err error)
+	Acquire(context.Context) (src fetch.Source, local bool, err error)
 	Release()
 	// CheckUnchanged fails if the metadata is no longer that of the file.
 	CheckUnchanged() error
@@ -76,6 +76,8 @@ type plan struct {
 	stats   *Stats
 	schema  column.Schema // of the result
 	columns []format.Projection
+
+	progress *Progress // nil if nobody watches
 
 	filter    *filter.Filter      // nil if there is none
 	tested    []format.Projection // for each of the filter's columns
@@ -245,7 +247,7 @@ func (p *plan) bind(cond *filter.Condition) (err error) {
 
 // newEnv returns the environment of one group, and its planner if it has one.
 func (t *Table) newEnv(ctx context.Context, part Part, budget *memory.Budget, counters *fetch.Counters) (*format.Env, *fetch.Planner, error) {
-	src, local, err := part.Acquire()
+	src, local, err := part.Acquire(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

@@ -33,6 +33,7 @@ func (t *Table) Run(ctx context.Context, q Query, stats *Stats, yield func(*Batc
 	if err != nil {
 		return err
 	}
+	p.announce(ctx, q)
 	return p.start(q).run(ctx, t.Concurrency, q.Prepare, yield)
 }
 
@@ -95,9 +96,11 @@ func (s *scan) run(ctx context.Context, yield func(*Batch) bool) error {
 	for {
 		var err error
 		b, err = s.await(b)
-		switch {
-		case b == nil:
+		if b == nil {
 			return err
+		}
+		s.noteBatch(b)
+		switch {
 		case b.step == nil:
 			s.close(b.unit)
 			b.unit = nil

@@ -37,6 +37,7 @@ type scan struct {
 	prepare func(worker int, b *Batch)
 	workers int
 	shared  atomic.Bool // other workers may start
+	reached int64       // the rows of the caller's group that count as done
 
 	// Workers run ahead by near bytes of pieces, and by far if the caller is starved. They
 	// take no further memory for pages and units beyond the window.

@@ -17,6 +17,7 @@ func (t *Table) Verify(ctx context.Context) error {
 			if err := t.verify(k.ctx, part, id.Group, budget); err != nil {
 				return fault.InFile(err, part.Name())
 			}
+			k.at.picker.noteDone(part.Rows(id.Group))
 		}
 		return nil
 	}})

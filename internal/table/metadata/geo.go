@@ -166,10 +166,15 @@ func (g *geoClaims) result(out *Output, o outcome) string {
 			continue
 		}
 		claims := maps.Clone(c.claims)
-		if o.unvouched || g.undescribed[name] {
+		isUnknown := o.unvouched || g.undescribed[name]
+		if isUnknown || out.filtered {
 			claims["geometry_types"] = []any{}
 			delete(claims, "bbox")
+		}
+		if isUnknown {
 			delete(claims, "orientation")
+		}
+		if isUnknown || out.projected && !out.hasCovering(member[object](claims, "covering")) {
 			delete(claims, "covering")
 		}
 		if o.Storage != nil && out.hides(n, o) {
@@ -189,6 +194,22 @@ func (g *geoClaims) result(out *Output, o outcome) string {
 		all["primary_column"] = slices.Min(slices.Collect(maps.Keys(columns)))
 	}
 	return g.first.rewrite(all)
+}
+
+// hasCovering reports whether the output has all the columns that hold a geometry's box.
+func (out *Output) hasCovering(covering object) bool {
+	for _, path := range member[object](covering, "bbox") {
+		steps, _ := path.([]any)
+		key := ""
+		for _, step := range steps {
+			name, _ := step.(string)
+			key += keyOf(name)
+		}
+		if _, ok := out.nodes[key]; !ok {
+			return false
+		}
+	}
+	return true
 }
 
 // hides reports whether the footer would give away something of an encrypted leaf

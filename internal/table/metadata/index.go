@@ -122,7 +122,7 @@ func (x *indexClaims) add(out *Output, in *input) error {
 }
 
 func (x *indexClaims) check(out *Output, rangesLost bool) error {
-	if !rangesLost || x.unstored == "" {
+	if !rangesLost || x.unstored == "" || out.projected {
 		return nil
 	}
 	return out.refuse(colpath.Join(x.unstored), "an input has this pandas index only as a range, which is not true of the output: the schema needs it as an int64")
@@ -135,6 +135,7 @@ func (x *indexClaims) result(out *Output, o outcome) ([]any, error) {
 	for _, l := range x.levels {
 		switch {
 		case x.broken, out.Keys.Index(l.stored) >= 0: // a partition key comes back as a column
+		case l.stored != "" && out.Schema.Index(l.stored) < 0: // it was not chosen
 		case l.stored != "":
 			// pandas would read an index of integers that has gained a null as floats.
 			if n := out.nodes[keyOf(l.stored)]; !o.unvouched || o.Storage == nil || n.Leaf < 0 || !o.HasNulls(n.Leaf) {

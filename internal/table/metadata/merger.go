@@ -34,7 +34,8 @@ type Output struct {
 	// Lossy drops a claim in place of refusing the write.
 	Lossy bool
 
-	nodes map[string]colpath.Node
+	filtered, projected bool // see Merger.Choose
+	nodes               map[string]colpath.Node
 }
 
 // A Merger gathers the claims of the files that go into one output.
@@ -81,7 +82,15 @@ func (m *Merger) Reach(rows int64) {
 	m.claims.rows = rows
 }
 
-// Add takes in a file whose rows are all going to be written next. It returns the
+// Choose says that the output may have only some rows, or some columns, of the files that
+// are added from now on.
+func (m *Merger) Choose(rows, columns bool) {
+	m.out.filtered = m.out.filtered || rows
+	m.out.Sorted = m.out.Sorted || rows
+	m.out.projected = m.out.projected || columns
+}
+
+// Add takes in a file whose rows are going to be written next. It returns the
 // file's categorical leaves. An error matches fault.ErrSchema, and names a column.
 func (m *Merger) Add(f format.File) ([]Categorical, error) {
 	in := inputOf(f)

@@ -1,0 +1,169 @@
+package main
+
+import (
+	"compress/gzip"
+	"errors"
+	"flag"
+	"io"
+	"io/fs"
+	"iter"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/columnar/text"
+	"github.com/colophon/colophon/internal/sys/fault"
+	"github.com/colophon/colophon/internal/sys/objects"
+	"github.com/colophon/colophon/internal/sys/publish"
+	"github.com/colophon/colophon/internal/text/ingest"
+	"github.com/colophon/colophon/internal/vec"
+)
+
+func (f *convertFlags) writesText() bool { return f.to == "csv" || f.to == "jsonl" }
+
+func (c *conversion) toTerminal() bool { return c.terminal && (c.out == "-" || c.out == "/dev/stdout") }
+
+// textExtension returns that of a name in lower case, and whether .gz follows it.
+func textExtension(name string) (extension string, isGzip bool) {
+	name, isGzip = strings.CutSuffix(strings.ToLower(name), ".gz")
+	return filepath.Ext(name), isGzip
+}
+
+// settleText is settleOutput where the name or --to says that OUT is text.
+func (f *convertFlags) settleText(flags *flag.FlagSet, out string, isFolder bool) error {
+	extension, _ := textExtension(out)
+	named := map[ingest.Format]string{ingest.CSV: "csv", ingest.JSON: "jsonl"}[ingest.FormatOfName(out)]
+	switch {
+	case isFolder:
+		return usagef("OUT is a folder, and text goes into one file")
+	case f.to == "" && extension == ".json":
+		return usagef("OUT ends in .json, but convert writes JSON Lines; name it .jsonl, or give --to jsonl")
+	case f.to == "":
+		f.to = named
+	case named != "" && named != f.to, slices.Contains([]string{".parquet", ".carbondata"}, extension):
+		return usagef("OUT ends in %s, and --to is %s", extension, f.to)
+	}
+	return refuse(flags, tablesOnly, "is for Parquet or CarbonData, and OUT is text")
+}
+
+// writeSelection writes the rows and columns that the flags choose of the only input, which
+// is first given the schema if that has fields.
+func (c *conversion) writeSelection(schema column.Schema) (err error) {
+	t := c.inputs[0].table
+	c.inheritMetadata()
+	if schema.Fields != nil {
+		t, err = c.present(t, schema)
+	}
+	if err != nil {
+		return err
+	}
+	c.query.Columns = c.columns
+	schema, err = t.Select(c.columns)
+	if err != nil {
+		return err
+	}
+	if c.writesText() {
+		return c.writeText(schema, t.Batches(c.ctx, c.query))
+	}
+	w, err := c.create(schema)
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	if err := w.WriteQuery(c.ctx, t, c.query); err != nil {
+		return err
+	}
+	return c.finish(w)
+}
+
+// writeText has OUT appear whole or not at all.
+func (c *conversion) writeText(schema column.Schema, batches iter.Seq2[*column.Batch, error]) (err error) {
+	print := func(w io.Writer) error { return c.printText(w, schema, batches) }
+	switch {
+	case c.out == "-":
+		return print(c.stdout)
+	case c.outStore != nil:
+		err = c.publishObject(print)
+	default:
+		err = c.publishFile(print)
+	}
+	if errors.Is(err, fs.ErrExist) && !c.overwrite {
+		return c.errExists()
+	}
+	return fault.InFile(err, c.out)
+}
+
+func (c *conversion) publishObject(print func(io.Writer) error) error {
+	object, err := objects.NewObject(c.ctx, c.outStore.Store, c.outStore.Root, !c.overwrite)
+	if err != nil {
+		return err
+	}
+	err = print(object)
+	if err == nil {
+		err = object.Commit(c.ctx)
+	}
+	if err != nil {
+		return errors.Join(err, object.Discard())
+	}
+	return nil
+}
+
+func (c *conversion) publishFile(print func(io.Writer) error) error {
+	file, err := publish.NewFile(c.out, !c.overwrite)
+	if err != nil {
+		return err
+	}
+	err = print(file)
+	if err == nil {
+		err = c.ctx.Err()
+	}
+	if err == nil {
+		err = file.Commit()
+	}
+	if err != nil {
+		file.Discard()
+	}
+	return err
+}
+
+func (c *conversion) printText(w io.Writer, schema column.Schema, batches iter.Seq2[*column.Batch, error]) error {
+	extension, isGzip := textExtension(c.out)
+	o := &text.WriteOptions{Terminal: c.toTerminal(), Concurrency: c.options.Concurrency}
+	if c.to == "csv" {
+		o.Format = text.CSV
+		o.Delimiter = map[string]string{".tsv": "\t", ".tab": "\t", ".psv": "|"}[extension]
+	}
+	if o.Terminal {
+		c.progress.end()
+	}
+	if !c.writer.Lossy {
+		batches = wellFormed(schema, batches)
+	}
+	if !isGzip {
+		return text.Write(w, schema, batches, o)
+	}
+	packed := gzip.NewWriter(w)
+	if err := text.Write(packed, schema, batches, o); err != nil {
+		return err
+	}
+	return packed.Close()
+}
+
+// wellFormed ends the batches at a value that printing would change, such as text that is not UTF-8.
+func wellFormed(schema column.Schema, batches iter.Seq2[*column.Batch, error]) iter.Seq2[*column.Batch, error] {
+	return func(yield func(*column.Batch, error) bool) {
+		checker := vec.NewChecker(schema)
+		checker.AnyTime = true
+		var rows int64
+		for b, err := range batches {
+			if err == nil {
+				err = checker.Check(b, rows)
+				rows += int64(b.Len)
+			}
+			if !yield(b, err) || err != nil {
+				return
+			}
+		}
+	}
+}
