@@ -1,7 +1,6 @@
 package main
 
 import (
-	"flag"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -26,13 +25,9 @@ func TestCatForms(t *testing.T) {
 // onTerminal runs cat as if standard output were a terminal.
 func onTerminal(t *testing.T, args ...string) string {
 	var out strings.Builder
-	s := &session{ctx: t.Context(), stdout: &out, terminal: true}
+	s := &session{ctx: t.Context(), stdout: &out, terminal: true, width: 80}
 	defer s.close()
-	flags := flag.NewFlagSet("cat", flag.ContinueOnError)
-	do := setupCat(s, flags)
-	operands, err := parseFlags(flags, args)
-	must.Succeed(t, err)
-	must.Succeed(t, do(operands))
+	must.Succeed(t, s.execute(catCommand, args))
 	return out.String()
 }
 

@@ -264,7 +264,7 @@ func TestProgressLine(t *testing.T) {
 		return 0.5, 7
 	})
 	<-measured
-	p.clear()
+	p.end()
 	const line = "converting [===============               ]  50% 7 rows"
 	if got := out.String(); !strings.HasPrefix(got, "\r"+line) || !strings.HasSuffix(got, "\r"+strings.Repeat(" ", len(line))+"\r") {
 		t.Errorf("drew %q", got)
