@@ -16,7 +16,7 @@ var aggCommand = &command{
 	name:     "agg",
 	operands: "PATH... AGGREGATE...",
 	summary:  "print grouped counts, sums and other aggregates",
-	details: "An AGGREGATE is count(*), or count, sum, min, max or avg of a column; put it in quotes for the shell. " +
+	details: "An AGGREGATE is count(*), count(distinct x), or count, sum, min, max or avg of a column; put it in quotes for the shell. " +
 		"Nulls are left out, as in SQL. Sums of integers and decimals are exact. " +
 		"Groups come in the order of their keys, with nulls last.",
 	examples: []string{

@@ -93,6 +93,11 @@ func TestQueries(t *testing.T) {
 		{"s", "", "sum(p.n)", `{s:,sum(p.n):null}{s:z,sum(p.n):null}{s:é,sum(p.n):3}{s:null,sum(p.n):4}`},
 		{"f f", "", "count(*)", `{f:0.0,f:0.0,count(*):2}{f:NaN,f:NaN,count(*):2}{f:null,f:null,count(*):1}`},
 		{"p.d s", "", "", `{p.d:1969-01-01,s:null}{p.d:2024-01-02,s:é}{p.d:null,s:}{p.d:null,s:z}{p.d:null,s:é}`},
+		{"", "", "count(distinct·s) COUNT(DISTINCT·f) count(distinct·p.d)", `{count(distinct·s):3,COUNT(DISTINCT·f):2,count(distinct·p.d):2}`},
+		{"", "s = 'q'", "count(distinct·s)", `{count(distinct·s):0}`},
+		{"s", "", "count(distinct·f)", `{s:,count(distinct·f):1}{s:z,count(distinct·f):0}{s:é,count(distinct·f):2}{s:null,count(distinct·f):1}`},
+		{"", "", "count(distinct·l)", "column l: a column of list<int8> has no count of distinct values"},
+		{"", "", "count(distinct·*)", "count(distinct·*): distinct takes one column"},
 		{"l", "", "", "column l: rows cannot be grouped by a list"},
 		{"m.key", "", "", "column m.key: aggregates cannot look inside a map"},
 		{"", "", "sum(s)", "column s: a column of string has no sum"},
@@ -105,12 +110,16 @@ func TestQueries(t *testing.T) {
 		if c.where != "" {
 			q.Where = columnar.Where(c.where)
 		}
-		got, err := answer(t.Context(), table, q, strings.Fields(c.exprs)...)
+		exprs := strings.Fields(c.exprs)
+		for i := range exprs {
+			exprs[i] = strings.ReplaceAll(exprs[i], "·", " ")
+		}
+		got, err := answer(t.Context(), table, q, exprs...)
 		if errors.Is(err, columnar.ErrSchema) {
 			got = err.Error()
 		}
 		got = strings.NewReplacer(`"`, "", "\n", "").Replace(got)
-		if got != c.want {
+		if got != strings.ReplaceAll(c.want, "·", " ") {
 			t.Errorf("%+v: got %s, %v", c, got, err)
 		}
 	}

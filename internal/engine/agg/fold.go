@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/engine/order"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -26,15 +27,17 @@ type sum interface {
 	average(slot int32, count int64) float64
 }
 
-// newFold returns the sum, min or max of a type, or nil if it has none.
+// newFold returns the sum, min, max or count of distinct values of a type, or nil if it has none.
 func newFold(name string, t *column.Type) fold {
 	storage := vec.StorageOf(t)
 	switch {
 	case vec.Nested(t):
+	case name == countDistinct:
+		return newDistinctCount(t)
 	case name != "sum" && storage == vec.Bytes:
-		return &bytesExtreme{typ: t, compare: bytesOrder(t), sign: map[string]int{"min": -1, "max": 1}[name]}
+		return &bytesExtreme{typ: t, compare: order.Bytes(t), sign: map[string]int{"min": -1, "max": 1}[name]}
 	case name != "sum":
-		return &wordExtreme{typ: t, kernel: wordKernels[storage], flip: map[string]uint64{"min": math.MaxUint64}[name]}
+		return &wordExtreme{typ: t, kernel: order.Kernels[storage], flip: map[string]uint64{"min": math.MaxUint64}[name]}
 	case vec.IsFloat(t):
 		return new(floatSum)
 	case vec.IsNumber(t), t.Kind == column.Bool, t.Kind == column.Null:
@@ -46,7 +49,7 @@ func newFold(name string, t *column.Type) fold {
 // A wordExtreme keeps the greatest word. For a minimum the words are flipped.
 type wordExtreme struct {
 	typ     *column.Type
-	kernel  wordKernel
+	kernel  order.Kernel
 	flip    uint64
 	best    []uint64
 	scratch []uint64
@@ -60,7 +63,7 @@ func (e *wordExtreme) resultType() column.Type { return *e.typ }
 
 func (e *wordExtreme) add(v *column.Vector, slots []uint32) {
 	e.scratch = vec.Resize(e.scratch, v.Len)
-	e.kernel.widen(e.scratch, v)
+	e.kernel.Widen(e.scratch, v, 0)
 	forNulls(v, func(i int) { e.scratch[i] = e.flip })
 	maxAt(e.best, e.scratch, slots, e.flip)
 }
@@ -76,7 +79,7 @@ func maxAt(best, words []uint64, slots []uint32, flip uint64) {
 	}
 }
 
-func (e *wordExtreme) appendTo(v *column.Vector, slot int32) { e.kernel.append(v, e.best[slot]^e.flip) }
+func (e *wordExtreme) appendTo(v *column.Vector, slot int32) { e.kernel.Append(v, e.best[slot]^e.flip) }
 
 // A bytesExtreme copies a value for each slot, even if all are one entry of a dictionary.
 // So it stops once it is over the limit, and then [state.fit] fails.

@@ -1,12 +1,10 @@
 package agg
 
 import (
-	"bytes"
-	"cmp"
 	"slices"
-	"strconv"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/engine/order"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/codes"
 )
@@ -29,14 +27,14 @@ type key interface {
 
 func newKey(t *column.Type) key {
 	if s := vec.StorageOf(t); s != vec.Bytes {
-		return &wordKey{kernel: wordKernels[s], float: s >= vec.Float32}
+		return &wordKey{kernel: order.Kernels[s], float: s >= vec.Float32}
 	}
 	return &bytesKey{typ: t}
 }
 
 type wordKey struct {
 	wordSet
-	kernel  wordKernel
+	kernel  order.Kernel
 	float   bool
 	scratch []uint64
 }
@@ -46,10 +44,10 @@ func (k *wordKey) len() int { return len(k.words) }
 func (k *wordKey) number(ids []uint32, v *column.Vector) {
 	k.scratch = vec.Resize(k.scratch, v.Len)
 	words := k.scratch
-	k.kernel.widen(words, v)
+	k.kernel.Widen(words, v, 0)
 	if k.float {
 		for i, word := range words {
-			if word == negativeZero {
+			if word == order.NegativeZero {
 				words[i]++
 			}
 		}
@@ -83,7 +81,7 @@ func (k *wordKey) fill(v *column.Vector, ids []uint32) {
 		if id == 0 {
 			v.AppendNull()
 		} else {
-			k.kernel.append(v, k.words[id])
+			k.kernel.Append(v, k.words[id])
 		}
 	}
 }
@@ -169,28 +167,12 @@ func (k *bytesKey) absorb(ids []uint32, other key) {
 }
 
 func (k *bytesKey) sorted() []uint32 {
-	ids, compare := make([]uint32, k.values.Len()), bytesOrder(k.typ)
+	ids, compare := make([]uint32, k.values.Len()), order.Bytes(k.typ)
 	for i := range ids {
 		ids[i] = uint32(i + 1)
 	}
 	slices.SortFunc(ids, func(a, b uint32) int { return compare(k.values.At(a-1), k.values.At(b-1)) })
 	return ids
-}
-
-func bytesOrder(t *column.Type) func(a, b []byte) int {
-	if vec.SignedBytes(t) {
-		return vec.CompareSigned
-	}
-	if _, ok := t.Origin.(vec.Numerals); ok {
-		return compareNumerals
-	}
-	return bytes.Compare
-}
-
-func compareNumerals(a, b []byte) int {
-	x, _ := strconv.ParseFloat(string(a), 64)
-	y, _ := strconv.ParseFloat(string(b), 64)
-	return cmp.Or(cmp.Compare(x, y), bytes.Compare(a, b))
 }
 
 // fill uses a dictionary, since under several keys a long value may be in many groups.

@@ -1,5 +1,5 @@
-// Package agg computes grouped counts, sums, minimums, maximums and averages from
-// a table's batches.
+// Package agg computes grouped counts, distinct counts, sums, minimums, maximums and
+// averages from a table's batches.
 //
 // The table is cut into tasks by its row counts alone. Each task is aggregated in
 // row order, and the tasks are merged in theirs, so that not even a sum of floats
@@ -24,19 +24,27 @@ type Expr struct {
 	path     string // "" for count(*)
 }
 
-var exprPattern = regexp.MustCompile(`(?is)^(count|sum|min|max|avg)\s*\(\s*(\S.*?)\s*\)$`)
+var exprPattern = regexp.MustCompile(`(?is)^(count|sum|min|max|avg)\s*\(\s*(distinct\s+)?(\S.*?)\s*\)$`)
 
-// ParseExpr reads count(*), or count, sum, min, max or avg of a column's path.
+// countDistinct is the function of count(distinct x).
+const countDistinct = "count of distinct values"
+
+// ParseExpr reads count(*), count(distinct x), or count, sum, min, max or avg of a column's path.
 func ParseExpr(s string) (Expr, error) {
 	s = strings.TrimSpace(s)
 	match := exprPattern.FindStringSubmatch(s)
 	if match == nil {
 		return Expr{}, fault.Schema("%q is not count(*), or count, sum, min, max or avg of one column", s)
 	}
-	t := Expr{function: strings.ToLower(match[1]), path: match[2]}
+	t := Expr{function: strings.ToLower(match[1]), path: match[3]}
+	distinct := match[2] != ""
 	switch {
-	case strings.HasPrefix(strings.ToLower(t.path), "distinct "):
-		return Expr{}, fault.Schema("%s: distinct is not supported; group by the column to list its values", s)
+	case distinct && t.function != "count":
+		return Expr{}, fault.Schema("%s: only count takes distinct", s)
+	case distinct && t.path == "*":
+		return Expr{}, fault.Schema("%s: distinct takes one column", s)
+	case distinct:
+		t.function = countDistinct
 	case t.path == "*" && t.function != "count":
 		return Expr{}, fault.Schema("%s: only count takes *", s)
 	case t.path == "*":
@@ -70,7 +78,7 @@ func (s *source) in(b *column.Batch) *column.Vector {
 // An input is a source that aggregates are taken of.
 type input struct {
 	source
-	folds []string // sum, min or max; each once
+	folds []string // sum, min, max or countDistinct; each once
 }
 
 // An output is an aggregate, and where its state is.

@@ -59,7 +59,7 @@ func (s *state) appendAggregates(v *column.Vector, o output, groups []int32) {
 	f, average := s.inputs[o.input].folds[o.fold], o.function == "avg"
 	for _, group := range groups {
 		switch count := s.count(o.input, group); {
-		case count == 0:
+		case count == 0 && o.function != countDistinct:
 			v.AppendNull()
 		case average:
 			column.Append(v, f.(sum).average(group, count))

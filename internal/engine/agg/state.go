@@ -2,6 +2,7 @@ package agg
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -99,11 +100,19 @@ func (s *state) fit() error {
 	}
 	if size > s.charged {
 		if size > maxStateBytes || s.budget.Take(size-s.charged) != nil {
-			return fault.Limit("the groups need more than the memory limit of %d bytes, which MemoryLimit (--memory-limit) sets", min(s.budget.Limit(), maxStateBytes))
+			return s.tooLarge()
 		}
 		s.charged = size
 	}
 	return nil
+}
+
+func (s *state) tooLarge() error {
+	what := "groups"
+	if slices.ContainsFunc(s.plan.outputs, func(o output) bool { return o.function == countDistinct }) {
+		what = "groups and distinct values"
+	}
+	return fault.Limit("the %s need more than the memory limit of %d bytes, which MemoryLimit (--memory-limit) sets", what, min(s.budget.Limit(), maxStateBytes))
 }
 
 // maxStateBytes keeps ids within 32 bits, and keys within a vector.
@@ -172,6 +181,9 @@ func (s *state) merge(task *state) error {
 	ids := s.groups.absorb(task.groups)
 	if err := s.fit(); err != nil {
 		return err
+	}
+	if s.distinctBytes()+task.distinctBytes() > maxStateBytes {
+		return s.tooLarge()
 	}
 	s.slots = vec.Resize(s.slots, len(task.rows))
 	for slot := range s.slots {

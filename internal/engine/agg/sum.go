@@ -68,6 +68,10 @@ func (s *exactSum) resize(slots int) {
 	}
 }
 
+type integer interface {
+	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64
+}
+
 func addIntegers[T integer](sums []int128, v *column.Vector, slots []uint32) {
 	values := column.Values[T](*v)[:len(slots)]
 	signed := uint64(min(^T(0), 0)) // all ones, if T is
