@@ -33,6 +33,8 @@ var commands = []*command{
 	tailCommand,
 	countCommand,
 	aggCommand,
+	statsCommand,
+	diffCommand,
 	convertCommand,
 	verifyCommand,
 	thriftCommand,
@@ -54,7 +56,7 @@ type command struct {
 
 // Exit statuses.
 const (
-	exitFailed      = 1 // bad data or I/O
+	exitFailed      = 1 // bad data or I/O, or tables that differ
 	exitUsage       = 2
 	exitInterrupted = 130
 )
@@ -107,6 +109,8 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		err = out.err
 	}
 	switch {
+	case errors.Is(err, errDiffer): // even if the pipe is closed
+		return exitFailed
 	case err == nil, isClosedPipe(out.err):
 		return 0
 	case ctx.Err() != nil:

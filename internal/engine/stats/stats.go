@@ -60,6 +60,9 @@ type field struct {
 
 func newField(t *column.Type, limit int) field {
 	f := field{accumulator: newAccumulator(t, limit)}
+	if t.IsVariant() {
+		return f // its parts are how it is stored
+	}
 	for i := range t.Fields {
 		f.children = append(f.children, newField(&t.Fields[i].Type, limit))
 	}

@@ -60,6 +60,7 @@ func TestEachType(t *testing.T) {
 		{"string", `"é" "" "z" "z" null`, `x 4+1 "" "é" 3 [1 2 1] 0 0 0 2 false`},
 		{"list<int8>", "[1,null] [] null [3]", "x 3+1 0 [1 1 1] 0 0 0 2 false; x[] 2+1 1 3 2 [1 0 1]"},
 		{"map<int8, bool>", `{"4":true}`, "x 1+0 0 [1] 0 0 1 1 false; x.key 1+0 4 4 1 [1]; x.value 1+0 true true 1 [1]"},
+		{"variant", `{"a":1} 2`, "x 2+0 0 []"},
 		{"struct<a: int8>", `{"a":1} {} null`, "x 2+1 0 []; x.a 1+2 1 1 1 [1]"},
 	} {
 		var rows []string

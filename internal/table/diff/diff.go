@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/vec/variant"
 )
 
 // A Difference is columnar's, which describes the fields.
@@ -27,9 +28,10 @@ type Side struct {
 
 // A cursor is the rows of a side that are still to come.
 type cursor struct {
-	next  func() (*column.Batch, error, bool)
-	batch *column.Batch // nil at the end
-	at    int
+	schema column.Schema
+	next   func() (*column.Batch, error, bool)
+	batch  *column.Batch // nil at the end
+	at     int
 }
 
 // advance skips n rows, and gets another batch if this one is used up.
@@ -38,6 +40,9 @@ func (c *cursor) advance(n int) (err error) {
 	if c.batch == nil || c.at == c.batch.Len {
 		c.at = 0
 		c.batch, err, _ = c.next()
+		if c.batch != nil {
+			_, err = variant.Check(c.schema, c.batch)
+		}
 	}
 	return err
 }
@@ -55,7 +60,7 @@ func Run(a, b Side, printed bool, yield func(Difference) bool) error {
 		}
 	}
 
-	var x, y cursor
+	x, y := cursor{schema: a.Schema}, cursor{schema: b.Schema}
 	var stopX, stopY func()
 	x.next, stopX = iter.Pull2(a.Batches)
 	defer stopX()
@@ -70,9 +75,9 @@ func Run(a, b Side, printed bool, yield func(Difference) bool) error {
 		}
 		switch {
 		case y.batch == nil:
-			return x.rest(a.Schema, func(i int64, text string) bool { return yield(Difference{Kind: "row", Row: row + i, A: text}) })
+			return x.rest(func(i int64, text string) bool { return yield(Difference{Kind: "row", Row: row + i, A: text}) })
 		case x.batch == nil:
-			return y.rest(b.Schema, func(i int64, text string) bool { return yield(Difference{Kind: "row", Row: row + i, B: text}) })
+			return y.rest(func(i int64, text string) bool { return yield(Difference{Kind: "row", Row: row + i, B: text}) })
 		}
 		n = min(x.batch.Len-x.at, y.batch.Len-y.at)
 		if !compareRows(columns, &x, &y, n, row, yield) {
@@ -117,9 +122,9 @@ func compareRows(columns []member, x, y *cursor, n int, firstRow int64, yield fu
 }
 
 // rest yields each row that is left, as JSON.
-func (c *cursor) rest(s column.Schema, yield func(i int64, text string) bool) error {
+func (c *cursor) rest(yield func(i int64, text string) bool) error {
 	for i := int64(0); c.batch != nil; i++ {
-		rows := column.Vector{Type: &column.Type{Kind: column.Struct, Fields: s.Fields}, Len: c.batch.Len, Children: c.batch.Columns}
+		rows := column.Vector{Type: &column.Type{Kind: column.Struct, Fields: c.schema.Fields}, Len: c.batch.Len, Children: c.batch.Columns}
 		if !yield(i, show(&rows, c.at)) {
 			return nil
 		}

@@ -39,6 +39,7 @@ func valuesOnly(all []columnar.Difference) []columnar.Difference {
 
 func TestValuesAcrossTypes(t *testing.T) {
 	const never, always, asText, notAsText = "never", "always", "as text", "not as text"
+	const shredded = "variant<metadata: binary not null, value: binary, typed_value: struct<a: struct<value: binary, typed_value: int64> not null>>"
 	for _, c := range []struct{ a, x, b, y, equal string }{
 		{"int32", "-7", "int64", "-7", always},
 		{"int32", "5", "int64", "4294967301", never},
@@ -80,6 +81,13 @@ func TestValuesAcrossTypes(t *testing.T) {
 		{"list<int8>", "[]", "list<int64>", "[null]", never},
 		{"list<list<int8>>", "[[1],[2]]", "list<list<int8>>", "[[1,2],[]]", never},
 		{"struct<a: int8>", "{}", "struct<a: int8>", "null", never},
+		{"map<string, int8>", `{"a":1}`, "struct<a: int64>", `{"a":1}`, asText},
+		{"variant", `{"a":1,"b":[2]}`, shredded, `{"b":[2],"a":1}`, always},
+		{"variant", `{"a":1,"b":[2]}`, shredded, `{"a":1,"b":[3]}`, never},
+		{"variant", `{"a":1}`, shredded, `{"a":"1"}`, never},
+		{"variant", `{"a":null}`, shredded, `{}`, never},
+		{"variant", `{"a":1}`, "struct<a: int64>", `{"a":1}`, asText},
+		{"variant", `{"a":1}`, "string", `"{\"a\":1}"`, always},
 		{"map<string, int8>", `{"a":1}`, "map<string, float64>", `{"a":1}`, always},
 	} {
 		a, b := tableOf(t, "x: "+c.a, `{"x":`+c.x+"}"), tableOf(t, "x: "+c.b, `{"x":`+c.y+"}")
@@ -122,21 +130,24 @@ func TestWhatIsReported(t *testing.T) {
 
 // copyChanged appends slot i of src to dst, with one change at some depth. other has random
 // values of the same type. The change may happen to change nothing.
-func copyChanged(r *rand.Rand, dst, src *column.Vector, i int, other *column.Vector) {
+func copyChanged(r *rand.Rand, dst, src *column.Vector, i int, other *column.Vector, nullable bool) {
 	child := r.IntN(max(1, len(src.Children)))
 	from, to := i, i+1
 	if vec.StorageOf(src.Type) == vec.List {
 		from, to = int(src.Offsets[i]), int(src.Offsets[i+1])
 	}
 	if len(src.Children) == 0 || src.IsNull(i) || from == to || other.Children[child].Len == 0 || r.IntN(5) == 0 {
-		vec.Gather(dst, other, []int32{r.Int32N(int32(other.Len))}, vec.Own)
+		if k := r.IntN(other.Len); nullable || !other.IsNull(k) {
+			src, i = other, k
+		}
+		vec.AppendRange(dst, src, i, i+1, vec.Own)
 		return
 	}
 	changed := from + r.IntN(to-from)
 	for c := range src.Children {
 		for k := from; k < to; k++ {
 			if c == child && k == changed {
-				copyChanged(r, &dst.Children[c], &src.Children[c], k, &other.Children[c])
+				copyChanged(r, &dst.Children[c], &src.Children[c], k, &other.Children[c], src.Type.Fields[c].Nullable)
 			} else {
 				vec.AppendRange(&dst.Children[c], &src.Children[c], k, k+1, vec.Own)
 			}
@@ -185,7 +196,7 @@ func TestEveryChangeIsFound(t *testing.T) {
 					vec.AppendRange(y, x, i, i+1, vec.Own)
 					continue
 				}
-				copyChanged(r, y, x, i, &other.Columns[c])
+				copyChanged(r, y, x, i, &other.Columns[c], s.Fields[c].Nullable)
 				if fmt.Sprintf("%#v", randtable.Value(x, i)) != fmt.Sprintf("%#v", randtable.Value(y, i)) {
 					want = append(want, fmt.Sprint(i, " c", c))
 				}
@@ -196,7 +207,9 @@ func TestEveryChangeIsFound(t *testing.T) {
 		}
 		write := func(s column.Schema, b *column.Batch) *columnar.Table {
 			path := filepath.Join(t.TempDir(), "t")
-			tabletest.Write(t, path, s, b, tabletest.RandomOptions(r, s, columnar.Parquet), r.IntN(b.Len))
+			o := tabletest.RandomOptions(r, s, columnar.Parquet)
+			o.SortBy = nil
+			tabletest.Write(t, path, s, b, o, r.IntN(b.Len))
 			return tabletest.Open(t, path, nil)
 		}
 		var got []string

@@ -62,6 +62,10 @@ func (p *pair) describe(path string, a *column.Vector, i int, b *column.Vector, 
 		if !isNull(a, i) && !isNull(b, j) && d.A == d.B {
 			d.A, d.B = showWidened(a, i), showWidened(b, j)
 		}
+		if d.A == d.B {
+			d.A += fmt.Sprintf(" (%v)", a.Type)
+			d.B += fmt.Sprintf(" (%v)", b.Type)
+		}
 		return d
 	}
 	if p.kind != column.Struct {

@@ -78,13 +78,15 @@ func names(a []column.Field, members []member) string {
 
 func (p *planner) pair(path string, a, b *column.Field) pair {
 	x, y := &a.Type, &b.Type
-	if x.Kind != y.Kind || !vec.Nested(x) {
+	// A format that has no variants keeps the struct that stores them.
+	asStored := x.IsVariant() != y.IsVariant() && x.Kind == y.Kind && slices.EqualFunc(x.Fields, y.Fields, func(f, g column.Field) bool { return f.Name == g.Name })
+	if x.Kind != y.Kind || !vec.Nested(x) || (x.IsVariant() || y.IsVariant()) && !asStored {
 		if typeText(a) != typeText(b) {
 			p.note("type", path, typeText(a), typeText(b))
 		}
 		return pair{values: newMatcher(x, y, p.printed)}
 	}
-	if a.Nullable != b.Nullable {
+	if a.Nullable != b.Nullable || asStored {
 		p.note("type", path, typeText(a), typeText(b))
 	}
 	if x.Kind == column.Struct {

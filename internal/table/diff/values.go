@@ -10,6 +10,7 @@ import (
 	"github.com/colophon/colophon/internal/text"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/scalar"
+	"github.com/colophon/colophon/internal/vec/variant"
 )
 
 // A matcher is [pair.match] for slots that are null in both vectors or in neither.
@@ -33,8 +34,8 @@ func isRaw(t *column.Type) bool {
 	return vec.StorageOf(t) == vec.Bytes && !vec.SignedBytes(t) && !vec.IsText(t)
 }
 
-// newMatcher returns the comparison of two types, by exact value. Where one can hold a
-// value in only one way, no two of its values are equal to one of the other's.
+// newMatcher returns the comparison of two types, by exact value. No two values of
+// one type may be equal to the same value of the other, or a change could go unseen.
 func newMatcher(a, b *column.Type, printed bool) matcher {
 	storage := vec.StorageOf(a)
 	if a.Equal(*b) && vec.DurationOf(a) == vec.DurationOf(b) && storage > vec.None && storage < vec.Bytes {
@@ -46,11 +47,10 @@ func newMatcher(a, b *column.Type, printed bool) matcher {
 		return matchBytes
 	case !printed && (a.Kind == column.Binary || b.Kind == column.Binary) && (vec.IsText(a) || vec.IsText(b)):
 		return matchBytes // some writers do not mark their strings
-	case vec.IsText(a):
-		e = equalToText
-	case vec.IsText(b):
-		m := newMatcher(b, a, printed)
-		return func(a *column.Vector, i int, b *column.Vector, j, n int) int { return m(b, j, a, i, n) }
+	case a.IsVariant() && b.IsVariant():
+		e = variantEquality(a, b)
+	case vec.IsText(a), vec.IsText(b), printed && (vec.Nested(a) || vec.Nested(b)):
+		e = equalInPrint
 	case vec.IsNumber(a) && vec.IsNumber(b):
 		e = numberEquality(a, b, printed)
 	case vec.IsTemporal(a) && vec.IsTemporal(b) && (a.Kind == column.Time) == (b.Kind == column.Time):
@@ -104,14 +104,26 @@ func matchBytes(a *column.Vector, i int, b *column.Vector, j, n int) int {
 	return n
 }
 
-// equalToText compares text with what the other value prints as. JSON prints all bad bytes alike,
-// so a nested value that may have had one is equal to nothing.
-func equalToText(a, b *column.Vector) func(i, j int) bool {
-	var printed []byte
-	format := text.Plain(b)
+// equalInPrint compares what two values print as. JSON prints all bad bytes alike, so a
+// nested value that may have had one is equal to nothing.
+func equalInPrint(a, b *column.Vector) func(i, j int) bool {
+	var x, y []byte
+	formatA, formatB := text.Plain(a), text.Plain(b)
 	return func(i, j int) bool {
-		printed = format(printed[:0], j)
-		return bytes.Equal(a.Bytes(i), printed) && !bytes.ContainsRune(printed, utf8.RuneError)
+		x = formatA(x[:0], i)
+		y = formatB(y[:0], j)
+		return bytes.Equal(x, y) && !bytes.ContainsRune(x, utf8.RuneError)
+	}
+}
+
+func variantEquality(a, b *column.Type) equality {
+	readerA, readerB := variant.NewReader(a), variant.NewReader(b)
+	return func(a, b *column.Vector) func(i, j int) bool {
+		return func(i, j int) bool {
+			x, errA := readerA.Read(a, i) // the cursors have checked both
+			y, errB := readerB.Read(b, j)
+			return errA == nil && errB == nil && variant.Equal(x, y)
+		}
 	}
 }
 

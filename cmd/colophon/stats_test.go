@@ -1,0 +1,34 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+)
+
+func TestStats(t *testing.T) {
+	sh := newShell(t)
+	sh.prints("column,type,values,nulls,nans,infinities,min,max,distinct,shortest,longest,histogram,counts,estimated\n"+
+		"city,string,4,0,,,Lisbon,Lisbon,1,6,6,█,[4],false\n",
+		"stats trips.parquet --columns city --format csv --where", "city = 'Lisbon'")
+	sh.prints(sh.output("stats trips.parquet"), "stats trips.csv")
+	sh.prints(`{"column":"km","type":"float64","values":0,"nulls":0,"nans":0,"infinities":0,"min":null,"max":null,"distinct":0,`+
+		`"shortest":null,"longest":null,"histogram":"","counts":[],"estimated":false}`+"\n", "stats trips.parquet --columns km --where id<0")
+	sh.ends(exitFailed, `the nearest name is "fare"`, "stats trips.parquet --columns far")
+	sh.ends(exitUsage, "PATH is missing", "stats")
+}
+
+func TestStatsAsATable(t *testing.T) {
+	sh := newShell(t)
+	rows := "x,s\nNaN,\x1b" + strings.Repeat("é", 50) + "\nInf,\n1e9,\n"
+	for i := range 5000 {
+		rows += fmt.Sprint(i, ",\n")
+	}
+	sh.save("t.csv", rows)
+	got := sh.output("stats t.csv --format table")
+	for _, want := range []string{" Infinity ", "  ~50", "~█              ▁ +1 NaN +1 infinite\n", `\u001b` + strings.Repeat("é", 39) + "…", "length 101\n"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("%q is not in\n%s", want, got)
+		}
+	}
+}
