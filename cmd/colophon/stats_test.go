@@ -26,7 +26,7 @@ func TestStatsAsATable(t *testing.T) {
 	}
 	sh.save("t.csv", rows)
 	got := sh.output("stats t.csv --format table")
-	for _, want := range []string{" Infinity ", "  ~50", "~█              ▁ +1 NaN +1 infinite\n", `\u001b` + strings.Repeat("é", 39) + "…", "length 101\n"} {
+	for _, want := range []string{" Infinity ", "  ~4971  ", "~█              ▁ +1 NaN +1 infinite\n", `\u001b` + strings.Repeat("é", 39) + "…", "length 101\n"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is not in\n%s", want, got)
 		}
