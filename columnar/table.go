@@ -9,6 +9,7 @@
 package columnar
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"io/fs"
@@ -16,10 +17,13 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/fetch"
+	"github.com/colophon/colophon/internal/engine/scan"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/colpath"
+	"github.com/colophon/colophon/internal/vec/variant"
 )
 
 // A Source is the bytes of one file. A *bytes.Reader and an *io.SectionReader
@@ -176,7 +180,35 @@ func (t *Table) Verify(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return data.Verify(ctx)
+	if err := data.Verify(ctx); err != nil {
+		return err
+	}
+	return (*Table)(data.Handle()).verifyVariants(ctx, data.Schema)
+}
+
+// verifyVariants decodes what the formats take as bytes.
+func (t *Table) verifyVariants(ctx context.Context, all column.Schema) error {
+	var s column.Schema
+	var q Query
+	for _, f := range all.Fields {
+		if variant.Within(&f.Type) {
+			s.Fields = append(s.Fields, f)
+			q.Columns = append(q.Columns, colpath.Join(f.Name))
+		}
+	}
+	if q.Columns == nil {
+		return nil
+	}
+	var failure error
+	err := t.scan(ctx, q, func(b *scan.Batch) bool {
+		good, err := variant.Check(s, &b.Batch)
+		if err != nil {
+			file, row := b.Locate(good)
+			failure = fault.InFile(fault.AtRow(err, row), file)
+		}
+		return err == nil
+	})
+	return cmp.Or(failure, err)
 }
 
 // Close closes the files that [Open] or [OpenFS] opened.

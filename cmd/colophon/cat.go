@@ -121,7 +121,7 @@ func (l *listing) run(paths []string) error {
 		q.Limit = max(l.limit, 0)
 	}
 	q.Columns = l.columns
-	return l.print(schema, t.Batches(l.ctx, q))
+	return l.print(withGeometries(t, schema, t.Batches(l.ctx, q)))
 }
 
 func setupCount(s *session, flags *flag.FlagSet) func([]string) error {

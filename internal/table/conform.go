@@ -44,6 +44,7 @@ type link struct {
 	labels   *metadata.Range // in place of a constant
 
 	recoded   *format.Projection // all of typ, if that is a variant which is stored in other fields
+	path      string             // of such a variant
 	inRecoded bool               // the field is a leaf of such a variant
 }
 

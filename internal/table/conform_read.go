@@ -67,7 +67,7 @@ func (r *conformedReader) Read(v *column.Vector, n, maxBytes int) error {
 		return err
 	}
 	if err := r.move(r.link, v, r.wanted, &r.scratch, &r.stored); err != nil {
-		return err
+		return r.locate(err)
 	}
 	r.row += int64(v.Len)
 	return r.link.checkNulls(v, 0)
@@ -109,7 +109,7 @@ func (r *conformedReader) move(l *link, dst *column.Vector, wanted *format.Proje
 		}
 		err = cmp.Or(err, child.checkNulls(&dst.Children[i], inherited))
 	}
-	return err
+	return raise(err, dst)
 }
 
 func (r *conformedReader) castOf(l *link) cast.Func {

@@ -1,6 +1,8 @@
 package table
 
 import (
+	"sort"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -13,6 +15,7 @@ import (
 
 // linkRecoded ties the fields of the variant n to those that its values are encoded into.
 func (c *conformed) linkRecoded(l *link, n colpath.Node) (err error) {
+	l.path = n.Path
 	first := len(c.leaves)
 	l.children, err = c.link(n, l.recoded)
 	for _, leaf := range c.leaves[first:] {
@@ -49,27 +52,39 @@ func (r *conformedReader) recode(l *link, src *column.Vector) (*column.Vector, e
 			continue
 		}
 		x, err := c.from.Read(src, i)
-		if err != nil {
-			return nil, r.locate(err)
+		if err == nil {
+			_, err = c.to.Append(&c.out, x)
 		}
-		if _, err := c.to.Append(&c.out, x); err != nil {
-			return nil, err
+		if err != nil {
+			return nil, &slotError{fault.InColumn(err, l.path), i}
 		}
 	}
 	return &c.out, nil
 }
 
-// locate gives the error of a corrupt variant its column, and its row in the file.
+// A slotError is that of one value. Each list or map that passes it up changes slot to its own.
+type slotError struct {
+	error
+	slot int
+}
+
+// raise moves err, if it has a slot, from a child of v to v.
+func raise(err error, v *column.Vector) error {
+	if e, ok := err.(*slotError); ok && v.Type.Kind != column.Struct {
+		e.slot = sort.Search(v.Len, func(i int) bool { return int(v.Offsets[i+1]) > e.slot })
+	}
+	return err
+}
+
+// locate gives err, if it has a slot, its row in the file.
 func (r *conformedReader) locate(err error) error {
-	file := r.group.file
-	s := column.Schema{Fields: file.schema.Fields[r.wanted.Index:]}
-	good, located := variant.Check(s, &column.Batch{Len: r.scratch.Len, Columns: []column.Vector{r.scratch}})
-	if located == nil {
+	e, ok := err.(*slotError)
+	if !ok {
 		return err
 	}
-	row := r.row + int64(good)
+	row := r.row + int64(e.slot)
 	for group := range r.group.index {
-		row += file.Rows(group)
+		row += r.group.file.Rows(group)
 	}
-	return fault.AtRow(located, row)
+	return fault.AtRow(e.error, row)
 }

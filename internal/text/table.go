@@ -154,6 +154,7 @@ func (p *tablePrinter) appendRow(dst []byte, row [][]byte) []byte {
 }
 
 func tableValue(v *column.Vector) scalar.Formatter {
+	v = withWKT(v)
 	value, isText := plainValue(v), vec.IsText(v.Type)
 	return func(dst []byte, i int) []byte {
 		switch {

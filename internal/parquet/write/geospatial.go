@@ -1,29 +1,14 @@
 package write
 
 import (
-	"encoding/binary"
 	"math"
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/gen/parquet"
+	"github.com/colophon/colophon/internal/vec/wkb"
 )
-
-// The shapes of well-known binary. A type code is a shape plus 1000 if points have
-// a z, plus 2000 if they have an m.
-const (
-	point = 1 + iota
-	lineString
-	polygon
-	multiPoint
-	multiLineString
-	multiPolygon
-	geometryCollection
-)
-
-// axes lists those of a point, among x, y, z and m, by the thousands of its type code.
-var axes = [...][]int{{0, 1}, {0, 1, 2}, {0, 1, 3}, {0, 1, 2, 3}}
 
 // A geospatial gathers the statistics of a chunk of geometries or geographies.
 type geospatial struct {
@@ -45,39 +30,39 @@ func newGeospatial(t *column.Type) *geospatial {
 
 func (g *geospatial) add(values *byteArrays) {
 	for i := 0; i < values.len() && !g.malformed; i++ {
-		r := wkbReader{rest: values.at(i)}
+		r := wkb.Reader{Rest: values.at(i)}
 		g.addValue(&r)
-		g.malformed = r.failed || len(r.rest) > 0
+		g.malformed = r.Failed || len(r.Rest) > 0
 	}
 }
 
 // addValue needs no recursion, since a collection's members simply follow it.
-func (g *geospatial) addValue(r *wkbReader) {
-	for read, left := 0, uint64(1); left > 0 && !r.failed; read, left = read+1, left-1 {
-		code := r.header()
+func (g *geospatial) addValue(r *wkb.Reader) {
+	for read, left := 0, uint64(1); left > 0 && !r.Failed; read, left = read+1, left-1 {
+		code := r.Header()
 		if read == 0 && !slices.Contains(g.types, int32(code)) {
 			g.types = append(g.types, int32(code))
 		}
 		switch code % 1000 {
-		case point:
+		case wkb.Point:
 			g.addPoints(r, code, 1)
-		case lineString:
-			g.addPoints(r, code, r.uint32())
-		case polygon:
-			for rings := r.uint32(); rings > 0 && !r.failed; rings-- {
-				g.addPoints(r, code, r.uint32())
+		case wkb.LineString:
+			g.addPoints(r, code, r.Uint32())
+		case wkb.Polygon:
+			for rings := r.Uint32(); rings > 0 && !r.Failed; rings-- {
+				g.addPoints(r, code, r.Uint32())
 			}
 		default:
-			left += uint64(r.uint32())
+			left += uint64(r.Uint32())
 		}
 	}
 }
 
 // addPoints passes over NaNs, which is what an empty point has.
-func (g *geospatial) addPoints(r *wkbReader, code, n uint32) {
-	for ; n > 0 && !r.failed; n-- {
-		for _, axis := range axes[code/1000] {
-			x := math.Float64frombits(r.order.Uint64(r.take(8)))
+func (g *geospatial) addPoints(r *wkb.Reader, code, n uint32) {
+	for ; n > 0 && !r.Failed; n-- {
+		for _, axis := range wkb.Axes[code/1000] {
+			x := r.Float64()
 			if x < g.low[axis] {
 				g.low[axis] = x
 			}
@@ -106,38 +91,4 @@ func (g *geospatial) statistics(t *column.Type) *parquet.GeospatialStatistics {
 		s.Bbox.Mmin, s.Bbox.Mmax = compact.Some(g.low[3]), compact.Some(g.high[3])
 	}
 	return s
-}
-
-// A wkbReader reads zeros once it has failed.
-type wkbReader struct {
-	rest   []byte
-	order  binary.ByteOrder
-	failed bool
-}
-
-func (r *wkbReader) take(n int) []byte {
-	if len(r.rest) < n {
-		r.failed = true
-		return make([]byte, n)
-	}
-	b := r.rest[:n]
-	r.rest = r.rest[n:]
-	return b
-}
-
-func (r *wkbReader) uint32() uint32 { return r.order.Uint32(r.take(4)) }
-
-// header reads a geometry's byte order, and returns its type code.
-func (r *wkbReader) header() uint32 {
-	order := r.take(1)[0]
-	r.order = binary.LittleEndian
-	if order == 0 {
-		r.order = binary.BigEndian
-	}
-	code := r.uint32()
-	if order > 1 || code/1000 >= uint32(len(axes)) || code%1000 < point || code%1000 > geometryCollection {
-		r.failed = true
-		return point
-	}
-	return code
 }

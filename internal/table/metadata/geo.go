@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
@@ -41,6 +42,20 @@ func (in *input) geoColumns() map[string]object {
 		}
 	}
 	return columns
+}
+
+// WKBColumns returns the positions of the binary columns of s that a file describes as geometries.
+func WKBColumns(file format.File, s column.Schema) (positions []int) {
+	if !slices.ContainsFunc(s.Fields, func(f column.Field) bool { return f.Type.Kind == column.Binary }) {
+		return nil
+	}
+	described := inputOf(file).geoColumns()
+	for i, f := range s.Fields {
+		if f.Type.Kind == column.Binary && member[string](described[f.Name], "encoding") == "WKB" {
+			positions = append(positions, i)
+		}
+	}
+	return positions
 }
 
 func (g *geoClaims) add(out *Output, in *input) (err error) {
