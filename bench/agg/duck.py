@@ -13,6 +13,7 @@ LEAST_SECONDS = 0.1
 
 def main() -> None:
     db = duckdb.connect(config={"enable_external_file_cache": False})
+    db.execute("set enable_progress_bar = false")
     for line in sys.stdin:
         job = json.loads(line)
         db.execute(f"set threads = {job['threads']}")

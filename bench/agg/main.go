@@ -1,4 +1,4 @@
-// Agg times grouped totals beside DuckDB, on the same Parquet files and with the
+// Agg times aggregates and summaries beside DuckDB, on the same Parquet files and with the
 // same numbers of threads, after checking that the results agree. Each run opens
 // the file, and ends with the sorted result in columns. One thread is timed by
 // its CPU time, and several by the clock. It needs python3 with duckdb and pyarrow.
@@ -18,7 +18,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/colophon/colophon/bench/internal/lineitem"
 	"github.com/colophon/colophon/bench/internal/measure"
@@ -45,6 +44,8 @@ func jobs() []job {
 		{"100,000 groups", path, "l_partkey", "count(*),sum(l_linenumber),min(l_shipdate)", ""},
 		{"750,000 groups", path, "l_orderkey", "sum(l_quantity)", ""},
 		{"no groups", path, "", "sum(l_suppkey),min(l_tax),max(l_tax)", ""},
+		{"distinct values", path, "", "count(distinct l_partkey),count(distinct l_shipmode)", ""},
+		{"distinct values in groups", path, "l_shipmode", "count(distinct l_suppkey),count(distinct l_partkey)", ""},
 	}
 	if path, ok := lineitem.Flights(); ok {
 		all = append(all,
@@ -81,8 +82,10 @@ type answer struct {
 	Rows         [][]any
 }
 
-// startDuckDB returns a function that asks for a query's rows, or else its time.
-func startDuckDB() func(sql string, threads int, rows bool) answer {
+// An asker asks DuckDB for a query's rows, or else its time.
+type asker func(sql string, threads int, rows bool) answer
+
+func startDuckDB() asker {
 	cmd := exec.Command("python3", "-c", script)
 	cmd.Stderr = os.Stderr
 	in, out := json.NewEncoder(measure.Must(cmd.StdinPipe())), json.NewDecoder(measure.Must(cmd.StdoutPipe()))
@@ -130,14 +133,9 @@ func main() {
 				checked = true
 			}
 			measure.Compare(name,
-				measure.Case{Peer: "DuckDB", Self: func() time.Duration {
-					a := ask(j.sql(), threads, false)
-					if threads == 1 {
-						a.Seconds = a.CPU
-					}
-					return time.Duration(a.Seconds * float64(time.Second))
-				}},
+				ask.timed("DuckDB", j.sql(), threads),
 				measure.Case{Peer: "colophon", Threads: threads, Wall: threads > 1, Run: func() { j.run(threads, func(*column.Batch) {}) }})
 		}
 	}
+	compareSummaries(ask)
 }
