@@ -4,9 +4,12 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/query"
+	"github.com/colophon/colophon/internal/table/diff"
 	"github.com/colophon/colophon/internal/text"
 )
 
@@ -34,6 +37,7 @@ type comparison struct {
 	columns     []string
 	limit       int64
 	ignoreTypes bool
+	hasText     bool
 }
 
 func setupDiff(s *session, flags *flag.FlagSet) func([]string) error {
@@ -66,6 +70,31 @@ func setupDiff(s *session, flags *flag.FlagSet) func([]string) error {
 	}
 }
 
+// openBoth opens A and B. If only one is text, it reads that again where the other's types tell more than inference.
+func (c *comparison) openBoth(a, b string) (tables [2]*columnar.Table, err error) {
+	c.text.KeepBlankRows = true // a row of nulls is a difference too
+	inputs, err := c.resolveEach([]string{a}, []string{b})
+	var isText [2]bool
+	for i := 0; i < 2 && err == nil; i++ {
+		isText[i] = slices.ContainsFunc(inputs[i], func(in query.Input) bool { return in.Text != nil })
+		tables[i], err = c.openInputs(inputs[i], c.options.Schema)
+	}
+	c.hasText = isText[0] || isText[1]
+	if err != nil || isText[0] == isText[1] {
+		return tables, err
+	}
+	i := slices.Index(isText[:], true)
+	if schema, changed := diff.TextSchema(tables[i].Schema(), tables[1-i].Schema()); changed {
+		again, err := c.openInputs(inputs[i], schema)
+		if err == nil {
+			tables[i] = again
+		} else if !errors.Is(err, columnar.ErrSchema) { // text that does not fit is compared as it was inferred
+			return tables, err
+		}
+	}
+	return tables, nil
+}
+
 // compare prints the differences, and returns a sentence that sums them up.
 func (c *comparison) compare(a, b string) (verdict string, same bool, err error) {
 	q, err := c.query()
@@ -73,12 +102,12 @@ func (c *comparison) compare(a, b string) (verdict string, same bool, err error)
 		return "", false, err
 	}
 	q.Columns = c.columns
-	tables, err := c.openEach([]string{a}, []string{b})
+	tables, err := c.openBoth(a, b)
 	if err != nil {
 		return "", false, err
 	}
 	var inSchemas, inRows int64
-	for d, err := range columnar.Diff(c.ctx, tables[0], tables[1], q, &columnar.DiffOptions{Text: len(c.textSizes) > 0}) {
+	for d, err := range columnar.Diff(c.ctx, tables[0], tables[1], q, &columnar.DiffOptions{Text: c.hasText}) {
 		switch {
 		case err != nil:
 			return "", false, err

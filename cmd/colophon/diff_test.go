@@ -44,3 +44,21 @@ func TestDiff(t *testing.T) {
 		t.Errorf("into a closed pipe: status %d", status)
 	}
 }
+
+func TestATableEqualsItsText(t *testing.T) {
+	sh := newShell(t)
+	sh.save("schema", "s: string, f: float32, d: decimal(9, 2), b: binary, m: map<string, float32>, v: variant, l: list<struct<s: string>>")
+	const rows = `{"s":"1.50","f":0.1,"d":"0.10","b":"AAE=","m":{"a":0.1},"v":{"a":1},"l":[{"s":"2025-01-01 10:00"}]}
+{"s":"2","f":"NaN","m":{"b":null},"v":{"b":[2]},"l":[]}
+{}
+`
+	sh.pipe(rows).output("convert - t.parquet --schema schema")
+	for _, format := range []string{"csv", "jsonl"} {
+		text := sh.output("cat t.parquet --format " + format)
+		sh.pipe(text).ends(0, "the same values (3 rows)", "diff - t.parquet --ignore-types")
+		for _, change := range [][2]string{{"1.50", "1.5"}, {"0.1,", "0.100000001,"}, {"0.1}", "0.100000001}"}, {"AAE=", "AAI="}, {"[2]", "[3]"}, {"10:00", "10:00:00"}} {
+			sh.save("changed."+format, strings.Replace(text, change[0], change[1], 1))
+			sh.ends(1, "the tables differ\n", "diff t.parquet --ignore-types changed."+format)
+		}
+	}
+}

@@ -2,12 +2,10 @@ package stats
 
 import (
 	"bytes"
-	"encoding/binary"
 	"hash/maphash"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/engine/order"
-	"github.com/colophon/colophon/internal/kernel/xxhash"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -56,13 +54,18 @@ func (b *blobs) add(v *column.Vector, from, to int, s *scratch) int {
 		positions[i] = uint64(len(value))
 	}
 	for i := 0; i < len(values) && b.float; i++ {
-		positions[i] = order.OfFloat(b.approximate(values[i]))
 		if b.kind == column.Decimal {
 			values[i] = vec.TrimSigned(values[i])
 		}
+		positions[i] = order.OfFloat(b.approximate(values[i]))
 	}
-	b.bound(values)
-	b.cover(extremes(positions))
+	low, high := extremes(positions)
+	if b.float {
+		b.bound(atEnds(values, positions, low, high))
+	} else {
+		b.bound(values)
+	}
+	b.cover(low, high)
 
 	done := 0
 	if b.sketch == nil {
@@ -73,55 +76,12 @@ func (b *blobs) add(v *column.Vector, from, to int, s *scratch) int {
 		b.sketch.bins.add(positions[done:], weights[done:])
 		hashes := positions[done:]
 		for i, value := range values[done:] {
-			hashes[i] = xxhash.Sum64(value)
+			hashes[i] = hashOf(value)
 		}
 		b.sketch.distinct.add(hashes)
 	}
 	clear(values) // the batch is only lent
 	return n
-}
-
-// valuesOf returns the values of the n slots that are not null. A dictionary's entry
-// comes once, with the number of its slots as its weight.
-func valuesOf(v *column.Vector, from, to int, s *scratch) (values [][]byte, weights []int64, n int) {
-	if v.Dict == nil {
-		for i := from; i < to; i++ {
-			if !v.IsNull(i) {
-				s.values[n] = v.Data[v.Offsets[i]:v.Offsets[i+1]]
-				n++
-			}
-		}
-		return s.values[:n], ones[:n], n
-	}
-	codes := v.Codes[from:to]
-	if len(v.Valid) > 0 {
-		codes = dropNulls(append(s.codes[:0], codes...), v, from)
-	}
-	counts := s.zeros(v.Dict.Len)
-	distinct := 0
-	for _, code := range codes {
-		s.codes[distinct] = code
-		count := counts[code]
-		counts[code] = count + 1
-		distinct += int(uint32(count-1) >> 31)
-	}
-	for i, code := range s.codes[:distinct] {
-		s.values[i] = v.Dict.Bytes(int(code))
-		s.weights[i] = int64(counts[code])
-		counts[code] = 0
-	}
-	return s.values[:distinct], s.weights[:distinct], len(codes)
-}
-
-// prefix returns the first eight bytes as a number, with zeros after a shorter value.
-func prefix(value []byte) (word uint64) {
-	if len(value) >= 8 {
-		return binary.BigEndian.Uint64(value)
-	}
-	for i, c := range value {
-		word |= uint64(c) << (56 - 8*i)
-	}
-	return word
 }
 
 // bound takes values into the least and the greatest. It comes before cover.
@@ -155,7 +115,7 @@ func (b *blobs) count(values [][]byte, positions []uint64, weights []int64) int 
 			return i
 		}
 		if b.tally.len > len(b.tallied) {
-			b.keep(blob{key, xxhash.Sum64(value), positions[i], value})
+			b.keep(blob{key, hashOf(value), positions[i], value})
 		}
 	}
 	return len(values)

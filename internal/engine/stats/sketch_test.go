@@ -2,10 +2,10 @@ package stats
 
 import (
 	"math"
+	"strconv"
 	"testing"
 
 	"github.com/colophon/colophon/internal/engine/order"
-	"github.com/colophon/colophon/internal/kernel/xxhash"
 )
 
 func TestTheStandardErrorOfDistinctCounts(t *testing.T) {
@@ -13,7 +13,8 @@ func TestTheStandardErrorOfDistinctCounts(t *testing.T) {
 		"integers": func(i uint64) uint64 { return i },
 		"spaced":   func(i uint64) uint64 { return i << 32 },
 		"floats":   func(i uint64) uint64 { return order.OfFloat(float64(i)) },
-		"hashes":   xxhash.Uint64,
+		"short":    func(i uint64) uint64 { return hashOf(strconv.AppendUint(nil, i, 10)) },
+		"medium":   func(i uint64) uint64 { return hashOf(strconv.AppendUint(nil, 1e10+1001*i, 10)) },
 	} {
 		const runs = 40
 		var next uint64

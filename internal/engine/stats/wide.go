@@ -11,18 +11,30 @@ import (
 
 // Decimals of over 18 digits and wide timestamps are numbers that are held as bytes.
 
-// approximate returns a finite float that is near a decimal's unscaled value, or a timestamp's seconds.
+// approximate returns a finite float that is near a trimmed decimal's unscaled value, or a
+// timestamp's seconds. A greater value never has a lesser float.
 func (b *blobs) approximate(value []byte) float64 {
 	if b.kind == column.WideTimestamp {
 		return float64(int64(binary.BigEndian.Uint64(value))) + float64(binary.BigEndian.Uint32(value[8:]))/1e9
 	}
-	value = vec.TrimSigned(value)
-	head := min(len(value), 8)
-	x := float64(vec.SignedInt64(value[:head]))
-	if len(value) > head {
-		x = max(-math.MaxFloat64, min(math.Ldexp(x, 8*(len(value)-head)), math.MaxFloat64))
+	if len(value) < 8 {
+		return float64(vec.SignedInt64(value))
+	}
+	x := float64(int64(binary.BigEndian.Uint64(value)))
+	if len(value) > 8 {
+		x = max(-math.MaxFloat64, min(math.Ldexp(x, 8*(len(value)-8)), math.MaxFloat64))
 	}
 	return x
+}
+
+// atEnds returns the values that may be the least or the greatest.
+func atEnds(values [][]byte, positions []uint64, low, high uint64) (ends [][]byte) {
+	for i, position := range positions {
+		if position == low || position == high {
+			ends = append(ends, values[i])
+		}
+	}
+	return ends
 }
 
 // exactBars is [integerBars] for tallied numbers, which floats may not tell apart.

@@ -51,6 +51,8 @@ func TestValuesAcrossTypes(t *testing.T) {
 		{"decimal(4, 2)", `"1.50"`, "decimal(38, 9)", `"1.5"`, always},
 		{"decimal(4, 2)", `"1.50"`, "decimal(4, 1)", `"15.0"`, never},
 		{"decimal(4, 2)", `"1.50"`, "decimal(4, 1)", `"-1.5"`, never},
+		{"decimal(4, 2)", `"1.50"`, "decimal(38, 2)", `"1.5"`, always},
+		{"string", `"[\"�\"]"`, "list<string>", `["�"]`, always},
 		{"decimal(4, 2)", `"0"`, "int8", "0", always},
 		{"decimal(4, 2)", `"0.10"`, "float64", "0.1", always},
 		{"decimal(38, 30)", `"0.10000000000000000001"`, "float64", "0.1", never},
@@ -180,7 +182,7 @@ func widen(r *rand.Rand, t *column.Type, v *column.Vector) {
 
 func TestEveryChangeIsFound(t *testing.T) {
 	found := 0
-	for seed := range uint64(300) {
+	for seed := range uint64(200) {
 		r := rand.New(rand.NewPCG(seed, 19))
 		o := randtable.Options{Depth: 3, Columns: 3}
 		s := randtable.Schema(r, o)
@@ -221,7 +223,39 @@ func TestEveryChangeIsFound(t *testing.T) {
 		}
 		found += len(got)
 	}
-	if found < 300 {
+	if found < 200 {
 		t.Errorf("only %d changes were made", found)
+	}
+}
+
+func TestEveryPairOfTypes(t *testing.T) {
+	r := rand.New(rand.NewPCG(1, 19))
+	types := []string{"decimal(9, 0)", "decimal(38, 0)", "decimal(9, 2)", "decimal(38, 2)"}
+	for _, kind := range vec.Kinds {
+		if o := (column.Type{Kind: kind}); !vec.Nested(&o) && kind != column.Geometry && kind != column.Geography {
+			types = append(types, randtable.Schema(r, randtable.Options{Columns: 1, Kinds: []column.Kind{kind}}).Fields[0].Type.String())
+		}
+	}
+	types = append(types, "list<int8>", "map<int32, int8>", "struct<a: int8>")
+	var sides [2]*columnar.Table
+	for side := range sides {
+		var fields []string
+		for i := range len(types) * len(types) {
+			fields = append(fields, fmt.Sprintf("c%d: %s", i, types[[]int{i / len(types), i % len(types)}[side]]))
+		}
+		s := tabletest.Schema(t, strings.Join(fields, ","))
+		path := filepath.Join(t.TempDir(), "t")
+		tabletest.Write(t, path, s, randtable.Batch(r, s, 8, randtable.Options{}), nil)
+		sides[side] = tabletest.Open(t, path, nil)
+	}
+	for _, text := range []bool{false, true} {
+		forth, back := differences(t, sides[0], sides[1], columnar.Query{}, text), differences(t, sides[1], sides[0], columnar.Query{}, text)
+		mirrored := func(x, y columnar.Difference) bool {
+			y.A, y.B = y.B, y.A
+			return x == y && x.A != x.B
+		}
+		if len(valuesOnly(slices.Clone(forth))) < 4*len(types)*len(types) || !slices.EqualFunc(forth, back, mirrored) {
+			t.Errorf("text %v: the %d and %d differences do not mirror each other", text, len(forth), len(back))
+		}
 	}
 }

@@ -105,15 +105,33 @@ func matchBytes(a *column.Vector, i int, b *column.Vector, j, n int) int {
 }
 
 // equalInPrint compares what two values print as. JSON prints all bad bytes alike, so a
-// nested value that may have had one is equal to nothing.
+// nested value that has one is equal to nothing.
 func equalInPrint(a, b *column.Vector) func(i, j int) bool {
 	var x, y []byte
 	formatA, formatB := text.Plain(a), text.Plain(b)
 	return func(i, j int) bool {
 		x = formatA(x[:0], i)
 		y = formatB(y[:0], j)
-		return bytes.Equal(x, y) && !bytes.ContainsRune(x, utf8.RuneError)
+		return bytes.Equal(x, y) && (!bytes.ContainsRune(x, utf8.RuneError) || isValidText(a, i, i+1) && isValidText(b, j, j+1))
 	}
+}
+
+// isValidText reports whether all the text in some slots is UTF-8. It does not know that of a variant.
+func isValidText(v *column.Vector, from, to int) bool {
+	for i := from; i < to && vec.IsText(v.Type); i++ {
+		if !v.IsNull(i) && !utf8.Valid(v.Bytes(i)) {
+			return false
+		}
+	}
+	if vec.StorageOf(v.Type) == vec.List && from < to {
+		from, to = int(v.Offsets[from]), int(v.Offsets[to])
+	}
+	for c := range v.Children {
+		if !isValidText(&v.Children[c], from, to) {
+			return false
+		}
+	}
+	return !v.Type.IsVariant()
 }
 
 func variantEquality(a, b *column.Type) equality {
@@ -158,7 +176,7 @@ func numberEquality(a, b *column.Type, printed bool) equality {
 		case sameScale && readA != nil && readB != nil:
 			x, y := readA(a), readB(b)
 			return func(i, j int) bool { return x(i) == y(j) }
-		case sameScale && vec.SignedBytes(a.Type) && vec.SignedBytes(b.Type):
+		case sameScale && vec.StorageOf(a.Type) == vec.Bytes && vec.StorageOf(b.Type) == vec.Bytes:
 			return func(i, j int) bool { return vec.CompareSigned(a.Bytes(i), b.Bytes(j)) == 0 }
 		case bothFloats && !printed:
 			x, y := floats(a), floats(b)
