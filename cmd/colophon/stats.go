@@ -2,10 +2,8 @@ package main
 
 import (
 	"flag"
-	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
@@ -45,18 +43,9 @@ func setupStats(s *session, flags *flag.FlagSet) func([]string) error {
 		if err != nil {
 			return err
 		}
-		fields, appendRow := statsFields, appendStats
+		schema, b := statsRecords(summaries)
 		if !rows.spreadsheet && (rows.format == "table" || rows.format == "" && s.terminal) {
-			fields, appendRow = statsTableFields, appendStatsForTable
-		}
-		schema, err := columnar.ParseSchema(fields)
-		if err != nil {
-			return err
-		}
-		b := column.NewBatch(schema)
-		b.Len = len(summaries)
-		for i := range summaries {
-			appendRow(b.Columns, &summaries[i])
+			schema, b = statsTable(summaries, s.width)
 		}
 		return rows.print(schema, func(yield func(*column.Batch, error) bool) { yield(b, nil) })
 	}
@@ -64,6 +53,23 @@ func setupStats(s *session, flags *flag.FlagSet) func([]string) error {
 
 const statsFields = `column: string, type: string, values: int64, nulls: int64, nans: int64, infinities: int64, min: string, max: string,
 	distinct: int64, shortest: int64, longest: int64, histogram: string, counts: list<int64>, estimated: bool`
+
+// newBatch returns a batch that is to have that many rows, for schema text that is a constant.
+func newBatch(fields string, rows int) (column.Schema, *column.Batch) {
+	schema, _ := columnar.ParseSchema(fields)
+	b := column.NewBatch(schema)
+	b.Len = rows
+	return schema, b
+}
+
+// statsRecords returns the summaries for programs to read.
+func statsRecords(summaries []columnar.Summary) (column.Schema, *column.Batch) {
+	schema, b := newBatch(statsFields, len(summaries))
+	for i := range summaries {
+		appendStats(b.Columns, &summaries[i])
+	}
+	return schema, b
+}
 
 func appendStats(row []column.Vector, s *columnar.Summary) {
 	next := func() *column.Vector {
@@ -94,46 +100,6 @@ func appendStats(row []column.Vector, s *columnar.Summary) {
 	column.Append(&counts.Children[0], s.Histogram...)
 	counts.AppendNested()
 	column.Append(next(), s.Estimated)
-}
-
-const statsTableFields = "column: string, type: string, nulls: int64, min: string, max: string, distinct: string, histogram: string"
-
-func appendStatsForTable(row []column.Vector, s *columnar.Summary) {
-	const boundChars = 40
-	mark := ""
-	if s.Estimated {
-		mark = "~"
-	}
-	typ, distinct := s.Type.String(), fmt.Sprint(mark, s.Distinct)
-	if vec.Nested(&s.Type) {
-		typ, _, _ = strings.Cut(typ, "<") // its parts have their own rows
-		distinct = "-"
-	}
-	var parts []string
-	if len(s.Histogram) > 0 {
-		parts = append(parts, mark+blocks(s.Histogram))
-	}
-	if unit := lengthUnit(s); unit != "" && s.Shortest < s.Longest {
-		parts = append(parts, fmt.Sprintf("%d-%d %s", s.Shortest, s.Longest, unit))
-	} else if unit != "" {
-		parts = []string{fmt.Sprint("length ", s.Longest)}
-	}
-	if s.NaNs > 0 {
-		parts = append(parts, fmt.Sprintf("+%d NaN", s.NaNs))
-	}
-	if s.Infinities > 0 {
-		parts = append(parts, fmt.Sprintf("+%d infinite", s.Infinities))
-	}
-	if parts == nil {
-		parts = []string{"-"}
-	}
-	row[0].AppendString(s.Path)
-	row[1].AppendString(typ)
-	column.Append(&row[2], s.Nulls)
-	appendBound(&row[3], s, 0, boundChars)
-	appendBound(&row[4], s, 1, boundChars)
-	row[5].AppendString(distinct)
-	row[6].AppendString(strings.Join(parts, " "))
 }
 
 // appendBound appends the least or the greatest value as text. All but a number is cut to that many characters.

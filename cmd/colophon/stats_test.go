@@ -2,8 +2,14 @@ package main
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
+
+	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
+	"github.com/colophon/colophon/internal/testkit/tabletest"
+	"github.com/colophon/colophon/internal/text"
 )
 
 func TestStats(t *testing.T) {
@@ -29,6 +35,20 @@ func TestStatsAsATable(t *testing.T) {
 	for _, want := range []string{" Infinity ", "  ~4971  ", "~█              ▁ +1 NaN +1 infinite\n", `\u001b` + strings.Repeat("é", 39) + "…", "length 101\n"} {
 		if !strings.Contains(got, want) {
 			t.Errorf("%q is not in\n%s", want, got)
+		}
+	}
+}
+
+func TestANarrowTerminalKeepsTheHistograms(t *testing.T) {
+	table := tabletest.Open(t, filepath.Join(testdata, "trips.parquet"), nil)
+	summaries := must.Get(table.Summarize(t.Context(), columnar.Query{}))
+	for width := 72; width < 140; width++ {
+		var out strings.Builder
+		schema, b := statsTable(summaries, width)
+		p := text.NewTable(&out, schema, width)
+		must.Succeed(t, p.Print(b), p.Close())
+		if got := out.String(); !strings.Contains(got, "█▃▃▅    ▃      ▃\n") || width > 110 && !strings.Contains(got, "timestamp(us, utc)") {
+			t.Errorf("in %d cells:\n%s", width, got)
 		}
 	}
 }
