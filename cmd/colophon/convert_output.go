@@ -16,6 +16,8 @@ import (
 	"github.com/colophon/colophon/internal/sys/objects"
 	"github.com/colophon/colophon/internal/sys/publish"
 	"github.com/colophon/colophon/internal/table"
+	"github.com/colophon/colophon/internal/table/metadata"
+	"github.com/colophon/colophon/internal/vec/arrow"
 )
 
 // otherFormats are the extensions of files that no reader would take for Parquet.
@@ -191,6 +193,13 @@ func isWithin(path string, target fs.FileInfo) bool {
 }
 
 func (c *conversion) create(schema column.Schema) (*columnar.Writer, error) {
+	// The writer learns of other units from the inputs' Arrow schemas.
+	hasArrow := slices.ContainsFunc(c.tables(), func(t *table.Dataset) bool {
+		return slices.ContainsFunc(t.Files, func(f *table.File) bool { return metadata.ArrowSchema(f.Stored) != "" })
+	})
+	if _, isGiven := c.writer.Metadata[arrow.Key]; !hasArrow && !isGiven {
+		maps.Copy(c.writer.Metadata, metadata.DurationPairs(schema))
+	}
 	switch {
 	case c.outStore != nil:
 		w, err := columnar.CreateFS(c.ctx, c.outStore, ".", schema, &c.writer)

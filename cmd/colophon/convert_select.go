@@ -58,6 +58,9 @@ func (c *conversion) writeSelection(schema column.Schema) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := c.query.Where.Check(t.Schema()); err != nil { // the writer's error would name OUT
+		return err
+	}
 	c.query.Columns = c.columns
 	schema, err = t.Select(c.columns)
 	if err != nil {

@@ -55,14 +55,23 @@ func splitNames(s string) (names []string, err error) {
 }
 
 // choiceFlag declares a flag that takes one of some words, in any case.
-func choiceFlag(flags *flag.FlagSet, choice *string, name, usage string, words ...string) {
-	flags.Func(name, usage, func(s string) error {
-		*choice = strings.ToLower(s)
-		if !slices.Contains(words, *choice) {
-			return fmt.Errorf("choose from %s", strings.Join(words, ", "))
-		}
-		return nil
-	})
+func choiceFlag(flags *flag.FlagSet, chosen *string, name, usage string, words ...string) {
+	flags.Var(choice{chosen, words}, name, usage)
+}
+
+type choice struct {
+	chosen *string
+	words  []string
+}
+
+func (choice) String() string { return "" }
+
+func (c choice) Set(s string) error {
+	*c.chosen = strings.ToLower(s)
+	if !slices.Contains(c.words, *c.chosen) {
+		return fmt.Errorf("choose from %s", strings.Join(c.words, ", "))
+	}
+	return nil
 }
 
 // countFlag declares a flag that takes a whole number from least upwards.

@@ -31,8 +31,10 @@ Run 'colophon COMMAND --help' for a command's flags, or 'colophon --version'.
 func printHelp(w io.Writer, c *command, flags *flag.FlagSet) {
 	fmt.Fprintf(w, "Usage: colophon %s [flags] %s\n\n", c.name, c.operands)
 	printWrapped(w, "", strings.ToUpper(c.summary[:1])+c.summary[1:]+". "+c.details)
-	fmt.Fprint(w, "\nFlags:\n")
+	heading := "\nFlags:\n"
 	flags.VisitAll(func(f *flag.Flag) {
+		fmt.Fprint(w, heading)
+		heading = ""
 		value, usage := flag.UnquoteUsage(f)
 		fmt.Fprintln(w, " ", strings.TrimSpace(dashed(f.Name)+" "+strings.ToUpper(value)))
 		printWrapped(w, "        ", usage)

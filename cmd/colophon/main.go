@@ -38,6 +38,7 @@ var commands = []*command{
 	convertCommand,
 	verifyCommand,
 	thriftCommand,
+	completionCommand,
 }
 
 // A command is one verb of the program.

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,21 +23,28 @@ import (
 var metaCommand = &command{
 	name:     "meta",
 	operands: "PATH...",
-	summary:  "print each file's footer: sizes, encodings and bounds",
-	details:  "A bar shows each column's share of the bytes. CarbonData's index files are listed too.",
+	summary:  "print how each file is stored, and what would improve it",
+	details:  "A summary and advice come first, then each column's share of the bytes, and then the chunks if there are few. CarbonData's index files are listed too.",
 	examples: []string{
 		"colophon meta trips.parquet",
 		"colophon meta trips.parquet --json | jq '.[0].metadata.row_groups[0]'",
 	},
 	setup: func(s *session, flags *flag.FlagSet) func([]string) error {
+		all := flags.Bool("all", false, "print every column, chunk and key-value pair, however many there are")
 		return s.inspection(flags, "print a JSON array that has all the stored metadata of each file", func(f *describe.File, r *report) error {
 			if r.json {
 				return r.add(f)
 			}
-			return f.PrintMeta(s.ctx, r.next())
+			if *all {
+				return f.PrintMeta(s.ctx, r.next(), math.MaxInt)
+			}
+			return f.PrintMeta(s.ctx, r.next(), unaskedChunks/r.files)
 		})
 	},
 }
+
+// unaskedChunks is the most that meta lists without --all, in all its files.
+const unaskedChunks = 200
 
 var pagesCommand = &command{
 	name:     "pages",

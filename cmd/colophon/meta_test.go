@@ -56,3 +56,21 @@ func TestThrift(t *testing.T) {
 	sh.pipe("\x15\x02\x29\x18\x09h").ends(1, "offset 6: unexpected EOF", "thrift -")
 	sh.ends(2, "has no struct Q; it has [P]", "thrift p.bin --idl p.thrift --type Q")
 }
+
+func TestMetaOfALargeFileIsBriefAndItsAdviceWorks(t *testing.T) {
+	sh := newShell(t)
+	sh.pipe(numbers(100_000)).output("convert - t --row-group-size 32K --compression none")
+	got := sh.output("meta t")
+	for _, want := range []string{"in order    id\n", "nothing is compressed\n    convert --compression zstd\n", "rows each", "order of id\n", "--all lists the "} {
+		if !strings.Contains(got, want) || strings.Count(got, "\n") > 30 {
+			t.Errorf("it is long, or lacks %q:\n%s", want, got)
+		}
+	}
+	if all := sh.output("meta t --all"); !strings.Contains(all, "\nrow group 50: ") {
+		t.Errorf("--all printed %s", all)
+	}
+	sh.output("convert t u --compression zstd --modern --row-group-size 64M")
+	if got := sh.output("meta u"); strings.Contains(got, "To make it") || len(sh.load("u")) > len(sh.load("t"))/2 {
+		t.Errorf("after the advice:\n%s", got)
+	}
+}

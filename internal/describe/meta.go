@@ -7,17 +7,14 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/colophon/colophon/columnar/column"
-	"github.com/colophon/colophon/gen/carbondata"
-	"github.com/colophon/colophon/gen/parquet"
 	"github.com/colophon/colophon/internal/format"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/text"
-	"github.com/colophon/colophon/internal/vec/scalar"
 )
 
 type columnRow struct {
@@ -27,37 +24,63 @@ type columnRow struct {
 	Share  string `column:"share"`
 }
 
-type chunkRow struct {
-	Column    string `column:"column"`
-	Offset    int64  `column:"offset"`
-	Bytes     int64  `column:"bytes"`
-	Raw       *int64 `column:"raw"` // CarbonData does not store it
-	Codec     string `column:"codec"`
-	Encodings string `column:"encodings"`
-	Indexes   string `column:"indexes"`
-	Nulls     string `column:"nulls"`
-	Min       string `column:"min"`
-	Max       string `column:"max"`
-}
-
 type blockRow struct {
 	File   string `column:"data file"`
 	Rows   int64  `column:"rows"`
 	Footer int64  `column:"footer"`
 }
 
-// PrintMeta prints the file's facts, each column's share of its bytes, and the
-// chunks of each group. The caller checks w for errors.
-func (f *File) PrintMeta(ctx context.Context, w io.Writer) error {
+// Unless all is asked for, a file shows at most so many columns, key-value pairs and groups.
+const briefColumns, briefPairs, briefGroups = 50, 10, 4
+
+// PrintMeta prints the file's facts, what would improve it, each column's share of its bytes,
+// and the chunks of each group unless there are more than most. The caller checks w for errors.
+func (f *File) PrintMeta(ctx context.Context, w io.Writer, most int) error {
 	fmt.Fprintln(w, text.Printable(f.Name))
 	if f.stored == nil {
 		return f.printIndexes(w)
 	}
-	groupNoun := f.printFacts(w)
-	fmt.Fprintln(w)
-	if err := f.printShares(w); err != nil {
+	bounds, err := f.bounds()
+	if err != nil {
 		return err
 	}
+	codecs, err := f.codecs(ctx)
+	if err != nil {
+		return err
+	}
+	chunks := f.stored.Groups() * len(f.columns)
+	isBrief := max(chunks, len(f.columns)) > most || most < math.MaxInt && f.stored.Groups() > briefGroups
+	sizes := f.columnSizes()
+	f.printFacts(w)
+	fact(w, "columns", strconv.Itoa(len(f.stored.Schema().Fields)))
+	fact(w, "codec", strings.Join(codecs, ", "))
+	fact(w, "in order", f.names(f.orderedColumns(bounds)))
+	f.printPairs(w, most < math.MaxInt)
+	smaller, quicker := f.hints(sizes, codecs, bounds)
+	printHints(w, "To make it smaller:", smaller)
+	printHints(w, "To make it quicker to query:", quicker)
+	fmt.Fprintln(w)
+	if err := f.printShares(w, sizes, isBrief); err != nil {
+		return err
+	}
+	if isBrief {
+		fmt.Fprintf(w, "\n--all lists the %s\n", count(int64(chunks), "chunk"))
+		return nil
+	}
+	return f.printChunks(ctx, w, bounds)
+}
+
+func printHints(w io.Writer, heading string, hints []hint) {
+	if len(hints) > 0 {
+		fmt.Fprintf(w, "\n%s\n", heading)
+	}
+	for _, h := range hints {
+		fmt.Fprintf(w, "  %s\n    convert %s\n", text.Printable(h.finding), h.flags)
+	}
+}
+
+// bounds returns those of each column, or nil for one that has none.
+func (f *File) bounds() ([]*format.Bounds, error) {
 	bounds := make([]*format.Bounds, len(f.columns))
 	for i, c := range f.columns {
 		var err error
@@ -65,37 +88,30 @@ func (f *File) PrintMeta(ctx context.Context, w io.Writer) error {
 			bounds[i], err = f.stored.Bounds(c.leaf)
 		}
 		if err != nil && !errors.Is(err, fs.ErrPermission) { // a column whose key is missing
-			return fault.InFile(err, f.Name)
+			return nil, fault.InFile(err, f.Name)
 		}
 	}
-	for group := range f.stored.Groups() {
-		fmt.Fprintf(w, "\n%s %d: %s%s\n", groupNoun, group, count(f.stored.Rows(group), "row"), f.orderOf(group))
-		t := newListing[chunkRow](w, f.Width)
-		for i, c := range f.columns {
-			row := chunkRow{Column: c.path, Codec: none, Encodings: none, Indexes: none, Nulls: none, Min: none, Max: none}
-			if b := bounds[i]; b != nil {
-				row.Min, row.Max = boundText(&b.Min, group), boundText(&b.Max, group)
-			}
-			if f.parquet != nil {
-				describeParquet(&row, &f.Parquet.RowGroups[group].Columns[i])
-			} else if err := f.describeCarbon(ctx, &row, group, i); err != nil {
-				return t.close(err)
-			}
-			_ = t.add(row)
-		}
-		if err := t.close(ctx.Err()); err != nil {
-			return err
-		}
-	}
-	return nil
+	return bounds, nil
 }
 
-// printFacts returns the format's word for a group.
-func (f *File) printFacts(w io.Writer) (groupNoun string) {
+func (f *File) groupNoun() string {
+	if f.carbon != nil {
+		return "blocklet"
+	}
+	return "row group"
+}
+
+func (f *File) rows() (rows int64) {
+	for group := range f.stored.Groups() {
+		rows += f.stored.Rows(group)
+	}
+	return rows
+}
+
+func (f *File) printFacts(w io.Writer) {
 	var name, writer, encryption string
 	if m := f.Parquet; m != nil {
 		name = fmt.Sprint("Parquet, version ", m.Version)
-		groupNoun = "row group"
 		writer = m.CreatedBy.Value
 		if m.EncryptionAlgorithm != nil {
 			encryption = "with a plaintext footer"
@@ -103,7 +119,7 @@ func (f *File) printFacts(w io.Writer) (groupNoun string) {
 			encryption = "with an encrypted footer"
 		}
 	} else {
-		name, groupNoun = fmt.Sprint("CarbonData V", f.Header.Version), "blocklet"
+		name = fmt.Sprint("CarbonData V", f.Header.Version)
 		for _, key := range []string{"written_by", "version"} {
 			for _, e := range f.Footer.ExtraInfo {
 				if e.Key == key {
@@ -112,27 +128,33 @@ func (f *File) printFacts(w io.Writer) (groupNoun string) {
 			}
 		}
 	}
-	var rows int64
-	for group := range f.stored.Groups() {
-		rows += f.stored.Rows(group)
-	}
 	fact(w, "format", name)
 	fact(w, "written by", writer)
 	fact(w, "encrypted", encryption)
-	fact(w, "size", fmt.Sprintf("%d bytes, with the footer at %d", f.Size, f.FooterOffset))
-	fact(w, "rows", fmt.Sprint(rows, " in ", count(int64(f.stored.Groups()), groupNoun)))
-	for _, kv := range f.stored.Metadata() {
+	bytes := count(f.Size, "byte")
+	if f.Size >= largeFile {
+		bytes = size(f.Size) + ", or " + bytes
+	}
+	fact(w, "size", fmt.Sprintf("%s, with the footer at %d", bytes, f.FooterOffset))
+	fact(w, "rows", fmt.Sprint(f.rows(), " in ", count(int64(f.stored.Groups()), f.groupNoun())))
+}
+
+func (f *File) printPairs(w io.Writer, isBrief bool) {
+	pairs := f.stored.Metadata()
+	for i, kv := range pairs {
+		if isBrief && i == briefPairs {
+			fact(w, "metadata", fmt.Sprintf("and %d more, which --all lists", len(pairs)-i))
+			return
+		}
 		if !kv.NoValue {
 			kv.Key += " = " + kv.Value
 		}
-		fact(w, "metadata", clip(kv.Key, 80))
+		fact(w, "metadata", clip(kv.Key, 64))
 	}
-	return groupNoun
 }
 
-func (f *File) printShares(w io.Writer) error {
+func (f *File) columnSizes() []int64 {
 	sizes := make([]int64, len(f.columns))
-	var total, most int64
 	for i := range sizes {
 		for group := range f.stored.Groups() {
 			if f.carbon != nil {
@@ -141,10 +163,25 @@ func (f *File) printShares(w io.Writer) error {
 				sizes[i] += min(max(m.TotalCompressedSize, 0), f.Size)
 			}
 		}
-		total, most = total+sizes[i], max(most, sizes[i])
+	}
+	return sizes
+}
+
+func (f *File) printShares(w io.Writer, sizes []int64, isBrief bool) error {
+	var total, most int64
+	shown := make([]int, len(sizes))
+	for i, bytes := range sizes {
+		total, most = total+bytes, max(most, bytes)
+		shown[i] = i
+	}
+	if isBrief && len(shown) > briefColumns {
+		slices.SortStableFunc(shown, func(a, b int) int { return cmp.Compare(sizes[b], sizes[a]) })
+		shown = shown[:briefColumns]
+		fmt.Fprintf(w, "The largest %d of %d columns:\n", len(shown), len(sizes))
 	}
 	t := newListing[columnRow](w, f.Width)
-	for i, c := range f.columns {
+	for _, i := range shown {
+		c := f.columns[i]
 		row := columnRow{Column: c.path, Bytes: sizes[i], Share: none}
 		if c.typ != nil {
 			row.Type = c.typ.String()
@@ -157,97 +194,6 @@ func (f *File) printShares(w io.Writer) error {
 		_ = t.add(row)
 	}
 	return t.close(nil)
-}
-
-// orderOf describes the order that a group's rows claim.
-func (f *File) orderOf(group int) string {
-	var keys []string
-	if f.parquet != nil {
-		for _, s := range f.Parquet.RowGroups[group].SortingColumns {
-			key := "column " + strconv.Itoa(int(s.ColumnIdx))
-			if s.ColumnIdx >= 0 && int(s.ColumnIdx) < len(f.columns) {
-				key = f.columns[s.ColumnIdx].path
-			}
-			if s.Descending {
-				key += " descending"
-			}
-			keys = append(keys, key)
-		}
-	} else if f.Footer.IsSort.Value {
-		keys = f.carbon.SortColumns()
-	}
-	if keys == nil {
-		return ""
-	}
-	return ", sorted by " + text.Printable(strings.Join(keys, ", "))
-}
-
-func boundText(v *column.Vector, group int) string {
-	if v.IsNull(group) {
-		return none
-	}
-	return clip(string(scalar.Format(v)(nil, group)), 32)
-}
-
-func describeParquet(row *chunkRow, c *parquet.ColumnChunk) {
-	m := c.MetaData
-	if m == nil {
-		row.Encodings = "(needs its key)"
-		return
-	}
-	row.Offset = m.DataPageOffset
-	row.Bytes = m.TotalCompressedSize
-	row.Raw = &m.TotalUncompressedSize
-	if at := m.DictionaryPageOffset.Value; at > 0 && (at < row.Offset || row.Offset == 0) {
-		row.Offset = at
-	}
-	row.Codec, row.Encodings = m.Codec.String(), joinDistinct(m.Encodings)
-	if s := m.Statistics; s != nil && s.NullCount.Valid {
-		row.Nulls = strconv.FormatInt(s.NullCount.Value, 10)
-	}
-	var indexes []string
-	for i, has := range []bool{c.ColumnIndexOffset.Valid, c.OffsetIndexOffset.Valid, m.BloomFilterOffset.Valid} {
-		if has {
-			indexes = append(indexes, [...]string{"column", "offset", "bloom"}[i])
-		}
-	}
-	row.Indexes = joinDistinct(indexes)
-}
-
-func (f *File) describeCarbon(ctx context.Context, row *chunkRow, blocklet, chunk int) error {
-	header, err := f.CarbonChunk(ctx, blocklet, chunk)
-	if err != nil {
-		return err
-	}
-	where := f.carbon.Extent(blocklet, chunk)
-	row.Offset, row.Bytes = where.Offset, where.Length
-	var codecs, encodings []string
-	for i := range header.DataChunkList {
-		page := &header.DataChunkList[i]
-		codecs, encodings = append(codecs, carbonCodec(page)), append(encodings, carbonEncodings(page)...)
-		if page.RowidPageLength.Value > 0 {
-			row.Indexes = "inverted"
-		}
-	}
-	if header.LocalDictionary != nil {
-		encodings = slices.Insert(encodings, 0, "LOCAL_DICTIONARY")
-	}
-	row.Codec, row.Encodings = joinDistinct(codecs), joinDistinct(encodings)
-	return nil
-}
-
-func carbonCodec(page *carbondata.DataChunk2) string {
-	return strings.ToUpper(cmp.Or(page.ChunkMeta.CompressorName.Value, page.ChunkMeta.CompressionCodec.String()))
-}
-
-func carbonEncodings(page *carbondata.DataChunk2) (names []string) {
-	if page.RowMajor {
-		return []string{"COLUMN_GROUP"}
-	}
-	for _, e := range page.Encoders {
-		names = append(names, e.String())
-	}
-	return names
 }
 
 func (f *File) printIndexes(w io.Writer) error {

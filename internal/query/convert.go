@@ -13,6 +13,7 @@ import (
 	"github.com/colophon/colophon/internal/engine/filter"
 	"github.com/colophon/colophon/internal/sys/tempfile"
 	"github.com/colophon/colophon/internal/table"
+	"github.com/colophon/colophon/internal/table/metadata"
 	"github.com/colophon/colophon/internal/text/ingest"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/colpath"
@@ -70,6 +71,7 @@ type converter struct {
 	spool     *tempfile.Spool
 	locations []table.Location // one for each input
 	room      int64            // the rows that are still needed
+	isSampled bool             // the types come from the start of the text
 }
 
 func (c *converter) convertAll(plan *ingest.Plan, isGiven bool) (err error) {
@@ -136,12 +138,13 @@ func (c *converter) write(out io.Writer, plan *ingest.Plan, in ingest.Input) err
 	}
 	w, err := columnar.NewWriter(out, schema, &columnar.WriterOptions{
 		Compression: columnar.Uncompressed, DictionaryBytes: 64 << 10, RowGroupBytes: 16 << 20, MemoryLimit: c.MemoryLimit, Concurrency: c.Concurrency,
+		Metadata: metadata.DurationPairs(schema),
 	})
 	if err != nil {
 		return err
 	}
 	defer w.Abort()
-	if c.room == 0 {
+	if c.hasEnough() {
 		return w.Close()
 	}
 	for b, err := range plan.Batches(c.ctx, in) {
@@ -153,12 +156,16 @@ func (c *converter) write(out io.Writer, plan *ingest.Plan, in ingest.Input) err
 			return err
 		}
 		c.room -= int64(part.Len)
-		if c.room == 0 {
+		if c.hasEnough() {
 			break
 		}
 	}
 	return w.CloseContext(c.ctx)
 }
+
+// hasEnough reports whether the rest of the text can go unread. Types from a sample
+// hold only once every value has been parsed.
+func (c *converter) hasEnough() bool { return c.room == 0 && !c.isSampled }
 
 // choose returns the first rows of some columns.
 func choose(b *column.Batch, kept []int, rows int) *column.Batch {

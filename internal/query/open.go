@@ -82,8 +82,10 @@ func (c *converter) convertText(texts []ingest.Input, stored []table.Location) (
 	defer notices.Drain(c.Text.Notice)
 	options := c.Text
 	options.Notice = notices.Add
-	// A sample's types are proved only by converting every row.
-	return ingest.Attempt(!c.Need.IsLimited, func(infer ingest.Inference) error {
+	attempts := 0
+	return ingest.Attempt(true, func(infer ingest.Inference) error {
+		attempts++
+		c.isSampled = attempts == 1
 		notices.Drain(nil)
 		c.Pass("finding types")
 		plan, err := infer(c.ctx, texts, options)

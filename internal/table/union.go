@@ -62,7 +62,7 @@ func (u Union) Metadata() map[string]string {
 func CopyOrigins(declared, stored column.Schema) {
 	twins := colpath.Index(stored)
 	for n := range colpath.Walk(declared) {
-		if twin, ok := twins[n.Key]; ok && twin.Type.Kind == n.Type.Kind && !n.Type.IsVariant() {
+		if twin, ok := twins[n.Key]; ok && twin.Type.Kind == n.Type.Kind && n.Type.Origin == nil {
 			n.Type.Origin = twin.Type.Origin
 		}
 	}

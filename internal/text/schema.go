@@ -155,6 +155,9 @@ func (p *schemaParser) fieldType(depth int) column.Type {
 	if p.accept("variant") {
 		return p.variant(depth)
 	}
+	if p.accept("duration") {
+		return p.duration()
+	}
 	t := column.Type{Kind: p.kind()}
 	switch t.Kind {
 	case column.Decimal:
@@ -201,6 +204,18 @@ func (p *schemaParser) children(k column.Kind, depth int) []column.Field {
 		return []column.Field{key, p.field("value", depth)}
 	}
 	return p.members(">", depth)
+}
+
+// duration reads the unit of an int64 that counts time.
+func (p *schemaParser) duration() column.Type {
+	p.expect("(")
+	unit, ok := map[string]vec.Duration{"s": 1, "ms": 1e3, "us": 1e6, "ns": 1e9}[strings.ToLower(p.token)]
+	if !ok {
+		p.expected("s, ms, us or ns")
+	}
+	p.next()
+	p.expect(")")
+	return column.Type{Kind: column.Int64, Origin: unit}
 }
 
 // clock reads the unit and the zone of a time or timestamp, if they are there.

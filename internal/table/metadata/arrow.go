@@ -11,6 +11,7 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/arrow"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
@@ -285,6 +286,9 @@ func (a *arrowClaims) field(out *Output, o outcome, n colpath.Node, named bool) 
 		c.Name = n.Name
 	}
 	c.Nullable = n.Nullable
+	if unit := vec.DurationOf(&n.Type); unit != 0 && c.Type == plain {
+		c.Type = arrow.Type{Kind: arrow.Duration, Unit: int32(slices.Index(durationUnits[:], unit))}
+	}
 
 	// These types promise more of the values than Parquet's do. And Arrow's readers
 	// refuse a null in place of a list of fixed size.

@@ -22,6 +22,16 @@ func ArrowSchema(f format.File) string {
 	return ""
 }
 
+// DurationPairs returns the footer's pairs that give the durations of s their units, if it has any.
+func DurationPairs(s column.Schema) map[string]string {
+	out := &Output{Schema: s, nodes: colpath.Index(s)}
+	fields := new(arrowClaims).children(out, outcome{}, colpath.Root(s))
+	if !slices.ContainsFunc(fields, hasDuration) {
+		return nil
+	}
+	return map[string]string{arrow.Key: (&arrow.Schema{Fields: fields}).Encode()}
+}
+
 // MarkDurations returns s with a [vec.Duration] for the Origin of each int64 that an
 // Arrow schema calls a duration, unless it has one. It does not change s.
 func MarkDurations(s column.Schema, arrowSchema string) column.Schema {

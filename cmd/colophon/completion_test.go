@@ -1,0 +1,41 @@
+package main
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+)
+
+func TestCompletionHasEveryFlag(t *testing.T) {
+	sh := newShell(t)
+	for name := range strings.FieldsSeq(shells) {
+		script := sh.output("completion " + name)
+		for _, c := range commands {
+			for _, o := range optionsOf(c) {
+				if !strings.Contains(script, o.name) || strings.ContainsAny(o.about, `[]\`) { // zsh and fish would need those escaped
+					t.Errorf("%s: %s --%s: %s", name, c.name, o.name, o.about)
+				}
+			}
+		}
+	}
+	sh.ends(exitUsage, "bash zsh fish", "completion tcsh")
+}
+
+func TestBashCompletes(t *testing.T) {
+	bash, err := exec.LookPath("bash")
+	if err != nil {
+		t.Skip(err)
+	}
+	script := newShell(t).output("completion bash")
+	for line, want := range map[string]string{
+		"conv": "convert", "head --col": "--columns", "cat x --format j": "jsonl", "convert --to = c": "carbondata csv", "completion z": "zsh", "cat tr": "",
+	} {
+		ask := "COMP_WORDS=(colophon " + line + "); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _colophon; printf %s \"${COMPREPLY[*]}\""
+		cmd := exec.Command(bash)
+		cmd.Stdin = strings.NewReader(script + ask)
+		got, err := cmd.CombinedOutput()
+		if err != nil || string(got) != want {
+			t.Errorf("%s: %q, %v", line, got, err)
+		}
+	}
+}
