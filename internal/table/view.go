@@ -36,7 +36,10 @@ func (d *Dataset) Cast(s column.Schema) (*Dataset, error) {
 	if d.byID && len(d.Unreadable) == 0 { // a file may have other names than s
 		return d.view(s, d.wrap)
 	}
-	return d.view(s, func(f *File, s column.Schema) (format.File, error) { return conform(f, s, matching{}) })
+	return d.view(s, func(f *File, s column.Schema) (format.File, error) {
+		timed := metadata.MarkDurations(f.stored, metadata.ArrowSchema(f.Stored)) // s may name other units
+		return conform(&File{Stored: f.Stored, stored: timed, partition: f.partition, declared: f.declared, defaults: f.defaults}, s, matching{})
+	})
 }
 
 // wrap presents with the schema s what f has with d's.

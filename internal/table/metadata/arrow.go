@@ -37,6 +37,7 @@ type claim struct {
 	arrow.Field        // its Children are those of one input, and give only names
 	meaning     string // see meaningOf
 	stated      bool   // some input has it in an Arrow schema
+	isDisputed  bool   // the inputs differ in its meaning, so it has none
 }
 
 func lookUp(pairs []arrow.Pair, key string) string {
@@ -194,7 +195,7 @@ func (c *claim) merge(out *Output, n colpath.Node, next *claim) error {
 	if c.meaning != next.meaning {
 		const bare = "of no further type"
 		err := out.refuse(n.Path, "the values are %.200s here, but %.200s in an earlier input", cmp.Or(next.meaning, bare), cmp.Or(c.meaning, bare))
-		*c = claim{Field: arrow.Field{Type: plain}, stated: true}
+		*c = claim{Field: arrow.Field{Type: plain}, stated: true, isDisputed: true}
 		return err
 	}
 	isWide := n.Type.Kind == column.WideTimestamp
@@ -286,7 +287,7 @@ func (a *arrowClaims) field(out *Output, o outcome, n colpath.Node, named bool) 
 		c.Name = n.Name
 	}
 	c.Nullable = n.Nullable
-	if unit := vec.DurationOf(&n.Type); unit != 0 && c.Type == plain {
+	if unit := vec.DurationOf(&n.Type); unit != 0 && c.Type == plain && !c.isDisputed {
 		c.Type = arrow.Type{Kind: arrow.Duration, Unit: int32(slices.Index(durationUnits[:], unit))}
 	}
 
