@@ -11,6 +11,7 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/table/diff"
 	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
@@ -257,5 +258,24 @@ func TestEveryPairOfTypes(t *testing.T) {
 		if len(valuesOnly(slices.Clone(forth))) < 4*len(types)*len(types) || !slices.EqualFunc(forth, back, mirrored) {
 			t.Errorf("text %v: the %d and %d differences do not mirror each other", text, len(forth), len(back))
 		}
+	}
+}
+
+func TestDurationsAreComparedInTheirUnits(t *testing.T) {
+	side := func(perSecond vec.Duration, values ...int64) diff.Side {
+		b := column.NewBatch(tabletest.Schema(t, "d: int64"))
+		column.Append(&b.Columns[0], values...)
+		b.Len = len(values)
+		s := tabletest.Schema(t, "d: int64")
+		s.Fields[0].Type.Origin = perSecond
+		return diff.Side{Schema: s, Batches: func(yield func(*column.Batch, error) bool) { yield(b, nil) }}
+	}
+	var got []diff.Difference
+	must.Succeed(t, diff.Run(side(1e3, 5000, 5, 0), side(1, 5, 5, 0), false, func(d diff.Difference) bool {
+		got = append(got, d)
+		return true
+	}))
+	if fmt.Sprint(got) != "[{type -1 d duration(ms) duration(s)} {value 1 d 5 duration(ms) 5 duration(s)}]" {
+		t.Error(got)
 	}
 }

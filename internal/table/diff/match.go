@@ -59,6 +59,10 @@ func matchNulls(a *column.Vector, i int, b *column.Vector, j, n int) int {
 func (p *pair) describe(path string, a *column.Vector, i int, b *column.Vector, j int) Difference {
 	if p.kind == 0 || isNull(a, i) || isNull(b, j) || p.kind != column.Struct && length(a, i) != length(b, j) {
 		d := Difference{Kind: "value", Column: path, A: show(a, i), B: show(b, j)}
+		if min(p.unitA, p.unitB) != 0 && p.unitA != p.unitB {
+			d.A += " " + p.unitA.String()
+			d.B += " " + p.unitB.String()
+		}
 		if !isNull(a, i) && !isNull(b, j) && d.A == d.B {
 			d.A, d.B = showWidened(a, i), showWidened(b, j)
 		}
@@ -91,8 +95,6 @@ func show(v *column.Vector, i int) string {
 		return "null"
 	case vec.IsText(v.Type):
 		return strconv.Quote(string(v.Bytes(i)))
-	case vec.DurationOf(v.Type) != 0:
-		return fmt.Sprint(column.Values[int64](*v)[i], " ", vec.DurationOf(v.Type))
 	case isRaw(v.Type) && len(v.Bytes(i)) == 0:
 		return `""`
 	}

@@ -12,9 +12,10 @@ import (
 
 // A pair compares a field of one table with its counterpart in the other.
 type pair struct {
-	kind    column.Kind // List, Map or Struct if both are that, and otherwise 0
-	members []member
-	values  matcher // if kind is 0
+	kind         column.Kind // List, Map or Struct if both are that, and otherwise 0
+	members      []member
+	values       matcher      // if kind is 0
+	unitA, unitB vec.Duration // which vectors do not tell
 }
 
 // A member is a pair, and where its two fields are in their parents.
@@ -84,7 +85,7 @@ func (p *planner) pair(path string, a, b *column.Field) pair {
 		if typeText(a) != typeText(b) {
 			p.note("type", path, typeText(a), typeText(b))
 		}
-		return pair{values: newMatcher(x, y, p.printed)}
+		return pair{values: newMatcher(x, y, p.printed), unitA: vec.DurationOf(x), unitB: vec.DurationOf(y)}
 	}
 	if a.Nullable != b.Nullable || asStored {
 		p.note("type", path, typeText(a), typeText(b))
