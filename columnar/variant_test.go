@@ -53,7 +53,7 @@ func TestVariantsGoWithGoValues(t *testing.T) {
 		goes[any](t, typ, `{"m":[],"n":1} {"n":"x"} {"n":null} {} [1.5,null,true] "s" null`,
 			map[string]any{"n": int64(1), "m": []any{}}, map[string]any{"n": "x"}, map[string]any{"n": nil}, map[string]any{}, []any{1.5, nil, true}, "s", nil)
 		goes(t, typ, `{"n":2}`, map[string]int{"n": 2})
-		goes(t, typ, `{"n":"18446744073709551616"} null`, json.RawMessage(`{"n":18446744073709551616}`), json.RawMessage(`null`))
+		goes(t, typ, `{"n":18446744073709551616} null`, json.RawMessage(`{"n":18446744073709551616}`), json.RawMessage(`null`))
 		goes(t, typ, `{"Value":"x"}`, struct{ Value string }{"x"})
 		goes(t, typ, `1.5 7`, json.Number("1.5"), json.Number("7"))
 		rows := cellsOf(&full, &event{Raw: json.RawMessage("null")}, nil)

@@ -46,7 +46,7 @@ func variantStaysTheSame(t *testing.T, x *variant.Value) error {
 		checker.Lenient = true
 		must.Succeed(t, checker.Check(b, 0))
 		back, err := variant.NewReader(v.Type).Read(v, 0)
-		got, want := text.AppendVariant(nil, back, true), text.AppendVariant(nil, x, true)
+		got, want := text.AppendVariant(nil, back), text.AppendVariant(nil, x)
 		if err != nil || !variant.Equal(x, back) || !bytes.Equal(got, want) || !json.Valid(got) {
 			t.Fatalf("%s comes back as %s, %v", want, got, err)
 		}
@@ -126,7 +126,7 @@ func FuzzVariantJSON(f *testing.F) {
 		if textRefused(t, err) || textRefused(t, variantStaysTheSame(t, &x)) || !json.Valid(data) {
 			return // NaN and Infinity are read, but are not JSON
 		}
-		if got := text.AppendVariant(nil, &x, false); !sameJSON(decodeJSON(data), decodeJSON(got)) {
+		if got := text.AppendVariant(nil, &x); !sameJSON(decodeJSON(data), decodeJSON(got)) {
 			t.Fatalf("got %s", got)
 		}
 	})

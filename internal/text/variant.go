@@ -17,16 +17,16 @@ func jsonVariant(v *column.Vector) scalar.Formatter {
 		if err != nil {
 			return jsonObject(v.Type.Fields, v.Children)(dst, i)
 		}
-		return AppendVariant(dst, x, true)
+		return AppendVariant(dst, x)
 	}
 }
 
 // AppendVariant appends x as JSON, with each primitive as a column of its type is printed.
-// The exception is a decimal, which is a number unless quotesDecimals.
-func AppendVariant(dst []byte, x *variant.Value, quotesDecimals bool) []byte {
+// The exception is a decimal, which is a number: no schema says what a string would mean.
+func AppendVariant(dst []byte, x *variant.Value) []byte {
 	switch k := x.Kind; {
 	case k == column.Struct, k == column.List:
-		return appendItems(dst, x, quotesDecimals)
+		return appendItems(dst, x)
 	case k == column.Null:
 		return append(dst, "null"...)
 	case k == column.String:
@@ -39,13 +39,13 @@ func AppendVariant(dst []byte, x *variant.Value, quotesDecimals bool) []byte {
 		return appendJSONFloat(dst, x.Float(), 64)
 	case k == column.Float32:
 		return appendJSONFloat(dst, x.Float(), 32)
-	case k == column.Decimal && !quotesDecimals:
+	case k == column.Decimal:
 		return x.AppendText(dst)
 	}
 	return append(x.AppendText(append(dst, '"')), '"')
 }
 
-func appendItems(dst []byte, x *variant.Value, quotesDecimals bool) []byte {
+func appendItems(dst []byte, x *variant.Value) []byte {
 	brackets := "[]"
 	if x.Kind == column.Struct {
 		brackets = "{}"
@@ -58,7 +58,7 @@ func appendItems(dst []byte, x *variant.Value, quotesDecimals bool) []byte {
 		if x.Kind == column.Struct {
 			dst = append(AppendJSONString(dst, x.Items[i].Key), ':')
 		}
-		dst = AppendVariant(dst, &x.Items[i], quotesDecimals)
+		dst = AppendVariant(dst, &x.Items[i])
 	}
 	return append(dst, brackets[1])
 }

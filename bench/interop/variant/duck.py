@@ -8,13 +8,14 @@ import random
 import subprocess
 import tempfile
 import unittest
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow.parquet as pq
 
-# Each is a value in SQL, and the JSON that a column of its type is printed as.
+# Each is a value in SQL, and the JSON that it is printed as.
 PRIMITIVES: list[tuple[str, Any]] = [
     ("true", True),
     ("(-128)::tinyint", -128),
@@ -26,9 +27,9 @@ PRIMITIVES: list[tuple[str, Any]] = [
     ("0.1::float", 0.1),
     ("1e300::double", 1e300),
     ("'nan'::double", "NaN"),
-    ("(-12.30)::decimal(4, 2)", "-12.30"),
-    ("123456789012.345::decimal(18, 3)", "123456789012.345"),
-    (f"'-{'9' * 30}.{'1' * 8}'::decimal(38, 8)", f"-{'9' * 30}.{'1' * 8}"),
+    ("(-12.30)::decimal(4, 2)", Decimal("-12.30")),
+    ("123456789012.345::decimal(18, 3)", 123456789012.345),
+    (f"'-{'9' * 30}.{'1' * 8}'::decimal(38, 8)", Decimal(f"-{'9' * 30}.{'1' * 8}")),
     ("date '1969-12-31'", "1969-12-31"),
     ("time '13:05:00.25'", "13:05:00.250000"),
     ("timestamp '2024-02-29 13:05:00.25'", "2024-02-29T13:05:00.250000"),
@@ -64,8 +65,14 @@ def colophon(line: str) -> list[str]:
     return subprocess.check_output(command, encoding="utf-8").split("\n")[:-1]
 
 
+def number(text: str) -> float | Decimal:
+    """Returns a float if the text is how one is printed, and otherwise all the digits."""
+    return float(text) if "e" in text or repr(float(text)) == text else Decimal(text)
+
+
 def ours(path: str) -> list[Any]:
-    return [json.loads(line)["v"] for line in colophon(f"cat {path}")]
+    lines = colophon(f"cat {path}")
+    return [json.loads(line, parse_float=number)["v"] for line in lines]
 
 
 def theirs(path: str) -> list[Any]:

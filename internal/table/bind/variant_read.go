@@ -74,7 +74,7 @@ func assignVariant(dst reflect.Value, x *variant.Value) error {
 	isNested := x.Kind == column.Struct || x.Kind == column.List
 	switch k := t.Kind(); {
 	case t == rawMessageType:
-		dst.SetBytes(text.AppendVariant(nil, x, false))
+		dst.SetBytes(text.AppendVariant(nil, x))
 	case x.Kind == column.Null && (isNillable(t) || k == reflect.Pointer || isOptional):
 	case isAny(t):
 		dst.Set(reflect.ValueOf(naturalVariant(x)))
@@ -85,7 +85,7 @@ func assignVariant(dst reflect.Value, x *variant.Value) error {
 		dst.Field(1).SetBool(true)
 		return assignVariant(dst.Field(0), x)
 	case !isTime(t) && has(t, jsonParserType):
-		return dst.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(text.AppendVariant(nil, x, false))
+		return dst.Addr().Interface().(json.Unmarshaler).UnmarshalJSON(text.AppendVariant(nil, x))
 	case x.Kind == column.Null:
 		return variantMisfit(t, x)
 	case x.Kind == column.List && (k == reflect.Slice || k == reflect.Array && t.Len() == len(x.Items)):
@@ -110,7 +110,7 @@ func parsesVariant(t reflect.Type, x *variant.Value) bool {
 }
 
 func variantMisfit(t reflect.Type, x *variant.Value) error {
-	return fmt.Errorf("the variant's %v %s does not fit the Go type %v", x.Kind, scalar.Quote(string(text.AppendVariant(nil, x, false))), t)
+	return fmt.Errorf("the variant's %v %s does not fit the Go type %v", x.Kind, scalar.Quote(string(text.AppendVariant(nil, x))), t)
 }
 
 func assignElements(dst reflect.Value, x *variant.Value) error {

@@ -36,7 +36,7 @@ func store(t *testing.T, typ string, x *variant.Value) *column.Vector {
 	return v
 }
 
-func asJSON(x *variant.Value) string { return string(text.AppendVariant(nil, x, true)) }
+func asJSON(x *variant.Value) string { return string(text.AppendVariant(nil, x)) }
 
 func TestEveryPrimitive(t *testing.T) {
 	one := "\x01" + strings.Repeat("\x00", 7)
@@ -49,9 +49,9 @@ func TestEveryPrimitive(t *testing.T) {
 		{"\x14\xfe\xff\xff\xff", `-2`, "int32"},
 		{"\x18\xff\xff\xff\xff\xff\xff\xff\x7f", `9223372036854775807`, "int64"},
 		{"\x1c\x00\x00\x00\x00\x00\x00\xf0\xff", `"-Infinity"`, "float64"},
-		{"\x20\x02\x31\xf8\xff\xff", `"-19.99"`, "decimal(4, 2)"},
-		{"\x24\x0a" + one, `"0.0000000001"`, "decimal(18, 10)"},
-		{"\x28\x01" + one + one, `"1844674407370955161.7"`, "decimal(38, 1)"},
+		{"\x20\x02\x31\xf8\xff\xff", `-19.99`, "decimal(4, 2)"},
+		{"\x24\x0a" + one, `0.0000000001`, "decimal(18, 10)"},
+		{"\x28\x01" + one + one, `1844674407370955161.7`, "decimal(38, 1)"},
 		{"\x2c\xff\xff\xff\xff", `"1969-12-31"`, "date"},
 		{"\x30" + one, `"1970-01-01T00:00:00.000001Z"`, "timestamp(us, utc)"},
 		{"\x34" + one, `"1970-01-01T00:00:00.000001"`, "timestamp(us)"},
@@ -149,9 +149,9 @@ func TestLimits(t *testing.T) {
 
 func TestNumbersKeepTheirValue(t *testing.T) {
 	for number, want := range map[string]string{
-		"-9223372036854775808": `-9223372036854775808`, "9223372036854775808": `"9223372036854775808"`,
+		"-9223372036854775808": `-9223372036854775808`, "9223372036854775808": `9223372036854775808`,
 		"0.10": `0.1`, "1e2": `100.0`, "-0.0": `-0.0`, "5e-324": `5e-324`, "1e300": `1e+300`,
-		"9007199254740993.0": `"9007199254740993"`, "-0.12345678901234567890": `"-0.1234567890123456789"`,
+		"9007199254740993.0": `9007199254740993`, "-0.12345678901234567890": `-0.1234567890123456789`,
 		"1e400": "", "1e-400": "", "4e-324": "", "0." + strings.Repeat("3", 39): "", strings.Repeat("9", 39): "",
 	} {
 		x, err := variant.Number(number)
