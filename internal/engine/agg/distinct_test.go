@@ -15,6 +15,7 @@ import (
 	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 )
 
 // distinctBySorting counts the values of c0 in each group of c1, or in all the rows.
@@ -47,6 +48,9 @@ func TestDistinctCountsOfRandomTables(t *testing.T) {
 	defer func(rows int64) { scan.TaskRows = rows }(scan.TaskRows)
 	scan.TaskRows = 1
 	for seed := range uint64(150) {
+		if testmode.Omits(seed) {
+			continue
+		}
 		r := rand.New(rand.NewPCG(seed, 19))
 		o := randtable.Options{Columns: 2}
 		s := randtable.Schema(r, o)

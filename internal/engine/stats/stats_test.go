@@ -17,6 +17,7 @@ import (
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/rowtest"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 	"github.com/colophon/colophon/internal/vec"
 )
 
@@ -140,6 +141,9 @@ func cuts(rows int) (all []int) {
 
 func TestRandomTables(t *testing.T) {
 	for seed := range uint64(40) {
+		if testmode.Omits(seed) {
+			continue
+		}
 		r := rand.New(rand.NewPCG(seed, 19))
 		o := randtable.Options{Depth: int(seed % 3), Columns: 4}
 		s := randtable.Schema(r, o)
@@ -185,6 +189,9 @@ func TestEstimatedHistograms(t *testing.T) {
 }
 
 func TestMemoryOfAWideTable(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it writes 1,000 columns")
+	}
 	var s column.Schema
 	for i := range 1000 {
 		s.Fields = append(s.Fields, column.Field{Name: fmt.Sprint("c", i), Type: column.Type{Kind: column.Int16}})

@@ -15,6 +15,7 @@ import (
 	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/randtable"
 	"github.com/colophon/colophon/internal/testkit/tabletest"
+	"github.com/colophon/colophon/internal/testkit/testmode"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/cast"
 )
@@ -184,6 +185,9 @@ func widen(r *rand.Rand, t *column.Type, v *column.Vector) {
 func TestEveryChangeIsFound(t *testing.T) {
 	found := 0
 	for seed := range uint64(200) {
+		if testmode.Omits(seed) {
+			continue
+		}
 		r := rand.New(rand.NewPCG(seed, 19))
 		o := randtable.Options{Depth: 3, Columns: 3}
 		s := randtable.Schema(r, o)
@@ -224,7 +228,7 @@ func TestEveryChangeIsFound(t *testing.T) {
 		}
 		found += len(got)
 	}
-	if found < 200 {
+	if found < 200 && !testing.Short() {
 		t.Errorf("only %d changes were made", found)
 	}
 }
