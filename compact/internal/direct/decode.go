@@ -52,13 +52,13 @@ func (d *Decoder) Decode(r *wire.Reader, b []byte, t *wire.Table, v any, depth i
 		d.texts = at(b, 0)
 	}
 	n := d.fields(planOf(t), target.UnsafePointer(), 0, depth)
-	r.Whole = nil
-	d.b, d.texts = nil, nil
-	d.skipped = 0
 	if r.GiveAway {
 		d.reclaim()
 		d.unknown = nil
 	}
+	r.Whole = nil
+	d.b, d.texts = nil, nil
+	d.skipped = 0
 	return n
 }
 

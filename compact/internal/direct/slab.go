@@ -18,6 +18,8 @@ type slab struct {
 	before int // values lent from earlier chunks
 	first  int // the offset in the input at which the first was lent
 
+	lastLent, lastLen int // values lent to the last message that was given away, and its bytes
+
 	holder reflect.Value // an addressable slice of the type, through which to allocate and clear
 	header *slice        // of holder
 }
@@ -94,6 +96,10 @@ func (s *slab) leave() {
 // spare guesses how many values will be needed after n that are needed now.
 func (s *slab) spare(n, stride, p, end int) int {
 	rest := int64(end - p)
+	if s.before == 0 && max(end-s.lastLen, s.lastLen-end) < s.lastLen/8 {
+		// A message of about the size of the last is most likely of its kind.
+		return max(int(int64(s.lastLent)*int64(end)/int64(s.lastLen))-n, 0)
+	}
 	if s.before == 0 {
 		const share, most = 4, 2048 // of the rest of the input; bytes
 		return max(int(min(rest/share, most))/stride-n, 0)
@@ -118,6 +124,7 @@ func (d *Decoder) reclaim() {
 			}
 			*s.header = slice{}
 		}
+		s.lastLent, s.lastLen = s.before, len(d.b)
 		s.begun, s.before = 0, 0
 	}
 	d.active = d.active[:0]
