@@ -110,7 +110,7 @@ func (s *Scanner) scanValues(b []byte) (done bool, err error) {
 			top.left--
 		}
 		if st.opens.left != 0 {
-			s.need = max(s.need, s.p+st.opens.left)
+			s.need = max(s.need, s.p+st.least)
 			s.stack = append(s.stack, st.opens)
 		}
 	}

@@ -15,16 +15,26 @@ var errShort = errors.New("short header")
 type step struct {
 	size  int64
 	opens frame
+	least int64 // the fewest bytes of what it opens
 	stop  bool
 }
 
 // container returns the step for a header of the given size, and n parts that
-// alternate between two types.
-func container(size int, n int64, key, elem byte, sizes *[16]uint8) (step, error) {
-	if n > 0 && (sizes[key] == 0 || sizes[elem] == 0) {
-		return step{}, errors.New("invalid type code in a container")
+// alternate between two of the protocol's own type codes.
+func container(id ID, size int, n int64, key, elem byte) (step, error) {
+	st := step{size: int64(size), opens: frame{left: n}}
+	for i, own := range [2]byte{key, elem} {
+		code, sizes := own, &compactSize
+		if id == Binary {
+			code, sizes = CompactCode[own], &BinarySize
+		}
+		if n > 0 && sizes[code] == 0 {
+			return step{}, badType(own)
+		}
+		st.opens.codes[i] = code
+		st.least += n / 2 * int64(sizes[code])
 	}
-	return step{size: int64(size), opens: frame{left: n, codes: [2]byte{key, elem}}}, nil
+	return st, nil
 }
 
 func binaryStep(b []byte, in frame) (st step, err error) {
@@ -54,9 +64,9 @@ func binaryStep(b []byte, in frame) (st step, err error) {
 	case code == wire.Binary:
 		return step{size: int64(end) + int64(n)}, nil
 	case code == wire.Map:
-		return container(end, 2*int64(n), CompactCode[b[p]], CompactCode[b[p+1]], &BinarySize)
+		return container(Binary, end, 2*int64(n), b[p], b[p+1])
 	}
-	return container(end, int64(n), CompactCode[b[p]], CompactCode[b[p]], &BinarySize)
+	return container(Binary, end, int64(n), b[p], b[p])
 }
 
 // compactSize is the fewest bytes of an element of each compact type, or 0.
@@ -112,7 +122,7 @@ func compactStep(b []byte, in frame) (st step, err error) {
 		if p == len(b) {
 			return st, errShort
 		}
-		return container(p+1, 2*int64(n), b[p]>>4, b[p]&15, &compactSize)
+		return container(Compact, p+1, 2*int64(n), b[p]>>4, b[p]&15)
 	}
 	return step{size: int64(p) + int64(compactSize[code])}, nil
 }
@@ -129,5 +139,5 @@ func compactList(b []byte, p int) (st step, err error) {
 			return st, err
 		}
 	}
-	return container(p, int64(n), elem, elem, &compactSize)
+	return container(Compact, p, int64(n), elem, elem)
 }
