@@ -57,11 +57,17 @@ func Marshal(v Struct) ([]byte, error) { return Append(nil, v) }
 // Append is [Marshal] that appends to dst. It allocates nothing when dst has
 // room, and may overwrite any of dst's spare capacity. With an error it returns
 // dst.
-func Append(dst []byte, v Struct) ([]byte, error) {
+func Append(dst []byte, v Struct) ([]byte, error) { return appendAt(dst, 0, v) }
+
+// appendAt appends the first p bytes of dst's spare capacity, and then v.
+func appendAt(dst []byte, p int, v Struct) ([]byte, error) {
 	if v == nil {
 		return dst, encodingError(v, wire.ErrNil)
 	}
-	b, n, err := v.EncodeThrift(dst[len(dst):cap(dst)], 0, maxEncodeDepth)
+	b, n, err := v.EncodeThrift(dst[len(dst):cap(dst)], p, maxEncodeDepth)
+	if err == nil && n > 0 && b[0] == wire.Ambiguous {
+		err = wire.ErrAmbiguous
+	}
 	if err != nil {
 		return dst, encodingError(v, err)
 	}

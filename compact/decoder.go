@@ -90,7 +90,9 @@ func (d *Decoder) decodeOther(data []byte, v Struct) (n int, err error) {
 	if err != nil {
 		return 0, d.refuse(v, &Error{Offset: n, Path: o.translator.Path(&o.typ), Err: err})
 	}
+	d.r.FromJSON = d.Protocol == JSON
 	_, err = d.decodeCompact(o.translated, v)
+	d.r.FromJSON = false
 	if e, ok := err.(*Error); ok {
 		e.Offset = o.translator.Origin(id, data, &o.typ, d.depth(), e.Offset)
 		return 0, e

@@ -69,12 +69,17 @@ func (p Protocol) appendTranslated(dst []byte, v Struct) (_ []byte, err error) {
 	}
 	t := translations.Get().(*translation)
 	defer translations.Put(t)
-	t.from, err = Append(t.from[:0], v)
+	t.from = t.from[:0]
+	if p == JSON {
+		t.from = append(t.from, wire.ForJSON)
+	}
+	start := len(t.from)
+	t.from, err = appendAt(t.from[:0], start, v)
 	if err != nil {
 		return dst, err
 	}
 	t.typ = typeOf(v)
-	t.to, err = protocol.Append(protocol.ID(p), t.to[:0], t.from, &t.typ, maxEncodeDepth)
+	t.to, err = protocol.Append(protocol.ID(p), t.to[:0], t.from[start:], &t.typ, maxEncodeDepth)
 	if err != nil {
 		return dst, encodingError(v, err)
 	}

@@ -197,6 +197,36 @@ func TestOtherProtocolsGiveDefaultsAndKeepUnknownFields(t *testing.T) {
 	}
 }
 
+func TestKeptFieldsAreIntactOrRefusedBetweenProtocols(t *testing.T) {
+	raw := []byte("name") // text, and base64 too
+	for name, c := range map[string]struct {
+		v       every.Containers
+		hasText bool
+	}{
+		"numbers":      {every.Containers{Flags: []bool{true}, Reals: []float64{1}, Points: []every.Point{{X: 1}}}, false},
+		"empty binary": {every.Containers{Raws: [][]byte{{}}}, false},
+		"binary":       {every.Containers{Flags: []bool{true, false}, Raws: [][]byte{{}, raw}}, true},
+		"deep binary":  {every.Containers{Grid: [][]every.Choice{{{Numbers: []int32{1}}}, {{Raw: raw}}}}, true},
+		"key":          {every.Containers{Switches: compact.FromMap(map[string]bool{"name": true})}, true},
+	} {
+		for _, from := range protocols {
+			for _, to := range protocols {
+				var kept older.Containers
+				must.Succeed(t, from.Unmarshal(must.Get(from.Marshal(&c.v)), &kept))
+				data, err := to.Marshal(kept.Clone())
+				var got every.Containers
+				if c.hasText && (from == compact.JSON) != (to == compact.JSON) {
+					if err == nil || !strings.Contains(err.Error(), "unknown field") {
+						t.Errorf("%s from %v to %v: %q, %v", name, from, to, data, err)
+					}
+				} else if err != nil || to.Unmarshal(data, &got) != nil || !got.Equal(&c.v) {
+					t.Errorf("%s from %v to %v: %v, %v", name, from, to, got, err)
+				}
+			}
+		}
+	}
+}
+
 func TestLimitsAreTheSameInEveryProtocol(t *testing.T) {
 	for seed := range 100 {
 		v := thrifttest.Random(seed, new(every.Every))

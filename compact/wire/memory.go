@@ -38,11 +38,13 @@ func (r *Reader) Charge(b []byte, p int, size int64) int {
 	return p
 }
 
+// anyDepth is for a walk over a value whose depth the decoder limits.
+const anyDepth = 10000
+
 func (r *Reader) whole(b []byte) error {
 	if r.Whole != nil {
 		return r.Whole(b)
 	}
-	const anyDepth = 10000 // the decoder keeps to the caller's limit
 	_, err := skipField(b, 0, Struct, anyDepth)
 	return err
 }

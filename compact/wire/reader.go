@@ -15,6 +15,8 @@ import (
 type Reader struct {
 	// GiveAway promises a call of Release after each message.
 	GiveAway bool
+	// FromJSON says that the input is a translation of the JSON protocol.
+	FromJSON bool
 	// Whole tells why b does not start with a whole struct. Nil means of the compact protocol.
 	Whole func(b []byte) error
 
@@ -207,7 +209,7 @@ func (r *Reader) Other(b []byte, p, t, depth int, keep *Unknown) int {
 		var f *rawField
 		f, end = r.unknown.GrowOne(r, b, end)
 		if end >= 0 {
-			*f = rawField{id: int16(t >> 4), typ: typ, value: b[p:end:end]}
+			*f = rawField{id: int16(t >> 4), typ: typ, json: r.FromJSON, value: b[p:end:end]}
 			keep.add(f)
 		}
 	}

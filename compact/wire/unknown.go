@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"errors"
 	"iter"
 )
 
@@ -15,6 +16,7 @@ type rawField struct {
 	value []byte
 	id    int16
 	typ   byte
+	json  bool // it was read from the JSON protocol
 }
 
 func (u *Unknown) add(f *rawField) {
@@ -44,7 +46,7 @@ func (u Unknown) Len() (n int) {
 // Clone returns a copy that shares no memory with u.
 func (u Unknown) Clone() (c Unknown) {
 	for f := range u.all() {
-		c.add(&rawField{value: bytes.Clone(f.value), id: f.id, typ: f.typ})
+		c.add(&rawField{value: bytes.Clone(f.value), id: f.id, typ: f.typ, json: f.json})
 	}
 	return c
 }
@@ -64,14 +66,66 @@ func (u Unknown) Equal(o Unknown) bool {
 	return true
 }
 
+// JSON has a binary in base64 and a string as it is, and only the IDL tells them apart. So
+// an unknown field that has either cannot pass between JSON and the other protocols.
+// Generated code has no way to ask for the protocol or to fail there. These two bytes,
+// which start no struct, do that from the front of the output.
+const (
+	ForJSON   = 0x0f // what follows will be translated to JSON
+	Ambiguous = 0xff // what follows is to be refused with ErrAmbiguous
+)
+
+// ErrAmbiguous is the error for output that starts with [Ambiguous].
+var ErrAmbiguous = errors.New("an unknown field has strings or binaries, which cannot pass between JSON and another protocol without their IDL")
+
+// holdsText reports whether the valid value at b[p:] has a string or a binary that is not empty.
+func holdsText(b []byte, p int, typ byte) bool {
+	var parts []byte
+	n := 0
+	switch typ {
+	case Binary:
+		return b[p] != 0
+	case Struct:
+		for {
+			_, typ, next, err := ReadField(b, p, 0)
+			if err != nil || typ == Stop {
+				return false
+			}
+			if holdsText(b, next, typ) {
+				return true
+			}
+			p, _ = skipField(b, next, typ, anyDepth)
+		}
+	case List, Set:
+		typ, n, p, _ = ReadList(b, p)
+		parts = []byte{typ}
+	case Map:
+		var key byte
+		key, typ, n, p, _ = ReadMap(b, p)
+		parts = []byte{key, typ}
+	}
+	for i := range n * len(parts) {
+		typ := parts[i%len(parts)]
+		if holdsText(b, p, typ) {
+			return true
+		}
+		p, _ = skipElements(b, p, typ, 1, anyDepth)
+	}
+	return false
+}
+
 // Put writes the fields after the one numbered last, and leaves room for the
-// stop byte.
+// stop byte. It overwrites b[0] with [Ambiguous] if a field would change.
 func (u Unknown) Put(b []byte, p, last int) ([]byte, int) {
 	for f := range u.all() {
+		forJSON := p > 0 && b[0] == ForJSON
 		b = Reserve(b, p, len(f.value)+5)
 		p = PutField(b, p, last, int(f.id), f.typ)
 		p += copy(b[p:], f.value)
 		last = int(f.id)
+		if f.json != forJSON && holdsText(f.value, 0, f.typ) {
+			b[0] = Ambiguous
+		}
 	}
 	return b, p
 }

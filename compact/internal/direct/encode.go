@@ -203,6 +203,9 @@ func (pl *plan) encodeUnknown(b []byte, p int, v unsafe.Pointer, depth int) ([]b
 	}
 	fields, n := unknown.Put(nil, 0, 0)
 	defer wire.Recycle(fields)
+	if fields[0] == wire.Ambiguous {
+		return b, -1
+	}
 	out, err := protocol.Append(protocol.Binary, b[p:p:len(b)], append(fields[:n], wire.Stop), anyStruct, depth)
 	if err != nil {
 		return b, -1

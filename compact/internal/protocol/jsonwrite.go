@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"strconv"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/colophon/colophon/compact/wire"
 )
@@ -122,7 +121,7 @@ func (jsonSink) uuid(b []byte, v [16]byte) []byte {
 }
 
 func (jsonSink) bytes(b, v []byte, t *wire.Type) ([]byte, error) {
-	if t == nil && utf8.Valid(v) || t != nil && t.Text {
+	if t == nil || t.Text {
 		return appendJSONString(b, v)
 	}
 	return append(base64.StdEncoding.AppendEncode(append(b, '"'), v), '"'), nil
