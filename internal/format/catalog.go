@@ -63,6 +63,7 @@ type Entry struct {
 	// These may be set with File. Deleted is nil, or has the dead rows of each group.
 	Info    fs.FileInfo
 	Deleted []Ranges
+	Digest  uint64 // a hash of File, which is the same for every copy
 
 	// Schema, if it has fields, is the table's. File has those that it stores under
 	// the same names, to be cast if need be. The others read as their Defaults, or as null.

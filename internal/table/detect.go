@@ -11,6 +11,7 @@ import (
 
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/format"
+	"github.com/colophon/colophon/internal/kernel/xxhash"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/memory"
 	"github.com/colophon/colophon/internal/vec"
@@ -116,7 +117,7 @@ func (f *File) readMetadata(ctx context.Context, o *Options) error {
 		env.Reread = f.reread
 	}
 	f.size = in.Size()
-	f.digest = digestOf(in.Size(), in.Tail[max(0, len(in.Tail)-fetch.LocalTail):], nil)
+	f.digest = digestOf(in.Size(), xxhash.Sum64(in.Tail[max(0, len(in.Tail)-fetch.LocalTail):]), nil)
 	f.Stored, err = driver.Open(env, format.OpenOptions{Keys: o.Keys})
 	return err
 }

@@ -225,3 +225,23 @@ func TestAFileRewrittenInPlace(t *testing.T) {
 		t.Errorf("no splits have the rows %s", got)
 	}
 }
+
+func TestASplitKnowsACarbonDataFileByMoreThanItsSize(t *testing.T) {
+	inFolder(t)
+	var tables []*columnar.Table
+	for i, n := range []int{1, 1, 2} {
+		dir := fmt.Sprint("t", i)
+		w := must.Get(columnar.Create(dir, tabletest.Schema(t, "n: int32"), &columnar.WriterOptions{Format: columnar.CarbonData}))
+		must.Succeed(t, columnar.Write(w, map[string]any{"n": n}), w.Close())
+		tables = append(tables, tabletest.Open(t, dir, nil))
+	}
+	first, same, other := tables[0].Splits()[0], tables[1].Splits()[0], tables[2].Splits()[0]
+	if must.Get(os.Stat(first.File)).Size() != must.Get(os.Stat(other.File)).Size() {
+		t.Fatal("the sizes alone tell the files apart")
+	}
+	if first.Fingerprint != same.Fingerprint {
+		t.Errorf("files with the same rows have the fingerprints %s and %s", first.Fingerprint, same.Fingerprint)
+	}
+	first.File = other.File
+	checkError(t, scanError(t, tables[2], columnar.Query{}.Within([]columnar.Split{first})), columnar.ErrSchema, "the file has changed since it was split")
+}

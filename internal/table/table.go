@@ -90,7 +90,7 @@ type File struct {
 	mayBeOther bool
 	stored     column.Schema // that of Stored, perhaps with the units of durations
 	size       int64
-	digest     uint64 // of its size, its end and its deleted rows
+	digest     uint64 // of its size, its metadata and its deleted rows
 
 	// These are what its catalog has said. See format.Entry.
 	listedAs fs.FileInfo
@@ -128,9 +128,9 @@ func (f *File) NumRows() (rows int64) {
 // one with other metadata or other deleted rows.
 func (f *File) Fingerprint() string { return strconv.FormatUint(f.digest, 36) }
 
-// digestOf returns that of a file's size, its last bytes and its deleted rows.
-func digestOf(size int64, end []byte, deleted []format.Ranges) uint64 {
-	words := []uint64{uint64(size), xxhash.Sum64(end)}
+// digestOf returns that of a file's size, a hash of its metadata, and its deleted rows.
+func digestOf(size int64, metadata uint64, deleted []format.Ranges) uint64 {
+	words := []uint64{uint64(size), metadata}
 	for group, ranges := range deleted {
 		for _, r := range ranges {
 			words = append(words, uint64(group), uint64(r.Start), uint64(r.End))

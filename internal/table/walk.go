@@ -155,7 +155,7 @@ func (w *walker) addFile(e format.Entry) {
 	}
 	if e.Info != nil {
 		f.size = e.Info.Size()
-		f.digest = digestOf(f.size, nil, e.Deleted)
+		f.digest = digestOf(f.size, e.Digest, e.Deleted)
 	}
 	w.files = append(w.files, f)
 }

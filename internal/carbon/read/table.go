@@ -75,7 +75,7 @@ func OpenTable(ctx context.Context, dir format.Folder) (entries []format.Entry, 
 		return nil, err
 	}
 	for _, p := range t.parts {
-		entries = append(entries, format.Entry{Path: p.Name, IsFile: true, File: p.File, Info: p.info, Deleted: p.deleted, Schema: t.schema, Defaults: t.defaults})
+		entries = append(entries, format.Entry{Path: p.Name, IsFile: true, File: p.File, Info: p.info, Deleted: p.deleted, Digest: p.File.digest(), Schema: t.schema, Defaults: t.defaults})
 	}
 	return entries, nil
 }
