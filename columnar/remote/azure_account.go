@@ -97,6 +97,9 @@ func loadAzureAccount() (a azureAccount, err error) {
 		a, err = parseConnectionString(connection)
 	}
 	a.endpoint = cmp.Or(a.endpoint, env("AZURE_STORAGE_SERVICE_ENDPOINT"))
+	if u, err := parseEndpoint(a.endpoint); err == nil && a.name == "" && azureHost.MatchString(u.Hostname()) {
+		a.name, _, _ = strings.Cut(u.Host, ".") // so that a URL of another account does not lead to this one
+	}
 	return a, err
 }
 
@@ -116,9 +119,6 @@ func parseConnectionString(text string) (azureAccount, error) {
 	a := azureAccount{name: pairs["accountname"], endpoint: pairs["blobendpoint"], suffix: pairs["endpointsuffix"]}
 	a.AccountKey = pairs["accountkey"]
 	a.SAS = pairs["sharedaccesssignature"]
-	if u, err := parseEndpoint(a.endpoint); err == nil && a.name == "" && azureHost.MatchString(u.Host) {
-		a.name, _, _ = strings.Cut(u.Host, ".")
-	}
 	if a.name == "" && a.endpoint == "" {
 		return a, badSetting("Azure's connection string has neither AccountName nor BlobEndpoint")
 	}

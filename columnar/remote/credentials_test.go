@@ -107,6 +107,7 @@ role_arn = arn:aws:iam::1:role/r
 		{"gs://bucket", `GOOGLE_APPLICATION_CREDENTIALS={"private_key":"s3cr3t"}`, nil, []string{"is not the path"}},
 
 		{"abfss://c@acct.dfs.core.windows.net/t", "AZURE_STORAGE_KEY=s3cr3tAA", nil, []string{"https://acct.blob.core.windows.net/c?", "SharedKey acct:"}},
+		{"abfss://c@acct.dfs.core.windows.net/t", "AZURE_STORAGE_SERVICE_ENDPOINT=https://other.blob.core.windows.net AZURE_STORAGE_SAS_TOKEN=sig=s3cr3t", nil, []string{"https://acct.blob.core.windows.net/c?", "for this account"}},
 		{"abfss://c@acct.dfs.core.windows.net/t", "AZURE_STORAGE_ACCOUNT=other AZURE_STORAGE_KEY=s3cr3tAA", nil, []string{"restype=container  ", "for this account"}},
 		{"az://acct.blob.core.windows.net/c/t?sv=1&sig=s3cr3t%2B", "", nil, []string{"prefix=t%2F&", "sig=s3cr3t%2B&sv=1"}},
 		{"az://c", "AZURE_STORAGE_CONNECTION_STRING=AccountName=acct;AccountKey=s3cr3tA=;EndpointSuffix=core.chinacloudapi.cn", nil, []string{"https://acct.blob.core.chinacloudapi.cn/c?", "SharedKey acct:"}},
