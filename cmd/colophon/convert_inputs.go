@@ -9,7 +9,6 @@ import (
 	"os"
 
 	"github.com/colophon/colophon/columnar"
-	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/text/ingest"
 )
@@ -18,18 +17,25 @@ import (
 type input struct {
 	table *columnar.Table
 	text  ingest.Input
-	size  int64  // of text; -1 if it is a stream
-	url   string // of a table in a store
+	size  int64    // of text; -1 if it is a stream
+	urls  []string // of a table in a store
 }
 
 // openInputs opens the operands. Local tables that stand side by side become one, as do
-// URLs and streams.
+// those in one store, and web URLs and streams.
 func (c *conversion) openInputs(operands []string) error {
+	operands = c.expandTextGlobs(operands)
+	stored, err := c.locateAll(operands)
+	if err != nil {
+		return err
+	}
 	var paths []string
 	var sources []columnar.Source
 	flush := func() (err error) {
 		var t *columnar.Table
 		switch {
+		case paths != nil && stored.isSeveral:
+			t, err = c.keep(columnar.OpenFS(c.ctx, table.Several{Patterns: paths}, ".", &c.options))
 		case paths != nil:
 			t, err = c.openPaths(paths...)
 		case sources != nil:
@@ -41,9 +47,9 @@ func (c *conversion) openInputs(operands []string) error {
 		paths, sources = nil, nil
 		return err
 	}
-	for _, path := range c.expandTextGlobs(operands) {
+	for i, path := range operands {
 		if isStoreURL(path) {
-			if err := cmp.Or(flush(), c.addStoreInput(path)); err != nil {
+			if err := cmp.Or(flush(), c.addStoreInput(stored, i)); err != nil {
 				return err
 			}
 			continue
@@ -64,39 +70,6 @@ func (c *conversion) openInputs(operands []string) error {
 		}
 	}
 	return flush()
-}
-
-// addStoreInput takes what is in a store for a table, unless its name or --from says that it is text.
-func (c *conversion) addStoreInput(url string) error {
-	store, err := c.store(url)
-	if err != nil {
-		return err
-	}
-	url = store.URL(".")
-	if c.from == "" && !hasTextName(url) {
-		t, err := c.openStore(url)
-		c.inputs = append(c.inputs, input{table: t, url: url})
-		return err
-	}
-	matches, err := table.Matches(c.ctx, store, ".")
-	if err != nil {
-		return fault.InFile(err, url)
-	}
-	if len(matches) == 0 {
-		return fault.InFile(fs.ErrNotExist, url)
-	}
-	for _, match := range matches {
-		text, src, err := c.openInput(match)
-		if err == nil && text == nil {
-			text = new(input)
-			text.table, err = c.openSources(src)
-		}
-		if err != nil {
-			return err
-		}
-		c.inputs = append(c.inputs, *text)
-	}
-	return nil
 }
 
 // openInput returns text, or a file of a table that has no path, or else neither.

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,14 +103,27 @@ func (c *conversion) checkStoreOutput() error {
 				names = append(names, f.Name())
 			}
 		}
-		switch {
-		case slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name+"/", out) }):
+		if slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(name+"/", out) }) {
 			return usagef("%s is also an input; write to another name", c.out)
-		case in.url != "" && strings.HasPrefix(out, in.url+"/"):
-			return usagef("%s lies inside the input folder %s, which would then have each row twice", c.out, in.url)
+		}
+		for _, url := range in.urls {
+			if isInMatch(out, url) {
+				return usagef("%s lies inside the input folder %s, which would then have each row twice", c.out, url)
+			}
 		}
 	}
 	return nil
+}
+
+// isInMatch reports whether name lies below a folder that a pattern names or matches.
+func isInMatch(name, pattern string) bool {
+	name = strings.TrimSuffix(name, "/")
+	for at := strings.LastIndexByte(name, '/'); at > 0; at = strings.LastIndexByte(name[:at], '/') {
+		if matches, _ := path.Match(pattern, name[:at]); matches || pattern == name[:at] {
+			return true
+		}
+	}
+	return false
 }
 
 // checkOutsideInputs refuses an OUT in an input folder, where it would become part

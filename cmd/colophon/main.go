@@ -16,7 +16,6 @@ import (
 	_ "time/tzdata"
 
 	"github.com/colophon/colophon/internal/engine/fetch"
-	"github.com/colophon/colophon/internal/sys/objects"
 	"github.com/colophon/colophon/internal/sys/publish"
 	"github.com/colophon/colophon/internal/sys/version"
 	"github.com/colophon/colophon/internal/text"
@@ -79,7 +78,7 @@ func main() {
 // run is the whole program, and returns its exit status.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	out := &output{w: stdout}
-	s := &session{stdin: stdin, stdout: out, stderr: stderr, terminal: isTerminal(stdout), stores: map[string]objects.Store{}}
+	s := &session{stdin: stdin, stdout: out, stderr: stderr, terminal: isTerminal(stdout), stores: newStores()}
 	s.ctx = fetch.WithTotal(ctx, &s.traffic)
 	help, err := s.dispatch(args)
 	s.close()
@@ -93,7 +92,7 @@ func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		s.notice("interrupted")
 		return exitInterrupted
 	}
-	s.notice(err.Error())
+	s.notice(withoutQueries(err.Error(), args))
 	if _, ok := errors.AsType[usageError](err); ok {
 		fmt.Fprintf(stderr, "Run '%s --help' for usage.\n", help)
 		return exitUsage

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/colophon/colophon/internal/describe"
-	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/text"
 )
 
@@ -116,14 +115,6 @@ func (s *session) inspection(flags *flag.FlagSet, jsonUsage string, show func(*d
 		r.end()
 		return r.incomplete
 	}
-}
-
-func (s *session) list(path string) ([]string, error) {
-	fsys, name, err := s.locate(path)
-	if err != nil {
-		return nil, err
-	}
-	return table.List(s.ctx, fsys, name)
 }
 
 // inspect opens one file for the length of use.

@@ -18,7 +18,6 @@ import (
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/columnar/remote"
 	"github.com/colophon/colophon/internal/engine/fetch"
-	"github.com/colophon/colophon/internal/sys/objects"
 )
 
 // A session is what one run of a command has to work with.
@@ -41,7 +40,7 @@ type session struct {
 
 	stats   columnar.Stats // of the rows that the command reads
 	traffic fetch.Counters // of its reads and requests; ctx has it
-	stores  map[string]objects.Store
+	stores  stores
 	cleanup []func() error
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
@@ -11,6 +12,7 @@ import (
 	"github.com/colophon/colophon/columnar/remote"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/sys/objects"
+	"github.com/colophon/colophon/internal/table"
 )
 
 var (
@@ -21,29 +23,65 @@ var (
 
 func isStoreURL(path string) bool { return isURL(path) && !isWebURL(path) }
 
-// store returns the file system whose root is a store's URL. A URL that a listing has given lacks
-// any secret that was typed, so it gets the last store that has its bucket.
+// stores are those that one run of a command has met.
+type stores struct {
+	byBucket map[string]objects.Store // with the environment's credentials
+	listed   map[string]*objects.FS   // by a URL that a listing gave, which lacks any secret that was typed
+}
+
+func newStores() stores { return stores{map[string]objects.Store{}, map[string]*objects.FS{}} }
+
+// note remembers the store in which some URLs were found.
+func (s stores) note(in *objects.FS, urls []string) {
+	for _, url := range urls {
+		key := strings.TrimPrefix(url, in.Store.Traits().URL+"/")
+		s.listed[url] = &objects.FS{Ctx: in.Ctx, Store: in.Store, Root: key}
+	}
+}
+
+// store returns the file system whose root is a store's URL. A secret in that serves no other operand.
 func (s *session) store(url string) (*objects.FS, error) {
+	if f := s.stores.listed[url]; f != nil {
+		return f, nil
+	}
 	fsys, err := remote.FS(s.ctx, url, &s.remote)
 	if err != nil {
 		return nil, err
 	}
 	f := fsys.(*objects.FS)
-	bucket := f.Store.Traits().URL
-	if known := s.stores[bucket]; known != nil && f.URL(".") == strings.TrimRight(url, "/") {
-		f.Store = known
+	if f.URL(".") == strings.TrimRight(url, "/") { // it has no secret
+		bucket := f.Store.Traits().URL
+		f.Store = cmp.Or(s.stores.byBucket[bucket], f.Store)
+		s.stores.byBucket[bucket] = f.Store
 	}
-	s.stores[bucket] = f.Store
 	return f, nil
 }
 
-// locate returns a file system, which is nil for the disk, and the name of path in it.
-func (s *session) locate(path string) (fs.FS, string, error) {
+// list returns the files of the table at a path or a store's URL.
+func (s *session) list(path string) ([]string, error) {
 	if !isStoreURL(path) {
-		return nil, path, nil
+		return table.List(s.ctx, nil, path)
 	}
-	f, err := s.store(path)
-	return f, ".", err
+	store, err := s.store(path)
+	if err != nil {
+		return nil, err
+	}
+	urls, err := table.List(s.ctx, store, ".")
+	s.stores.note(store, urls)
+	return urls, err
+}
+
+var urlQuery = regexp.MustCompile(`(?s)://.*?(\?[\w.-]+=.+)`)
+
+// withoutQueries takes the query strings of the URLs among args out of a message, which
+// may quote one that was typed in the wrong place.
+func withoutQueries(message string, args []string) string {
+	for _, arg := range args {
+		if match := urlQuery.FindStringSubmatch(strings.TrimSpace(arg)); match != nil {
+			message = strings.ReplaceAll(message, match[1], "?...")
+		}
+	}
+	return message
 }
 
 // An object is one file of a store.

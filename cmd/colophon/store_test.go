@@ -2,6 +2,8 @@ package main
 
 import (
 	"encoding/json"
+	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 
@@ -73,4 +75,75 @@ func TestStatsCountWhatCrossedTheNetwork(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestSeveralURLsAreOneTable(t *testing.T) {
+	for _, kind := range storetest.Kinds {
+		t.Run(kind, func(t *testing.T) {
+			sh, s := newShell(t), storetest.New(t, kind)
+			sh.save("k.csv", "k,n\n1,10\nx,20\ny,30\n")
+			for _, format := range []string{"parquet", "carbondata"} {
+				folder := s.URL + "/" + format
+				sh.output("convert k.csv --partition-by k --to", format, folder)
+				sh.output("convert --overwrite", folder+"/k=1", folder+"/k=x/*."+format, "out.parquet")
+				sh.prints("n,k\n10,1\n20,x\n", "cat out.parquet --format csv")
+				sh.output("convert k.csv --partition-by k --to", format, format)
+				sh.output("convert --overwrite", format+"/k=x", folder+"/k=y", "out.parquet")
+				sh.prints("n,k\n20,x\n30,y\n", "cat out.parquet --format csv")
+				sh.output("convert --overwrite", folder+"/k=1", "out.parquet")
+				sh.prints("n\n10\n", "cat out.parquet --format csv")
+				sh.ends(exitUsage, "each row twice", "convert", folder+"/k=1", folder+"/k=x", folder+"/k=x/more.parquet")
+				sh.ends(exitUsage, "each row twice", "convert", folder+"/k=*", folder+"/k=x/more.parquet")
+			}
+		})
+	}
+}
+
+func TestASecretServesOnlyItsOwnURL(t *testing.T) {
+	sh, s := newShell(t), storetest.New(t, "az")
+	s.Put("a/k=x/t.parquet", []byte(sh.load("trips.parquet")))
+	s.Put("b/k=y/t.parquet", []byte(sh.load("trips.parquet")))
+	s.Put("c/t?token=1.csv", []byte(sh.load("trips.csv")))
+	sh.output("convert", s.URL+"/a/k=x?sig=a", s.URL+"/b/k=y", s.URL+"/o/t.parquet?sig=o")
+	sh.output("convert", s.URL+"/c/*.csv?sig=c", "c.parquet")
+	sh.output("meta", s.URL+"/a?sig=a")
+	requests, _ := s.Requests()
+	for _, r := range requests {
+		for folder, want := range map[string]string{"a": "a", "b": "", "c": "c", "o": "o"} {
+			u := must.Get(url.Parse(strings.Fields(r)[1]))
+			if strings.HasPrefix(u.Path, "/bucket/"+folder+"/") && u.Query().Get("sig") != want {
+				t.Errorf("%s: want the signature %q", r, want)
+			}
+		}
+	}
+	sh.prints("k\nx\ny\n", "agg --by k --format csv", s.URL+"/o/t.parquet")
+}
+
+func TestAMisplacedURLShowsNoSecret(t *testing.T) {
+	sh := newShell(t)
+	for _, line := range []string{"agg count(*) @", "cat trips.parquet --schema @", "cat trips.parquet --schema=@", "@"} {
+		status, _, stderr := sh.run(strings.Replace(line, "@", "az://bucket/t?sv=1&sig=s3cr3t", 1))
+		if status == 0 || strings.Contains(stderr, "s3cr3t") || !strings.Contains(stderr, "az://bucket/t") {
+			t.Errorf("%s: status %d: %s", line, status, stderr)
+		}
+	}
+}
+
+func TestSeveralURLsNeedNoListingOfTheirFolder(t *testing.T) {
+	sh, s := newShell(t), storetest.New(t, "s3")
+	line := "convert"
+	for _, key := range []string{"a.parquet", "b.parquet", "x/t.parquet", "y/t.parquet"} {
+		s.Put("d/"+key, []byte(sh.load("trips.parquet")))
+		line += " " + s.URL + "/d/" + strings.TrimSuffix(key, "/t.parquet")
+	}
+	s.SetHook(func(w http.ResponseWriter, r *http.Request, _ int, serve http.HandlerFunc) {
+		if query := r.URL.Query(); query.Has("prefix") && len(query.Get("prefix")) <= len("d/") {
+			storetest.Refuse(w, http.StatusForbidden, "AccessDenied")
+			return
+		}
+		serve(w, r)
+	})
+	sh.output(line, "remote.parquet")
+	sh.output("convert" + strings.Repeat(" trips.parquet", 4) + " local.parquet")
+	sh.prints(sh.output("cat local.parquet"), "cat remote.parquet")
 }

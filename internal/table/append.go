@@ -19,11 +19,12 @@ import (
 // of a table with a log, or one that has other partitions. If stored has fields, their types must go
 // with those of the last file. It follows one path down.
 func CheckAppend(ctx context.Context, fsys fs.FS, dir string, keys, stored column.Schema) error {
-	s, dir, err := storeOf(ctx, fsys, dir)
+	s, names, err := storeOf(ctx, fsys, dir)
 	if err != nil {
 		return err
 	}
 	defer s.close()
+	dir = names[0]
 	if s.tree != nil {
 		s.tree.Peek(dir)
 	}
@@ -71,7 +72,7 @@ func (w *walker) checkAppend(dir string, keys, stored column.Schema) error {
 
 // checkTypes passes a file that cannot be opened, as one that is encrypted cannot.
 func (w *walker) checkTypes(path string, s column.Schema) error {
-	old, err := openStore(w.ctx, *w.options, w.store, path)
+	old, err := openStore(w.ctx, *w.options, w.store, []string{path}, false)
 	if err != nil {
 		return nil
 	}

@@ -65,6 +65,9 @@ func (w *walker) addMatch(match format.Entry, info fs.FileInfo, isChosen bool) e
 	}
 	if w.store.tree != nil {
 		w.store.tree.Peek(parent)
+		if w.isSeveral && isSubject { // another pattern may have listed only some of the names beside it
+			_ = w.store.tree.Load(parent, "", false) // Err has it
+		}
 	}
 	table := w.enclosureOf(parent, !info.IsDir())
 	if table.err != nil {

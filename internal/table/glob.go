@@ -119,12 +119,12 @@ func (g *globber) match(dir string, steps []string) error {
 
 // Matches returns the files and folders that a path or a glob names, in a file system or for nil on disk.
 func Matches(ctx context.Context, fsys fs.FS, pattern string) ([]string, error) {
-	s, pattern, err := storeOf(ctx, fsys, pattern)
+	s, patterns, err := storeOf(ctx, fsys, pattern)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
-	top, paths, err := glob(s, pattern)
+	top, paths, err := glob(s, patterns[0])
 	for i := range paths {
 		paths[i] = top.name(paths[i])
 	}

@@ -41,27 +41,31 @@ func newDiskStore() *store {
 	return &store{fsys: disk{}, join: filepath.Join, resolve: resolveOnDisk, copies: map[string]*io.SectionReader{}}
 }
 
-// storeOf returns the store of a file system, which is nil for the disk, and what that calls a name.
-func storeOf(ctx context.Context, fsys fs.FS, name string) (*store, string, error) {
+// storeOf returns the store of a file system, which is nil for the disk, and what that calls some names.
+func storeOf(ctx context.Context, fsys fs.FS, names ...string) (*store, []string, error) {
 	s := newDiskStore()
 	if fsys == nil {
-		return s, name, nil
-	}
-	if name == "" || !fs.ValidPath(path.Clean(name)) {
-		return nil, "", fault.InFile(fault.New(fs.ErrInvalid, "a path in a file system cannot start with / or .., or be empty"), name)
+		return s, names, nil
 	}
 	s.fsys = fsys
 	s.join = path.Join
 	s.resolve = path.Clean
-	remote, ok := fsys.(*objects.FS)
-	if !ok {
-		return s, path.Clean(name), nil
+	nameOf := path.Clean
+	if remote, ok := fsys.(*objects.FS); ok {
+		s.tree = objects.NewTree(ctx, remote.Store, hidden)
+		s.fsys = s.tree
+		s.join = s.tree.Join
+		s.resolve = func(name string) string { return s.join(name) }
+		nameOf = remote.URL
 	}
-	s.tree = objects.NewTree(ctx, remote.Store, hidden)
-	s.fsys = s.tree
-	s.join = s.tree.Join
-	s.resolve = func(name string) string { return s.join(name) }
-	return s, remote.URL(name), nil
+	own := make([]string, len(names))
+	for i, name := range names {
+		if name == "" || !fs.ValidPath(path.Clean(name)) {
+			return nil, nil, fault.InFile(fault.New(fs.ErrInvalid, "a path in a file system cannot start with / or .., or be empty"), name)
+		}
+		own[i] = nameOf(name)
+	}
+	return s, own, nil
 }
 
 func (s *store) close() error {

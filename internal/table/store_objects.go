@@ -21,8 +21,12 @@ import (
 
 // loadGlob makes the one listing that a pattern needs.
 func (s *store) loadGlob(pattern string) error {
+	if s.tree == nil {
+		return nil
+	}
 	at := strings.IndexAny(strings.TrimPrefix(pattern, s.rootOf(pattern)), `*?[`)
-	if s.tree == nil || at < 0 {
+	if at < 0 {
+		s.tree.Expect(pattern)
 		return nil
 	}
 	at += len(s.rootOf(pattern))

@@ -17,20 +17,31 @@ import (
 
 // Open opens the table that files, folders or globs name.
 func Open(ctx context.Context, o Options, patterns ...string) (*Dataset, error) {
-	return openStore(ctx, o, newDiskStore(), patterns...)
+	return openStore(ctx, o, newDiskStore(), patterns, len(patterns) > 1)
+}
+
+// Several is a file system, or for nil the disk, with the patterns that [OpenFS] takes in place of its own. They are
+// read as those that a shell has made of a glob, even if there is one: the others may lie elsewhere.
+type Several struct {
+	fs.FS
+	Patterns []string
 }
 
 // OpenFS is Open in a file system, or for nil on disk.
 func OpenFS(ctx context.Context, o Options, fsys fs.FS, pattern string) (*Dataset, error) {
-	s, pattern, err := storeOf(fetch.WithCounters(ctx, o.Counters), fsys, pattern)
+	several, isSeveral := fsys.(Several)
+	if !isSeveral {
+		several = Several{fsys, []string{pattern}}
+	}
+	s, patterns, err := storeOf(fetch.WithCounters(ctx, o.Counters), several.FS, several.Patterns...)
 	if err != nil {
 		return nil, err
 	}
-	return openStore(ctx, o, s, pattern)
+	return openStore(ctx, o, s, patterns, isSeveral)
 }
 
-func openStore(ctx context.Context, o Options, s *store, patterns ...string) (*Dataset, error) {
-	w := walker{ctx: ctx, store: s, options: &o, catalogs: catalogs}
+func openStore(ctx context.Context, o Options, s *store, patterns []string, isSeveral bool) (*Dataset, error) {
+	w := walker{ctx: ctx, store: s, options: &o, catalogs: catalogs, isSeveral: isSeveral}
 	if err := s.failure(w.walk(patterns)); err != nil {
 		s.close()
 		return nil, err
@@ -44,13 +55,13 @@ func openStore(ctx context.Context, o Options, s *store, patterns ...string) (*D
 // List returns the files that OpenFS would read, without opening them. Of a
 // table that has a log it returns every data and index file, live or not.
 func List(ctx context.Context, fsys fs.FS, pattern string) (paths []string, err error) {
-	s, pattern, err := storeOf(ctx, fsys, pattern)
+	s, patterns, err := storeOf(ctx, fsys, pattern)
 	if err != nil {
 		return nil, err
 	}
 	defer s.close()
 	w := walker{ctx: ctx, store: s, options: new(Options), catalogs: contents}
-	err = s.failure(w.walk([]string{pattern}))
+	err = s.failure(w.walk(patterns))
 	for _, f := range w.files {
 		paths = append(paths, f.name)
 	}
@@ -63,6 +74,7 @@ type walker struct {
 	store      *store
 	options    *Options
 	catalogs   []format.Catalog
+	isSeveral  bool // the table has more than one pattern
 	enclosures map[enclosureKey]enclosure
 	files      []*File
 	dead       *File         // stands for a part of a table that has no live rows
@@ -82,7 +94,7 @@ func (w *walker) walk(patterns []string) error {
 	for i, pattern := range patterns {
 		found := len(w.files)
 		w.dead = nil
-		if err := w.addPattern(pattern, len(patterns) > 1); err != nil {
+		if err := w.addPattern(pattern); err != nil {
 			return err
 		}
 		mayBeEmpty := w.top.root == pattern && (found > 0 || i < len(patterns)-1) // a folder among others
@@ -100,17 +112,17 @@ func (w *walker) walk(patterns []string) error {
 // addPattern takes several patterns to be what a shell has made of a glob. Nothing tells
 // where its wildcards were, so all their folders may be partitions. So may those that a
 // declared schema names.
-func (w *walker) addPattern(pattern string, isOneOfSeveral bool) error {
+func (w *walker) addPattern(pattern string) error {
 	top, paths, err := glob(w.store, pattern)
 	if err != nil {
 		return fault.InFile(err, pattern)
 	}
 	w.top = top
-	w.isAlone = !isOneOfSeveral && top.root == pattern
-	if isOneOfSeveral || len(w.options.Schema.Fields) > 0 {
+	w.isAlone = !w.isSeveral && top.root == pattern
+	if w.isSeveral || len(w.options.Schema.Fields) > 0 {
 		w.above = filepath.ToSlash(top.root)
 	}
-	if isOneOfSeveral && hasRole(pattern, format.Record) {
+	if w.isSeveral && hasRole(pattern, format.Record) {
 		return nil
 	}
 	for _, below := range paths {

@@ -28,6 +28,8 @@ type Tree struct {
 	mu    sync.Mutex
 	nodes map[string]*node // by key
 	err   error
+
+	named string // see Expect
 }
 
 // A node is an object or a folder. Only the root and the folders that have been asked about can be absent.
@@ -85,6 +87,9 @@ func (t *Tree) Close() {
 		}
 	}
 }
+
+// Expect says that a user has given the name. It is then asked for even where its folder may not be listed.
+func (t *Tree) Expect(name string) { t.named = t.keyOf(name) }
 
 // Stat implements fs.StatFS. A folder that was not known is listed in depth, since a walk is sure to follow.
 func (t *Tree) Stat(name string) (fs.FileInfo, error) {
@@ -346,6 +351,7 @@ func (t *Tree) discover(key string) error {
 	switch {
 	case key == "":
 		return t.Load(urlOf(t.store, key), "", true)
+	case key == t.named:
 	case parent != nil && parent.denied:
 		return fs.ErrPermission
 	case parent != nil && parent.isPeeked: // a question about a folder that is too large to list
