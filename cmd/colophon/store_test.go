@@ -1,11 +1,15 @@
 package main
 
 import (
+	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/colophon/colophon/internal/testkit/must"
 	"github.com/colophon/colophon/internal/testkit/storetest"
@@ -146,4 +150,34 @@ func TestSeveralURLsNeedNoListingOfTheirFolder(t *testing.T) {
 	sh.output(line, "remote.parquet")
 	sh.output("convert" + strings.Repeat(" trips.parquet", 4) + " local.parquet")
 	sh.prints(sh.output("cat local.parquet"), "cat remote.parquet")
+}
+
+func TestVerifyWaitsForManyGroupsAtOnce(t *testing.T) {
+	const files = 6
+	sh, s := newShell(t), storetest.New(t, "s3")
+	text := []byte("n\n")
+	for i := range uint64(50_000) { // too many bytes to be fetched when the table is opened
+		text = fmt.Appendln(text, int64(i*0x9e3779b97f4a7c15))
+	}
+	sh.save("n.csv", string(text))
+	sh.output("convert n.csv n.parquet")
+	for i := range files {
+		s.Put(fmt.Sprintf("t/%d.parquet", i), []byte(sh.load("n.parquet")))
+	}
+	var waiting atomic.Int32
+	all, release := context.WithTimeout(t.Context(), 20*time.Second)
+	defer release()
+	s.SetHook(func(w http.ResponseWriter, r *http.Request, _ int, serve http.HandlerFunc) {
+		if strings.HasPrefix(r.Header.Get("Range"), "bytes=0-") {
+			if waiting.Add(1) == files {
+				release()
+			}
+			<-all.Done()
+		}
+		serve(w, r)
+	})
+	sh.prints("ok: 300000 rows\n", "verify --threads 1", s.URL+"/t")
+	if all.Err() != context.Canceled {
+		t.Errorf("the first bytes of the %d files were not asked for at once", files)
+	}
 }
