@@ -1,12 +1,14 @@
 package compact_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
 
 	"github.com/colophon/colophon/compact"
+	"github.com/colophon/colophon/compact/wire"
 	"github.com/colophon/colophon/internal/testkit/sampleidl/every"
 	"github.com/colophon/colophon/internal/testkit/thrifttest"
 )
@@ -78,5 +80,38 @@ func TestEqualOfLargeMapsInAnyOrder(t *testing.T) {
 	b.ByPoint[500].Key.X++
 	if a.Equal(b) {
 		t.Error("a changed key does not count")
+	}
+}
+
+// A change of one byte cannot be a change of order alone.
+func TestEqualSeesEveryByte(t *testing.T) {
+	unequal := 0
+	for seed := range 20 {
+		for _, fresh := range []func() compact.Struct{
+			func() compact.Struct { return new(every.Every) },
+			func() compact.Struct { return new(every.Containers) },
+		} {
+			a, b := thrifttest.Random(seed, fresh()), fresh()
+			table, _ := a.(wire.Described).DescribeThrift()
+			data := marshal(t, a)
+			for i := range min(len(data), 1000) {
+				changed := slices.Clone(data)
+				changed[i] ^= 2
+				if compact.Unmarshal(changed, b) != nil {
+					continue
+				}
+				again, err := compact.Marshal(b)
+				want := err == nil && bytes.Equal(again, data)
+				if table.Equal(a, b) != want {
+					t.Fatalf("Equal should be %v for %v and %v", want, a, b)
+				}
+				if !want {
+					unequal++
+				}
+			}
+		}
+	}
+	if unequal < 1000 {
+		t.Errorf("only %d pairs differed", unequal)
 	}
 }

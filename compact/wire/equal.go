@@ -15,7 +15,7 @@ func (t *Table) Equal(v, o any) bool {
 	if x.IsNil() || y.IsNil() {
 		return v == o
 	}
-	return t.equal(x.Elem(), y.Elem())
+	return t.equalPointees(x, y)
 }
 
 func (t *Table) equal(v, o reflect.Value) bool {

@@ -46,3 +46,5 @@ func storeBools(s []bool, w uint64) {
 func element[T any](s []T, i int) *T { return &s[i] }
 
 func window[T any](s []T, i, n int) []T { return s[i : i+n : i+n] }
+
+func (t *Table) equalPointees(x, y reflect.Value) bool { return t.equal(x.Elem(), y.Elem()) }

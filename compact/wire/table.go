@@ -33,9 +33,10 @@ type Table struct {
 	// Plan is where the binary protocol keeps what it derives from the table.
 	Plan atomic.Value
 
-	once   sync.Once
-	fields []Member
-	byID   []*Member
+	once          sync.Once
+	fields        []Member
+	byID          []*Member
+	unknownOffset uintptr // if Unknown is set
 }
 
 // Described is a generated struct, or a struct that embeds one.
@@ -55,6 +56,8 @@ type Member struct {
 	Initial            bool // if it is absent, Table.Default sets it
 	Pointer            bool // the Go field points to the value
 	Wrapped            bool // the Go field is a compact.Optional
+
+	validOffset uintptr // within that
 }
 
 // A Type is the type of a value. A map is a slice of structs of a key and a value.
@@ -64,6 +67,9 @@ type Type struct {
 	Key, Elem  *Type
 	Table      *Table // of a struct, unless it was generated without one
 	Go         reflect.Type
+
+	stride      uintptr // of a container's elements in memory
+	valueOffset uintptr // within a map's entry
 }
 
 // Fields returns the fields in the order of the IDL.
@@ -124,10 +130,14 @@ func (m *Member) Set(v reflect.Value) reflect.Value {
 }
 
 func (t *Table) resolve() {
+	goType := reflect.TypeOf(t.Nil).Elem()
+	if t.Unknown != nil {
+		v := reflect.New(goType)
+		t.unknownOffset = reflect.ValueOf(t.Unknown(v.Interface())).Pointer() - v.Pointer()
+	}
 	if t.Spec == "" {
 		return
 	}
-	goType := reflect.TypeOf(t.Nil).Elem()
 	for i, spec := range strings.Split(t.Spec, ";") {
 		words := strings.Fields(spec)
 		id, _ := strconv.Atoi(words[0])
@@ -141,6 +151,7 @@ func (t *Table) resolve() {
 		if m.Pointer {
 			value = value.Elem()
 		} else if m.Wrapped {
+			m.validOffset = value.Field(1).Offset
 			value = value.Field(0).Type
 		}
 		m.Type, _ = parseType(words[3:], value)
@@ -163,9 +174,12 @@ func parseType(words []string, goType reflect.Type) (*Type, []string) {
 		t.Code, t.Enum = I32, true
 	case "list", "set":
 		t.Elem, rest = parseType(rest, goType.Elem())
+		t.stride = goType.Elem().Size()
 	case "map":
 		t.Key, rest = parseType(rest, goType.Elem().Field(0).Type)
 		t.Elem, rest = parseType(rest, goType.Elem().Field(1).Type)
+		t.stride = goType.Elem().Size()
+		t.valueOffset = goType.Elem().Field(1).Offset
 	case "struct":
 		if v, ok := reflect.Zero(reflect.PointerTo(goType)).Interface().(Described); ok {
 			t.Table, _ = v.DescribeThrift()
