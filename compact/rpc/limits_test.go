@@ -14,6 +14,7 @@ import (
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/rpc"
+	"github.com/colophon/colophon/compact/rpc/sasl"
 	"github.com/colophon/colophon/internal/testkit/rpctest"
 	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
 )
@@ -185,4 +186,31 @@ func TestServerMaxConns(t *testing.T) {
 		is(t, <-served, nil)
 		is(t, probe.NewProbeClient(clients[3]).Ping(t.Context()), io.ErrClosedPipe)
 	})
+}
+
+func TestAnIdleConnectionHoldsNoneOfMaxBuffered(t *testing.T) {
+	password := strings.Repeat("x", 20_000)
+	for _, c := range []struct {
+		input string
+		sasl  bool
+	}{
+		{saslMessage(1, "PLAIN") + saslMessage(5, "\x00ann\x00"+password), true},
+		{`[1,"ping",1,1,{` + strings.Repeat(" ", 20_000) + `}][1,"ping",1,2,{}]` + strings.Repeat(" ", 5000), false},
+	} {
+		simulate(t, func(t *testing.T) {
+			s, o := newServer(nil), rpc.Options{}
+			s.MaxBuffered = 1
+			if c.sasl {
+				s.SASL = []sasl.Server{sasl.PlainServer(func(context.Context, string, string) bool { return true })}
+				o.SASL = sasl.PlainClient("bob", "short")
+			}
+			idle, _ := pipe(t, s)
+			go io.Copy(io.Discard, idle)
+			must(io.WriteString(idle, c.input))
+			synctest.Wait()
+			client, _ := dialPipes(t, s, o)
+			_, err := probe.NewProbeClient(client).Relay(within(t, time.Hour), rpctest.Orders(1000))
+			is(t, err, nil)
+		})
+	}
 }

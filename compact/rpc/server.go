@@ -214,7 +214,7 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	}
 	// Closing a connection can block, as TLS does to send its closing alert.
 	for c := range s.sessions {
-		if c.idle.CompareAndSwap(true, false) {
+		if !c.request && c.idle.CompareAndSwap(true, false) {
 			go c.close()
 		}
 	}

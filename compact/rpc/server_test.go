@@ -344,3 +344,9 @@ func TestGarbageCostsOneConnection(t *testing.T) {
 	}
 	works(t, client)
 }
+
+func TestAnErrorThatIsNotUTF8(t *testing.T) {
+	s := newServer(&scripted{fail: func(context.Context, string) error { return errors.New("no file caf\xe9") }})
+	client, _ := dialPipes(t, s, rpc.Options{Protocol: compact.JSON})
+	says(t, probe.NewProbeClient(client).Fail(t.Context(), ""), "no file caf\ufffd")
+}

@@ -20,7 +20,7 @@ import (
 // in await, and busy, from a call's first byte until its reply is written.
 //
 // Invariants:
-//   - Other goroutines use only idle, close and the cancel functions. The stream's
+//   - Other goroutines use only request, idle, close and the cancel functions. The stream's
 //     watcher runs only during a handler, and is stopped before the reply is encoded.
 //   - call borrows from the stream, so its name is copied and its arguments are
 //     decoded before the handler runs.
@@ -35,6 +35,10 @@ type session struct {
 	call   message.Message
 	name   string // of call, kept because the next is often the same
 	peer   Peer
+
+	// request says that the stream is an HTTP request's. Its call has begun with its
+	// headers, so Shutdown does not take it for idle while the body is on its way.
+	request bool
 
 	// idle is set between calls. Whoever clears it decides whether another is
 	// read: the session to go on, or Shutdown to stop it.
@@ -51,6 +55,7 @@ type session struct {
 func newSession(ctx context.Context, s *Server, rw io.ReadWriter) *session {
 	stream := message.NewStream(rw, s.limits())
 	c := &session{server: s, stream: stream}
+	_, c.request = rw.(*message.Request)
 	c.ctx, c.cancel = context.WithCancel(ctx)
 	c.handlerCtx = context.WithValue(c.ctx, peerKey{}, &c.peer)
 	c.callCtx, c.cancelCall = context.WithCancel(c.handlerCtx)

@@ -80,8 +80,9 @@ type post struct {
 func (p *post) Write(call []byte) (int, error) {
 	// The transport may still be reading the body after Do has returned.
 	request, err := http.NewRequestWithContext(p.ctx, http.MethodPost, p.client.URL, bytes.NewReader(bytes.Clone(call)))
-	if _, ok := errors.AsType[*url.Error](err); ok {
-		return 0, errors.New("the URL is malformed") // err would show its password
+	// The errors of package http hide a password only if it stands before a host.
+	if _, ok := errors.AsType[*url.Error](err); ok || err == nil && request.URL.Host == "" {
+		return 0, errors.New("the URL is malformed: it should be like http://host:port/path")
 	} else if err != nil {
 		return 0, err
 	}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/rpc"
@@ -138,5 +139,32 @@ func TestOtherServers(t *testing.T) {
 	err := client("/absent").Note(t.Context(), "")
 	if e, ok := errors.AsType[*rpchttp.StatusError](err); !ok || e.Code != http.StatusNotFound {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestShutdownWaitsForABodyThatIsOnItsWay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		h := new(rpctest.Handler)
+		s, w := newServer(h), httptest.NewRecorder()
+		body, sender := io.Pipe()
+		go rpchttp.Handler(s).ServeHTTP(w, httptest.NewRequest("POST", "/", body))
+		synctest.Wait()
+		go s.Shutdown(t.Context())
+		synctest.Wait()
+		io.WriteString(sender, `[1,"note",4,1,{"1":{"str":"late"}}]`)
+		sender.Close()
+		synctest.Wait()
+		notes, _ := h.Notes(t.Context())
+		says(t, fmt.Sprint(w.Code, notes), "200 [late]")
+	})
+}
+
+func TestAURLWithNoHostShowsNoPassword(t *testing.T) {
+	for _, url := range []string{"ann:sesame@127.0.0.1:1", "http:/ann:sesame@127.0.0.1:1", "http:ann:sesame@127.0.0.1:1"} {
+		err := probe.NewProbeClient(&rpchttp.Client{URL: url}).Ping(t.Context())
+		says(t, err, "the URL is malformed")
+		if strings.Contains(err.Error(), "sesame") {
+			t.Error(err)
+		}
 	}
 }

@@ -97,8 +97,10 @@ func (s *Stream) Expect() bool {
 // busyTime is how long after a large message another is expected.
 const busyTime = 10 * time.Millisecond
 
-// WaitWithin is Wait for d at most, or for ever if d is negative.
+// WaitWithin is Wait for d at most, or for ever if d is negative. It does not wait
+// for long with a share of the budget.
 func (s *Stream) WaitWithin(d time.Duration) error {
+	s.Settle() // for what was no call: a negotiation, or white space
 	if s.deadlines != nil && s.Expect() {
 		s.ReadWithin(busyTime)
 		if err := s.Wait(); !Interrupted(err) {

@@ -3,7 +3,6 @@
 package message
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"strings"
@@ -140,16 +139,8 @@ func (m *Message) Decode(v compact.Struct) error {
 // unmarshal fails if v does not take up all of the body.
 func (m *Message) unmarshal(v compact.Struct) error {
 	limits := m.stream.limits
-	if limits.MaxDepth == 0 && limits.MaxMemory == 0 {
-		return m.Protocol.Unmarshal(m.body, v)
-	}
-	// v may keep the memory of a decoder that is never used again.
 	d := compact.Decoder{Protocol: m.Protocol, MaxDepth: limits.MaxDepth, MaxMemory: limits.MaxMemory}
-	n, err := d.Decode(bytes.Clone(m.body), v)
-	if err == nil && n < len(m.body) {
-		return fmt.Errorf("%d bytes follow the body", len(m.body)-n)
-	}
-	return err
+	return d.Unmarshal(m.body, v)
 }
 
 // FirstField returns the id of the body's first field, or 0 if it has none. Decode
@@ -227,6 +218,9 @@ func (s *Stream) Encode(h *Header, name string, body compact.Struct) (err error)
 // EncodeException is Encode for the failure of the call whose header is h.
 func (s *Stream) EncodeException(h Header, name string, kind int32, text string) error {
 	h.Type, h.Metadata = Exception, nil
+	if h.Protocol == compact.JSON {
+		text = strings.ToValidUTF8(text, "\ufffd")
+	}
 	return s.Encode(&h, name, &exception.Application{Kind: kind, Message: text})
 }
 

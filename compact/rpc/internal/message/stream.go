@@ -157,8 +157,8 @@ func (s *Stream) InFrame() bool { return s.frame.left > 0 }
 
 // Begun reports whether the next message has begun to arrive.
 func (s *Stream) Begun() bool {
-	if s.afterJSON {
-		s.in = s.in[skipSpace(s.in, 0):]
+	if s.afterJSON && len(s.in) > 0 && protocol.IsSpace(s.in[0]) {
+		s.consume(skipSpace(s.in, 0))
 	}
 	return len(s.in) > 0 || s.InFrame()
 }
