@@ -54,8 +54,8 @@ func (t *Type) equalAt(x, y unsafe.Pointer) bool {
 		return t.Table.equalAt(x, y)
 	}
 	a, b := (*sliceHeader)(x), (*sliceHeader)(y)
-	if a.len != b.len {
-		return false
+	if a.len != b.len || a.len == 0 {
+		return a.len == b.len
 	}
 	if t.equalInOrder(a.data, b.data, a.len) {
 		return true
