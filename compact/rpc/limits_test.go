@@ -17,6 +17,7 @@ import (
 	"github.com/colophon/colophon/compact/rpc/sasl"
 	"github.com/colophon/colophon/internal/testkit/rpctest"
 	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
+	"github.com/colophon/colophon/internal/testkit/sampleidl/every"
 )
 
 func heapInUse() int64 {
@@ -138,6 +139,38 @@ func TestMaxBuffered(t *testing.T) {
 			wg.Wait()
 			if most.Load() > 3 {
 				t.Errorf("%d calls of 400 KB were held at once", most.Load())
+			}
+		})
+	}
+}
+
+func TestSparseArgumentsCountInMaxBuffered(t *testing.T) {
+	for _, protocol := range []compact.Protocol{compact.Compact, compact.Binary} { // in JSON these are not sparse
+		simulate(t, func(t *testing.T) {
+			sparse := &every.Sparse{Rows: make([]every.Optionals, 100_000)}
+			var running, most atomic.Int32
+			s := &rpc.Server{MaxBuffered: 3 << 20, Processor: rpc.Processor{"rows": {
+				NewArgs: func() compact.Struct { return new(every.Sparse) },
+				Handle: func(_ context.Context, args compact.Struct) (compact.Struct, error) {
+					most.Store(max(most.Load(), running.Add(1)))
+					time.Sleep(time.Second)
+					running.Add(-1)
+					return args, nil
+				},
+			}}}
+			client, _ := dialPipes(t, s, rpc.Options{Protocol: protocol})
+			var wg sync.WaitGroup
+			for range 6 {
+				wg.Go(func() {
+					var reply every.Sparse
+					if err := client.Call(t.Context(), "rows", sparse, &reply); err != nil || len(reply.Rows) != len(sparse.Rows) {
+						t.Errorf("%v: %d rows, %v", protocol, len(reply.Rows), err)
+					}
+				})
+			}
+			wg.Wait()
+			if most.Load() > 1 {
+				t.Errorf("%v: %d calls of about 10 MB were held at once", protocol, most.Load())
 			}
 		})
 	}

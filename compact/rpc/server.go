@@ -44,6 +44,7 @@ type Server struct {
 	MaxMemory int64
 	// MaxBuffered limits the bytes of all calls that are being read or run, but for
 	// one call and a few KiB on each connection. Further calls wait to be read.
+	// Unless MaxMemory is set, it also counts arguments that take far more memory than bytes.
 	// 0 means 256 MiB, and a negative value no limit.
 	MaxBuffered int64
 	// MaxConns limits the connections of all calls of Serve. Further ones wait to

@@ -6,19 +6,18 @@ import (
 	"math"
 )
 
-// The default limit on a message's memory is baseMemory plus memoryPerByte for each byte
-// of input. A struct whose fields are all absent is one byte, however large it is in memory.
-// So a message gets sparseMemory more, once it is known to hold all that its counts promise.
-const (
-	baseMemory    = 1 << 20
-	memoryPerByte = 64
-	sparseMemory  = 255 << 20
-)
+// The default limit on a message's memory is DenseMemory. But a struct whose fields are all
+// absent is one byte, however large it is in memory. So a message gets SparseMemory more,
+// once it is known to hold all that its counts promise.
+const SparseMemory = 255 << 20
+
+// DenseMemory returns the memory that any input of n bytes may take.
+func DenseMemory(n int) int64 { return 1<<20 + 64*int64(n) }
 
 func (r *Reader) limit(b []byte) int64 {
-	limit := baseMemory + memoryPerByte*int64(len(b))
+	limit := DenseMemory(len(b))
 	if r.sparse {
-		limit += sparseMemory
+		limit += SparseMemory
 	}
 	return min(cmp.Or(r.memory, limit), math.MaxInt)
 }

@@ -25,7 +25,7 @@ type Reader struct {
 	unknown Slab[rawField]
 
 	memory  int64 // the limit that the caller set, or 0
-	sparse  bool  // the message is known to be whole, and has sparseMemory
+	sparse  bool  // the message is known to be whole, and has SparseMemory
 	charged int64 // bytes allocated for this message
 	fresh   bool  // no slab held memory at its start
 

@@ -1,8 +1,13 @@
 package message
 
 import (
+	"errors"
+	"math"
 	"net"
 	"sync"
+
+	"github.com/colophon/colophon/compact"
+	"github.com/colophon/colophon/compact/wire"
 )
 
 // A Budget bounds the buffers of many streams. A stream that needs more than is
@@ -70,6 +75,26 @@ func (s *Stream) chargeSpare(size int) bool {
 	b.used += more
 	a.charged += more
 	return true
+}
+
+// unmarshalWithinBudget is d.Unmarshal under the default limit on memory. What a sparse
+// message takes beyond its size's share counts in the budget, in steps of four times.
+func (s *Stream) unmarshalWithinBudget(d *compact.Decoder, body []byte, v compact.Struct) error {
+	dense := wire.DenseMemory(len(body))
+	d.MaxMemory = dense
+	for extra := int64(4 << 20); ; extra *= 4 {
+		err := d.Unmarshal(body, v)
+		if d.MaxMemory == 0 || !errors.Is(err, compact.ErrLimit) || errors.Is(err, wire.ErrDepth) {
+			return err
+		}
+		if err := s.charge(int(min(int64(s.bufferSize())+extra, math.MaxInt32))); err != nil {
+			return err
+		}
+		d.MaxMemory = dense + extra
+		if extra >= wire.SparseMemory {
+			d.MaxMemory = 0
+		}
+	}
 }
 
 // take returns nil if it gave s n bytes, and else a channel to wait on.

@@ -140,6 +140,9 @@ func (m *Message) Decode(v compact.Struct) error {
 func (m *Message) unmarshal(v compact.Struct) error {
 	limits := m.stream.limits
 	d := compact.Decoder{Protocol: m.Protocol, MaxDepth: limits.MaxDepth, MaxMemory: limits.MaxMemory}
+	if d.MaxMemory == 0 && m.stream.account.budget != nil {
+		return m.stream.unmarshalWithinBudget(&d, m.body, v)
+	}
 	return d.Unmarshal(m.body, v)
 }
 
