@@ -50,7 +50,7 @@ func setupAgg(s *session, flags *flag.FlagSet) func([]string) error {
 			return usagef("PATH is missing")
 		}
 		if len(exprs)+len(by) == 0 {
-			return usagef("name an aggregate after PATH, such as 'count(*)'")
+			return usagef("name an aggregate after %s, such as 'count(*)'", paths[len(paths)-1])
 		}
 		q, err := rows.query()
 		if err != nil {

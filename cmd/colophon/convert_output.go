@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -106,7 +107,7 @@ func (c *conversion) checkStoreOutput() error {
 		return usagef("%s is also an input; write to another name", c.out)
 	}
 	for _, in := range c.operands {
-		if store, ok := in.FS.(*objects.FS); ok && strings.HasPrefix(out, store.URL(".")+"/") {
+		if store, ok := in.FS.(*objects.FS); ok && isInMatch(out, store.URL(".")) {
 			return usagef("%s lies inside the input folder %s, which would then have each row twice", c.out, store.URL("."))
 		}
 	}
@@ -124,6 +125,17 @@ func (c *conversion) inputFiles() (names []string) {
 		}
 	}
 	return names
+}
+
+// isInMatch reports whether name lies below a folder that a pattern names or matches.
+func isInMatch(name, pattern string) bool {
+	name = strings.TrimSuffix(name, "/")
+	for at := strings.LastIndexByte(name, '/'); at > 0; at = strings.LastIndexByte(name[:at], '/') {
+		if matches, _ := path.Match(pattern, name[:at]); matches || pattern == name[:at] {
+			return true
+		}
+	}
+	return false
 }
 
 // checkOutsideInputs refuses an OUT in an input folder, where it would become part

@@ -76,6 +76,7 @@ func (s *session) resolveStored(url string, isOneOfSeveral bool) ([]query.Input,
 	if err != nil {
 		return nil, fault.InFile(err, url)
 	}
+	s.stores.note(store, matches)
 	return s.resolveFiles(url, matches, isOneOfSeveral)
 }
 

@@ -16,7 +16,6 @@ import (
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/internal/describe"
-	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/text"
 )
 
@@ -145,14 +144,6 @@ func (s *session) listAll(operands []string) (paths []string, err error) {
 		paths = append(paths, files...)
 	}
 	return paths, nil
-}
-
-func (s *session) list(path string) ([]string, error) {
-	fsys, name, err := s.locate(path)
-	if err != nil {
-		return nil, err
-	}
-	return table.List(s.ctx, fsys, name)
 }
 
 // inspect opens one file for the length of use.

@@ -22,8 +22,8 @@ func (s *session) readFlags(flags *flag.FlagSet) {
 
 // declaredSchema returns that of --schema, which has no fields if the flag is absent.
 func (s *session) declaredSchema() (schema column.Schema, err error) {
-	if s.schemaPath == "" {
-		return schema, nil
+	if s.schemaPath == "" || s.declared.Fields != nil {
+		return s.declared, nil
 	}
 	text, err := readSmallFile(s.schemaPath)
 	if err == nil {
@@ -32,6 +32,7 @@ func (s *session) declaredSchema() (schema column.Schema, err error) {
 	if err != nil {
 		return schema, fmt.Errorf("--schema: %w", err)
 	}
+	s.declared = schema
 	return schema, nil
 }
 

@@ -15,12 +15,12 @@ import (
 	"syscall"
 
 	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/columnar/remote"
 	"github.com/colophon/colophon/internal/engine/fetch"
 	"github.com/colophon/colophon/internal/engine/filter"
 	"github.com/colophon/colophon/internal/engine/scan"
 	"github.com/colophon/colophon/internal/query"
-	"github.com/colophon/colophon/internal/sys/objects"
 	"github.com/colophon/colophon/internal/sys/terminal"
 	"github.com/colophon/colophon/internal/text/ingest"
 )
@@ -53,6 +53,7 @@ type session struct {
 
 	// These are set by readFlags.
 	schemaPath string
+	declared   column.Schema // what it holds, since a pipe can be read only once
 	from       string
 	text       ingest.Options
 
@@ -66,7 +67,7 @@ type session struct {
 
 	stats   columnar.Stats // of the rows that the command reads
 	traffic fetch.Counters // of its reads and requests; ctx has it
-	stores  map[string]objects.Store
+	stores  stores
 	cleanup []func() error
 }
 

@@ -14,8 +14,10 @@ import (
 
 	"github.com/colophon/colophon/compact"
 	"github.com/colophon/colophon/compact/rpc"
+	"github.com/colophon/colophon/compact/rpc/sasl"
 	"github.com/colophon/colophon/internal/testkit/rpctest"
 	"github.com/colophon/colophon/internal/testkit/rpctest/probe"
+	"github.com/colophon/colophon/internal/testkit/sampleidl/every"
 )
 
 func heapInUse() int64 {
@@ -142,6 +144,38 @@ func TestMaxBuffered(t *testing.T) {
 	}
 }
 
+func TestSparseArgumentsCountInMaxBuffered(t *testing.T) {
+	for _, protocol := range []compact.Protocol{compact.Compact, compact.Binary} { // in JSON these are not sparse
+		simulate(t, func(t *testing.T) {
+			sparse := &every.Sparse{Rows: make([]every.Optionals, 100_000)}
+			var running, most atomic.Int32
+			s := &rpc.Server{MaxBuffered: 3 << 20, Processor: rpc.Processor{"rows": {
+				NewArgs: func() compact.Struct { return new(every.Sparse) },
+				Handle: func(_ context.Context, args compact.Struct) (compact.Struct, error) {
+					most.Store(max(most.Load(), running.Add(1)))
+					time.Sleep(time.Second)
+					running.Add(-1)
+					return args, nil
+				},
+			}}}
+			client, _ := dialPipes(t, s, rpc.Options{Protocol: protocol})
+			var wg sync.WaitGroup
+			for range 6 {
+				wg.Go(func() {
+					var reply every.Sparse
+					if err := client.Call(t.Context(), "rows", sparse, &reply); err != nil || len(reply.Rows) != len(sparse.Rows) {
+						t.Errorf("%v: %d rows, %v", protocol, len(reply.Rows), err)
+					}
+				})
+			}
+			wg.Wait()
+			if most.Load() > 1 {
+				t.Errorf("%v: %d calls of about 10 MB were held at once", protocol, most.Load())
+			}
+		})
+	}
+}
+
 // pipes is a listener whose connections are in memory.
 type pipes struct {
 	net.Listener
@@ -185,4 +219,31 @@ func TestServerMaxConns(t *testing.T) {
 		is(t, <-served, nil)
 		is(t, probe.NewProbeClient(clients[3]).Ping(t.Context()), io.ErrClosedPipe)
 	})
+}
+
+func TestAnIdleConnectionHoldsNoneOfMaxBuffered(t *testing.T) {
+	password := strings.Repeat("x", 20_000)
+	for _, c := range []struct {
+		input string
+		sasl  bool
+	}{
+		{saslMessage(1, "PLAIN") + saslMessage(5, "\x00ann\x00"+password), true},
+		{`[1,"ping",1,1,{` + strings.Repeat(" ", 20_000) + `}][1,"ping",1,2,{}]` + strings.Repeat(" ", 5000), false},
+	} {
+		simulate(t, func(t *testing.T) {
+			s, o := newServer(nil), rpc.Options{}
+			s.MaxBuffered = 1
+			if c.sasl {
+				s.SASL = []sasl.Server{sasl.PlainServer(func(context.Context, string, string) bool { return true })}
+				o.SASL = sasl.PlainClient("bob", "short")
+			}
+			idle, _ := pipe(t, s)
+			go io.Copy(io.Discard, idle)
+			must(io.WriteString(idle, c.input))
+			synctest.Wait()
+			client, _ := dialPipes(t, s, o)
+			_, err := probe.NewProbeClient(client).Relay(within(t, time.Hour), rpctest.Orders(1000))
+			is(t, err, nil)
+		})
+	}
 }

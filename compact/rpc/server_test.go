@@ -152,7 +152,7 @@ func TestBadInputEndsTheConnectionAtOnce(t *testing.T) {
 		{headerFrame("\x02\x00\x00\x00", ""), "frame is empty"},
 		{"\x78\x9c\xff\xff", "corrupt input"},
 		{ping[:8] + "\x18\x80\x80\x80\x08", "over MaxFrame"},
-		{ping[:8] + "\x19\xf7\x80\x80\x80\x08", "over MaxFrame"},
+		{ping[:8] + "\x19\xf7\x80\x80\x80\x01", "over MaxFrame"},
 		{ping[:8] + "\x1b\xff\xff\xff\xff\x07\x55", "over MaxFrame"},
 		{ping[:8] + "\x1e", "invalid type code"},
 		{ping[:8] + "\x19\x10", "invalid type code"},
@@ -162,9 +162,9 @@ func TestBadInputEndsTheConnectionAtOnce(t *testing.T) {
 		{binaryPing + "\x0b\x00\x01\xff\xff\xff\xff", "length is -1"},
 		{binaryPing + "\x0f\x00\x01\x10\x7f\xff\xff\xff", "over MaxFrame"},
 		{binaryPing + "\x0d\x00\x01\x0a\x0a\x01\x00\x00\x00", "over MaxFrame"},
-		{binaryPing + "\x0f\x00\x01\x01\x00\x00\x00\x01", "invalid type code"},
-		{binaryPing + "\x0d\x00\x01\x05\x02\x00\x00\x00\x01\x00", "invalid type code"},
-		{binaryPing + "\x0d\x00\x01\x02\x07\x00\x00\x00\x01\x00", "invalid type code"},
+		{binaryPing + "\x0f\x00\x01\x01\x00\x00\x00\x01", "invalid type code 1"},
+		{binaryPing + "\x0d\x00\x01\x05\x02\x00\x00\x00\x01\x00", "invalid type code 5"},
+		{binaryPing + "\x0d\x00\x01\x02\x07\x00\x00\x00\x01\x00", "invalid type code 7"},
 		{binaryPing + "\x11", "invalid type code 17"},
 		{binaryPing + strings.Repeat("\x0c\x00\x01", 200), "too deep"},
 		{binaryPing + "\x0f\x00\x01" + strings.Repeat("\x0f\x00\x00\x00\x01", 200), "too deep"},
@@ -343,4 +343,10 @@ func TestGarbageCostsOneConnection(t *testing.T) {
 		t.Errorf("got %q", reply)
 	}
 	works(t, client)
+}
+
+func TestAnErrorThatIsNotUTF8(t *testing.T) {
+	s := newServer(&scripted{fail: func(context.Context, string) error { return errors.New("no file caf\xe9") }})
+	client, _ := dialPipes(t, s, rpc.Options{Protocol: compact.JSON})
+	says(t, probe.NewProbeClient(client).Fail(t.Context(), ""), "no file caf\ufffd")
 }

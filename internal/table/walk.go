@@ -37,6 +37,7 @@ type walker struct {
 	store      *store
 	options    *Options
 	catalogs   []format.Catalog
+	isSeveral  bool // the table has more than one pattern
 	enclosures map[enclosureKey]enclosure
 	files      []*File
 	dead       *File         // stands for a part of a table that has no live rows
@@ -61,7 +62,8 @@ func (w *walker) use(s *store) {
 func (w *walker) walk(pattern string, isOneOfSeveral, moreFollow bool) error {
 	found := len(w.files)
 	w.dead = nil
-	if err := w.addPattern(pattern, isOneOfSeveral); err != nil {
+	w.isSeveral = isOneOfSeveral
+	if err := w.addPattern(pattern); err != nil {
 		return err
 	}
 	mayBeEmpty := w.top.root == pattern && (found > 0 || moreFollow) // a folder among others
@@ -78,17 +80,17 @@ func (w *walker) walk(pattern string, isOneOfSeveral, moreFollow bool) error {
 // addPattern takes several patterns to be what a shell has made of a glob. Nothing tells
 // where its wildcards were, so all their folders may be partitions. So may those that a
 // declared schema names.
-func (w *walker) addPattern(pattern string, isOneOfSeveral bool) error {
+func (w *walker) addPattern(pattern string) error {
 	top, paths, err := glob(w.store, pattern)
 	if err != nil {
 		return fault.InFile(err, pattern)
 	}
 	w.top = top
-	w.isAlone = !isOneOfSeveral && top.root == pattern
-	if isOneOfSeveral || len(w.options.Schema.Fields) > 0 {
+	w.isAlone = !w.isSeveral && top.root == pattern
+	if w.isSeveral || len(w.options.Schema.Fields) > 0 {
 		w.above = filepath.ToSlash(top.root)
 	}
-	if isOneOfSeveral && hasRole(pattern, format.Record) {
+	if w.isSeveral && hasRole(pattern, format.Record) {
 		return nil
 	}
 	for _, below := range paths {
@@ -133,7 +135,7 @@ func (w *walker) addFile(e format.Entry) {
 	}
 	if e.Info != nil {
 		f.size = e.Info.Size()
-		f.digest = digestOf(f.size, nil, e.Deleted)
+		f.digest = digestOf(f.size, e.Digest, e.Deleted)
 	}
 	w.files = append(w.files, f)
 }
