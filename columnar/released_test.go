@@ -11,7 +11,7 @@ import (
 // Each folder of testdata/released has files that one release wrote, and their rows.
 func TestFilesOfEveryReleaseStillOpen(t *testing.T) {
 	paths, _ := filepath.Glob("../testdata/released/*/*.[pc]*")
-	if len(paths) < 3 {
+	if len(paths) < 9 {
 		t.Fatal(paths)
 	}
 	for _, path := range paths {

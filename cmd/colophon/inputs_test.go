@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -166,4 +167,19 @@ func TestSchemaTextNamesADuration(t *testing.T) {
 	sh.output("convert t finer --schema us")
 	sh.prints(`{"d":1500000}`+"\n"+`{"d":1500000}`+"\n", "cat t finer")
 	sh.ends(exitFailed, "durations", "convert t t.carbondata --schema ms")
+}
+
+func TestASchemaMayComeFromAPipe(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("a pipe has no path")
+	}
+	sh := newShell(t)
+	r, w, err := os.Pipe()
+	must.Succeed(t, err)
+	defer r.Close()
+	fmt.Fprintln(w, "id: int16")
+	w.Close()
+	must.Succeed(t, os.WriteFile("ids.csv", []byte("id\n7\n"), 0o666))
+	sh.prints("", fmt.Sprintf("convert ids.csv ids.parquet --schema /dev/fd/%d", r.Fd()))
+	sh.prints("id: int16\n", "schema ids.parquet")
 }
