@@ -160,7 +160,7 @@ func TestSparseMessagesDecodeAndTheirPrefixesEndEarly(t *testing.T) {
 }
 
 func TestMemoryLimit(t *testing.T) {
-	huge := append(listOfStructs("19", 1<<23, "00"), 0)
+	huge := append(listOfStructs("19", 1<<24, "00"), 0)
 	var refusal error
 	if n := allocated(func() { _, refusal = new(compact.Decoder).Decode(huge, new(every.Sparse)) }); !errors.Is(refusal, compact.ErrLimit) || n > 1<<16 {
 		t.Errorf("allocated %d bytes, and got %v", n, refusal)
