@@ -38,7 +38,7 @@ type DiffOptions struct {
 // schemas, that of the numbers of rows, and then the rest in the order of the rows. It streams,
 // and an error is the last thing yielded. The tables are the same if it yields nothing.
 //
-// Columns are matched by name, and rows, elements and a map's entries by position. Values are
+// Columns are matched by name, a map's entries by key, and rows and elements by position. Values are
 // compared exactly, even if their types differ: numbers by value, timestamps by their clock
 // readings, and text with what the other value prints as. NaN equals NaN, and -0 is not 0.
 func Diff(ctx context.Context, a, b *Table, q Query, o *DiffOptions) iter.Seq2[Difference, error] {

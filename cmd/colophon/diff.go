@@ -116,7 +116,7 @@ func (c *comparison) compare(a, b string) (verdict string, same bool, err error)
 		case d.Row < 0:
 			inSchemas++
 		case inRows == c.limit:
-			return fmt.Sprintf("the tables differ, in more than the %d places in rows that --limit allows to print", c.limit), false, nil
+			return fmt.Sprintf("the tables differ, in more than is shown: --limit is %d", c.limit), false, nil
 		default:
 			inRows++
 		}

@@ -92,6 +92,12 @@ func TestValuesAcrossTypes(t *testing.T) {
 		{"variant", `{"a":null}`, shredded, `{}`, never},
 		{"variant", `{"a":1}`, "struct<a: int64>", `{"a":1}`, asText},
 		{"variant", `{"a":1}`, "string", `"{\"a\":1}"`, always},
+		{"map<string, int8>", `{"a":1,"b":2}`, "map<string, int64>", `{"b":2,"a":1}`, always},
+		{"map<string, int8>", `{"a":1,"b":2}`, "map<string, int8>", `{"b":1,"a":2}`, never},
+		{"map<string, int8>", `{"a":1,"b":2}`, "map<string, int8>", `{"b":2,"c":1}`, never},
+		{"map<string, int8>", `{"a":1,"a":2}`, "map<string, int8>", `{"a":2,"a":1}`, never},
+		{"list<map<string, int8>>", `[{"a":1,"b":2},{"c":3}]`, "list<map<string, int8>>", `[{"b":2,"a":1},{"c":3}]`, always},
+		{"list<map<string, int8>>", `[{"a":1,"b":2},{"c":3}]`, "list<map<string, int8>>", `[{"b":2,"a":1},{"c":4}]`, never},
 		{"map<string, int8>", `{"a":1}`, "map<string, float64>", `{"a":1}`, always},
 	} {
 		a, b := tableOf(t, "x: "+c.a, `{"x":`+c.x+"}"), tableOf(t, "x: "+c.b, `{"x":`+c.y+"}")

@@ -22,7 +22,14 @@ func (p *pair) match(a *column.Vector, i int, b *column.Vector, j, n int) int {
 		return p.values(a, i, b, j, n)
 	case p.kind == column.Struct:
 		return p.matchMembers(a, i, b, j, n) // which are null where it is
+	case p.kind == column.Map:
+		return p.matchMaps(a, i, b, j, n)
 	}
+	return p.matchLists(a, i, b, j, n)
+}
+
+// matchLists is match for lists, and for maps whose entries must be in the same order.
+func (p *pair) matchLists(a *column.Vector, i int, b *column.Vector, j, n int) int {
 	x, y := a.Offsets[i:], b.Offsets[j:]
 	for k := range n {
 		if x[k+1]-x[k] != y[k+1]-y[k] {
@@ -72,7 +79,12 @@ func (p *pair) describe(path string, a *column.Vector, i int, b *column.Vector, 
 		}
 		return d
 	}
-	if p.kind != column.Struct {
+	switch p.kind {
+	case column.Map:
+		x, y, _ := p.unequalEntries(a, i, b, j)
+		path += fmt.Sprintf("[%d]", x-int(a.Offsets[i]))
+		i, j = x, y
+	case column.List:
 		x, y := int(a.Offsets[i]), int(b.Offsets[j])
 		k := p.matchMembers(a, x, b, y, length(a, i))
 		path += fmt.Sprintf("[%d]", k)
