@@ -34,10 +34,10 @@ func setupAgg(s *session, flags *flag.FlagSet) func([]string) error {
 	return func(args []string) error {
 		s.need.Columns = append([]string{}, by...)
 		var paths, exprs []string
-		for i, arg := range args {
+		for _, arg := range args {
 			expr, err := agg.ParseExpr(arg)
 			switch {
-			case i == 0 || err != nil && isPath(arg):
+			case err != nil && isPath(arg, paths == nil):
 				paths = append(paths, arg)
 			case err != nil:
 				return usagef("%v", err)
@@ -73,12 +73,15 @@ func setupAgg(s *session, flags *flag.FlagSet) func([]string) error {
 	}
 }
 
-// isPath reports whether an operand that is no aggregate is meant as a PATH: it exists, or has
-// the signs of a name or a glob and not the shape of a call.
-func isPath(operand string) bool {
+// isPath reports whether an operand that is no aggregate is meant as a PATH: it exists, or
+// lacks the shape of a call and either is the first or has the signs of a name or a glob.
+func isPath(operand string, isFirst bool) bool {
 	_, err := os.Lstat(operand)
 	isCall := strings.Contains(operand, "(") && !strings.ContainsAny(operand, `/\`)
-	return err == nil || operand == "-" || strings.ContainsAny(operand, `./\*?[`) && !isCall
+	if isFirst && !strings.HasSuffix(operand, ")") { // such as the glob "trips (*).csv"
+		isCall = false
+	}
+	return err == nil || operand == "-" || !isCall && (isFirst || strings.ContainsAny(operand, `./\*?[`))
 }
 
 // nameColumns returns the schema of b, from which it drops a key or an aggregate that

@@ -28,6 +28,10 @@ func TestAgg(t *testing.T) {
 		{[]string{trips, trips, "count(*)"}, 0, `{"count(*)":24}` + "\n", ""},
 		{[]string{trips, "fare", "count(*)"}, exitUsage, "", "is not count(*)"},
 		{[]string{trips}, exitUsage, "", "name an aggregate"},
+		{[]string{"count(*)", trips, "max(id)"}, 0, `{"count(*)":12,"max(id)":12}` + "\n", ""},
+		{[]string{"sum(distinct km)", trips}, exitUsage, "", "only count takes distinct"},
+		{[]string{"none", "count(*)"}, exitFailed, "", "none"},
+		{[]string{"count(*)"}, exitUsage, "", "PATH is missing"},
 		{nil, exitUsage, "", "PATH is missing"},
 	} {
 		var stdout, stderr strings.Builder

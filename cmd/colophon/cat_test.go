@@ -107,3 +107,20 @@ func TestCatPrintsTheCarbonDataCorpus(t *testing.T) {
 		})
 	}
 }
+
+func TestACountMayBeWrittenAsForUnixHead(t *testing.T) {
+	sh := newShell(t)
+	sh.save("a.csv", "a\n-1\n2\n3\n")
+	sh.prints("a\n-1\n2\n", "head --skip-checksums -2 a.csv --format csv")
+	sh.prints("a\n3\n", "tail a.csv -n1 --format csv")
+	sh.prints(`{"a":null}`+"\n", "head a.csv --null -1 -1")
+}
+
+func TestAPathIntoAVariantSaysWhyItFails(t *testing.T) {
+	sh := newShell(t)
+	sh.save("schema", "v: variant")
+	sh.pipe(`{"v":{"a":1}}`).output("convert - t.parquet --schema schema")
+	for _, flag := range []string{"--where v.a=1", "--columns v.a"} {
+		sh.ends(exitFailed, `"v" is a variant`, "cat t.parquet "+flag)
+	}
+}

@@ -109,6 +109,8 @@ func (c *conversion) prepare(flags *flag.FlagSet, args []string) (err error) {
 	}
 	isEncrypted := slices.ContainsFunc(c.inputs, func(in input) bool { return in.table != nil && in.table.Encrypted() })
 	switch {
+	case isEncrypted && c.writesText() && !c.writer.Decrypt:
+		return usagef("an input is encrypted, and OUT would be plain text: give --decrypt to allow that")
 	case isEncrypted && c.encryptPath == "" && !c.writer.Decrypt:
 		return usagef("an input is encrypted, and OUT would be plain: give --encrypt-keys to encrypt it, or --decrypt")
 	case !isEncrypted && c.writer.Decrypt && c.keysPath == "":
@@ -222,7 +224,7 @@ func (c *conversion) finish(w *columnar.Writer) error {
 
 func (c *conversion) copy(w *columnar.Writer, in input, plan *ingest.Plan) error {
 	if in.table == nil {
-		return plan.Copy(c.ctx, w.WriteBatch, in.text)
+		return c.explainMisfit(plan.Copy(c.ctx, w.WriteBatch, in.text), c.operands)
 	}
 	c.stats.GroupsRead += int64(len(in.table.Splits()))
 	t, err := c.present(in.table, plan.Schema)

@@ -30,7 +30,7 @@ var (
 	parquetOnly   = []string{"bloom", "tight", "modern", "encrypt-keys"}
 	carbonOnly    = []string{"inverted", "group", "long-strings"}
 	encryptedOnly = []string{"ctr", "plaintext-footer", "withhold-aad-prefix"}
-	tablesOnly    = slices.Concat(parquetOnly, carbonOnly, encryptedOnly, []string{"compression", "row-group-size", "sort-by", "partition-by", "file-size", "metadata"})
+	tablesOnly    = slices.Concat(parquetOnly, carbonOnly, encryptedOnly, []string{"compression", "row-group-size", "partition-by", "file-size", "metadata"})
 )
 
 func (f *convertFlags) declareOutput(flags *flag.FlagSet) {
@@ -40,7 +40,7 @@ func (f *convertFlags) declareOutput(flags *flag.FlagSet) {
 	choiceFlag(flags, &f.compression, "compression", "the `codec`: snappy (the default), zstd, gzip and, for Parquet, lz4 or none", "snappy", "zstd", "gzip", "lz4", "none", "uncompressed")
 	flags.BoolVar(&f.overwrite, "overwrite", false, "replace OUT if it exists")
 	flags.BoolVar(&w.Tight, "tight", false, "Parquet: let zstd or gzip spend more time for a smaller file")
-	flags.BoolVar(&w.Modern, "modern", false, "Parquet: allow the DELTA encodings and BYTE_STREAM_SPLIT, which older engines refuse or misread")
+	flags.BoolVar(&w.Modern, "modern", false, "Parquet: allow the DELTA encodings and BYTE_STREAM_SPLIT, which older engines refuse or misread; row groups that can be copied still are, unless --row-group-size is given")
 	sizeFlag(flags, &w.RowGroupBytes, "row-group-size", "the `size` of a row group before it is encoded, or of a blocklet as it is stored")
 	listFlag(flags, &w.SortBy, "sort-by", "sort all the rows by these `columns`; one that is followed by :desc descends")
 	listFlag(flags, &w.PartitionBy, "partition-by", "make OUT a folder, with a key=value folder for each value of these `columns`")

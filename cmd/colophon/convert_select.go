@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"compress/gzip"
 	"errors"
 	"flag"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/columnar/text"
 	"github.com/colophon/colophon/internal/sys/fault"
@@ -18,6 +20,7 @@ import (
 	"github.com/colophon/colophon/internal/sys/publish"
 	"github.com/colophon/colophon/internal/text/ingest"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 func (f *convertFlags) writesText() bool { return f.to == "csv" || f.to == "jsonl" }
@@ -66,8 +69,18 @@ func (c *conversion) writeSelection(schema column.Schema) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := c.checkKeysAreKept(schema); err != nil {
+		return err
+	}
 	if c.writesText() {
-		return c.writeText(schema, t.Batches(c.ctx, c.query))
+		batches := t.Batches(c.ctx, c.query)
+		if c.writer.SortBy != nil {
+			batches, err = c.sorted(schema, batches)
+		}
+		if err != nil {
+			return err
+		}
+		return c.writeText(schema, batches)
 	}
 	w, err := c.create(schema)
 	if err != nil {
@@ -78,6 +91,63 @@ func (c *conversion) writeSelection(schema column.Schema) (err error) {
 		return err
 	}
 	return c.finish(w)
+}
+
+// checkKeysAreKept refuses to sort or partition by a column that is not among those of --columns.
+func (c *conversion) checkKeysAreKept(kept column.Schema) error {
+	for _, key := range slices.Concat(c.writer.SortBy, c.writer.PartitionBy) {
+		_, asGiven := colpath.Find(kept, key)
+		name := key
+		if colon := strings.LastIndexByte(key, ':'); colon >= 0 {
+			name = key[:colon]
+		}
+		_, withoutDirection := colpath.Find(kept, name)
+		if c.columns != nil && asGiven != nil && withoutDirection != nil {
+			return usagef("--columns leaves out %s, by which OUT is to be sorted or partitioned", name)
+		}
+	}
+	return nil
+}
+
+// sorted returns the rows in the order of --sort-by. They pass through Parquet in an encrypted temporary file.
+func (c *conversion) sorted(schema column.Schema, batches iter.Seq2[*column.Batch, error]) (iter.Seq2[*column.Batch, error], error) {
+	r, out := io.Pipe()
+	written := make(chan error)
+	go func() {
+		err := c.writeSorted(out, schema, batches)
+		out.Close()
+		written <- err
+	}()
+	file, err := c.spool(c.out, r)
+	r.CloseWithError(err)
+	if err := cmp.Or(<-written, err); err != nil {
+		return nil, err
+	}
+	t, err := columnar.OpenSources(c.ctx, &columnar.Options{MemoryLimit: c.options.MemoryLimit, Concurrency: c.options.Concurrency}, file)
+	if err != nil {
+		return nil, err
+	}
+	c.cleanup = append(c.cleanup, t.Close)
+	return t.Batches(c.ctx, columnar.Query{}), nil
+}
+
+func (c *conversion) writeSorted(out io.Writer, schema column.Schema, batches iter.Seq2[*column.Batch, error]) error {
+	w, err := columnar.NewWriter(out, schema, &columnar.WriterOptions{
+		SortBy: c.writer.SortBy, Lossy: c.writer.Lossy, MemoryLimit: c.writer.MemoryLimit, Concurrency: c.writer.Concurrency,
+	})
+	if err != nil {
+		return err
+	}
+	defer w.Abort()
+	for b, err := range batches {
+		if err == nil {
+			err = w.WriteBatch(b)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return w.CloseContext(c.ctx)
 }
 
 // writeText has OUT appear whole or not at all.

@@ -95,3 +95,26 @@ func TestAChoiceKeepsAPandasIndexTrue(t *testing.T) {
 	}
 	sh.prints("k,id\n30,11\n32,12\n", "cat out --columns k,id --format csv")
 }
+
+func TestTextIsSorted(t *testing.T) {
+	sh := newShell(t)
+	for _, in := range []string{"trips.csv", "trips.parquet"} {
+		sh.prints("id,city\n12,Oslo\n11,Lisbon\n", "convert "+in+" - --to csv --columns id,city --where id>10 --sort-by city:desc")
+	}
+	sh.ends(exitFailed, `no column "cty"`, "convert trips.csv out.csv --sort-by cty")
+	for _, rest := range []string{"out.csv --sort-by km:desc", "out.parquet --sort-by km", "out --partition-by km"} {
+		sh.ends(exitUsage, "--columns leaves out km,", "convert trips.parquet --columns id "+rest)
+	}
+	if got := sh.list(); got != "trips.csv trips.parquet" {
+		t.Errorf("a failed sort left %s", got)
+	}
+}
+
+func TestTextFromAnEncryptedInputNeedsDecrypt(t *testing.T) {
+	sh := newShell(t)
+	sh.save("keys", "footer_key 00112233445566778899aabbccddeeff\n")
+	sh.output("convert trips.parquet secret.parquet --encrypt-keys keys")
+	const line = "convert secret.parquet - --keys keys --to csv --columns id --where id>10 --sort-by id:desc"
+	sh.ends(exitUsage, "plain text: give --decrypt", line)
+	sh.prints("id\n12\n11\n", line, "--decrypt")
+}

@@ -5,6 +5,7 @@ import (
 	"flag"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -16,6 +17,9 @@ func parseFlags(flags *flag.FlagSet, args []string) (operands []string, err erro
 	if i := slices.Index(args, "--"); i >= 0 {
 		args, literal = args[:i], args[i+1:]
 	}
+	if flags.Lookup("n") != nil {
+		args = spellCounts(flags, args)
+	}
 	for {
 		if err := flags.Parse(args); err != nil {
 			return nil, err
@@ -25,6 +29,24 @@ func parseFlags(flags *flag.FlagSet, args []string) (operands []string, err erro
 		}
 		operands, args = append(operands, flags.Arg(0)), flags.Args()[1:]
 	}
+}
+
+var shortCount = regexp.MustCompile(`^-n?([0-9]+)$`)
+
+// spellCounts turns -5 and -n5, which the Unix head and tail take, into -n=5, unless they are a flag's value.
+func spellCounts(flags *flag.FlagSet, args []string) []string {
+	args = slices.Clone(args)
+	for i := 0; i < len(args); i++ {
+		args[i] = shortCount.ReplaceAllString(args[i], "-n=$1")
+		f := flags.Lookup(strings.TrimLeft(args[i], "-"))
+		if f == nil || args[i][0] != '-' {
+			continue
+		}
+		if _, isBool := f.Value.(interface{ IsBoolFlag() bool }); !isBool {
+			i++
+		}
+	}
+	return args
 }
 
 // listFlag declares a flag of column names joined by commas, which may repeat.

@@ -42,21 +42,61 @@ func (s *session) resolve(operands []string) (inputs []query.Input, err error) {
 	return inputs, nil
 }
 
-// resolveLocal expands a glob of text, and leaves any other to the table.
+// resolveLocal expands a glob or a folder of text, and leaves any other to the table.
 func (s *session) resolveLocal(pattern string, isOneOfSeveral bool) ([]query.Input, error) {
-	var matches []string
-	if _, err := os.Lstat(pattern); err != nil && !isURL(pattern) && s.isMeantAsText(pattern) {
-		// A bad pattern is a missing file.
-		if strings.Contains(pattern, "**") {
-			matches, _ = table.Matches(s.ctx, nil, pattern)
-		} else {
-			matches, _ = filepath.Glob(pattern)
+	files := []string{pattern}
+	info, err := os.Stat(pattern)
+	isFolder := err == nil && info.IsDir()
+	if (err != nil || isFolder) && !isURL(pattern) && pattern != "-" {
+		matches, _ := table.Matches(s.ctx, nil, pattern) // the table reports a bad pattern
+		if texts := s.textFiles(pattern, matches); texts != nil {
+			if isFolder {
+				pattern = filepath.Join(pattern, "*")
+			}
+			files = texts
+		} else if !isFolder && len(matches) > 0 && s.isMeantAsText(pattern) {
+			files = matches
 		}
 	}
+	return s.resolveFiles(filepath.Clean(pattern), files, isOneOfSeveral)
+}
+
+// textFiles returns the files in and below a pattern's matches, if all are named as CSV or all as JSON:
+// among CSV, JSON is seldom rows. It looks at one of them first, so that a table's folders are not listed twice.
+func (s *session) textFiles(pattern string, matches []string) []string {
 	if len(matches) == 0 {
-		matches = []string{pattern}
+		return nil
 	}
-	return s.resolveFiles(filepath.Clean(pattern), matches, isOneOfSeveral)
+	format := ingest.FormatOfName(firstFile(matches[0]))
+	if format == notText {
+		return nil
+	}
+	files, err := table.List(s.ctx, nil, pattern)
+	if err != nil || slices.ContainsFunc(files, func(name string) bool { return ingest.FormatOfName(name) != format }) {
+		return nil
+	}
+	return files
+}
+
+// firstFile returns the first name at or below root that is neither a folder nor hidden, or "".
+func firstFile(root string) string {
+	if isRegular(root) {
+		return root
+	}
+	entries, _ := os.ReadDir(root)
+	for _, entry := range entries {
+		name := filepath.Join(root, entry.Name())
+		if strings.ContainsAny(entry.Name()[:1], "._") {
+			continue
+		}
+		if entry.IsDir() {
+			name = firstFile(name)
+		}
+		if name != "" {
+			return name
+		}
+	}
+	return ""
 }
 
 // resolveStored takes what is in a store for a table, unless its name or --from says that it is text.

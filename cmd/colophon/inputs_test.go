@@ -96,6 +96,7 @@ func TestSeveralPathsHaveTheKeysOfTheirGlob(t *testing.T) {
 	sh.prints("1\n", "count up=0/*/a.csv --where k=2")
 	sh.output("convert up=0/*/a.csv out")
 	sh.prints("n,k\n1,1\n2,2\n", "cat --format csv out")
+	sh.save("up=0/k=1/z.parquet", sh.load("trips.parquet"))
 	sh.ends(exitFailed, "give a glob", "cat up=0/k=1")
 	if got := sh.output("meta trips.parquet out"); strings.Count(got, "  format ") != 2 {
 		t.Errorf("meta printed %s", got)
@@ -182,4 +183,30 @@ func TestASchemaMayComeFromAPipe(t *testing.T) {
 	must.Succeed(t, os.WriteFile("ids.csv", []byte("id\n7\n"), 0o666))
 	sh.prints("", fmt.Sprintf("convert ids.csv ids.parquet --schema /dev/fd/%d", r.Fd()))
 	sh.prints("id: int16\n", "schema ids.parquet")
+}
+
+func TestAFolderOfText(t *testing.T) {
+	sh := newShell(t)
+	sh.save("up=0/spark.csv/_SUCCESS", "")
+	sh.save("up=0/spark.csv/k=1/.part-0.csv", "a\n9\n")
+	sh.save("up=0/spark.csv/k=1/part-0.csv", "a\n1\n")
+	sh.save("up=0/spark.csv/k=2/part-0.csv", "a\n2.5\n")
+	const want = "a,k\n1.0,1\n2.5,2\n"
+	for _, path := range []string{"up=0", "up=0/spark.csv/", "./up=0/spark.csv/*", "up=0/*.csv", "up=0/spark.csv/*/*.csv", "up=0/**/*.csv"} {
+		sh.prints(want, "cat --format csv "+path)
+	}
+	sh.output("convert up=0 all.parquet")
+	sh.prints(want, "cat --format csv all.parquet")
+	sh.ends(exitUsage, "lies inside the input folder", "convert up=0 up=0/all.csv")
+	sh.ends(exitUsage, "is also an input", "convert up=0 up=0 --to carbondata --overwrite")
+	sh.save("up=0/summary.json", `{"rows":2}`)
+	sh.ends(exitFailed, "give a glob", "count up=0")
+}
+
+func TestTextThatDoesNotFitATableSaysWhoseSchemaItIs(t *testing.T) {
+	sh := newShell(t)
+	sh.save("more.csv", "id,extra\n13,x\n")
+	for _, line := range []string{"cat trips.parquet more.csv", "convert trips.parquet more.csv out.parquet", "convert more.csv trips.parquet out.csv"} {
+		sh.ends(exitFailed, "is read with that table's schema", line)
+	}
 }

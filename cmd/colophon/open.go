@@ -4,6 +4,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"slices"
 
 	"github.com/colophon/colophon/columnar"
 	"github.com/colophon/colophon/columnar/column"
@@ -90,11 +91,25 @@ func (s *session) openInputs(inputs []query.Input, textSchema column.Schema) (*c
 	s.notices.Drain(s.notice)
 	s.showScans()
 	if e, ok := errors.AsType[*columnar.Error](err); ok && errors.Is(err, columnar.ErrCorrupt) && hasTextName(e.File) && s.textSizes == nil {
-		err = fmt.Errorf("%w\nto read text in a folder, name its files, or give a glob such as 'folder/**/*.csv'", err)
+		err = fmt.Errorf("%w\nunless a local folder has only CSV or only JSON, name the files, or give a glob such as 'folder/**/*.csv'", err)
 	}
 	if err != nil {
-		return nil, err
+		return nil, s.explainMisfit(err, inputs)
 	}
 	s.cleanup = append(s.cleanup, release)
 	return t, nil
+}
+
+// explainMisfit says where the schema came from, if err is of text that does not fit the tables beside it.
+func (s *session) explainMisfit(err error, inputs []query.Input) error {
+	e, ok := errors.AsType[*columnar.Error](err)
+	if !ok || !errors.Is(err, columnar.ErrSchema) || s.schemaPath != "" {
+		return err
+	}
+	isOfText := slices.ContainsFunc(inputs, func(in query.Input) bool { return in.Text != nil && in.Text.Name == e.File })
+	hasTable := slices.ContainsFunc(inputs, func(in query.Input) bool { return in.Text == nil })
+	if !isOfText || !hasTable {
+		return err
+	}
+	return fmt.Errorf("%w\ntext beside a table is read with that table's schema: convert the text by itself first, or give --schema", err)
 }

@@ -125,7 +125,7 @@ func TestASecretServesOnlyItsOwnURL(t *testing.T) {
 
 func TestAMisplacedURLShowsNoSecret(t *testing.T) {
 	sh := newShell(t)
-	for _, line := range []string{"agg count(*) @", "cat trips.parquet --schema @", "cat trips.parquet --schema=@", "@"} {
+	for _, line := range []string{"agg @", "head trips.parquet -n @", "cat trips.parquet --schema @", "cat trips.parquet --schema=@", "@"} {
 		status, _, stderr := sh.run(strings.Replace(line, "@", "az://bucket/t?sv=1&sig=s3cr3t", 1))
 		if status == 0 || strings.Contains(stderr, "s3cr3t") || !strings.Contains(stderr, "az://bucket/t") {
 			t.Errorf("%s: status %d: %s", line, status, stderr)

@@ -42,6 +42,9 @@ func Resolve(s column.Schema, steps []string) ([]int, error) {
 			}
 			found = i
 		}
+		if found < 0 && t.IsVariant() {
+			return nil, fault.Schema("no column %q: %q is a variant, and a path cannot look inside one", strings.Join(steps, "."), strings.Join(steps[:n], "."))
+		}
 		if found < 0 {
 			return nil, unknown(t.Fields, steps, n)
 		}
