@@ -280,7 +280,9 @@ func TestWriterHoldsNoMoreForTenTimesTheRows(t *testing.T) {
 	}
 	rows := parcels(5000)
 	for _, o := range []*columnar.WriterOptions{{RowGroupBytes: 2 << 20}, {SortBy: []string{"Name"}, MemoryLimit: 8 << 20}} {
-		few, many := mostHeld(t, o, rows, 20), mostHeld(t, o, rows, 200)
+		// A short run has few groups, and so few chances to be seen while one is being written.
+		few := max(mostHeld(t, o, rows, 20), mostHeld(t, o, rows, 20), mostHeld(t, o, rows, 20))
+		many := mostHeld(t, o, rows, 200)
 		t.Logf("sorted by %v: %d KiB, and then %d KiB", o.SortBy, few>>10, many>>10)
 		if many > few+few/4 {
 			t.Fail()
