@@ -46,7 +46,7 @@ func (s *session) formatOf(name string, head []byte) ingest.Format {
 		return ingest.CSV
 	case s.from != "":
 		return ingest.JSON
-	case table.LooksLikeTable(name, head):
+	case table.LooksLikeTable(name, head), len(head) == 0 && !hasTextName(name) && s.schemaPath == "":
 		return notText
 	}
 	return ingest.FormatOf(name, string(head))
