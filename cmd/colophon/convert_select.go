@@ -201,11 +201,11 @@ func (c *conversion) publishFile(print func(io.Writer) error) error {
 }
 
 func (c *conversion) printText(w io.Writer, schema column.Schema, batches iter.Seq2[*column.Batch, error]) error {
-	extension, isGzip := textExtension(c.out)
+	_, isGzip := textExtension(c.out)
 	o := &text.WriteOptions{Terminal: c.toTerminal(), Concurrency: c.options.Concurrency}
 	if c.to == "csv" {
 		o.Format = text.CSV
-		o.Delimiter = map[string]string{".tsv": "\t", ".tab": "\t", ".psv": "|"}[extension]
+		o.Delimiter = ingest.DelimiterOfName(c.out)
 	}
 	if o.Terminal {
 		c.progress.end()

@@ -153,10 +153,10 @@ func ReadList(b []byte, p int) (elem byte, n, next int, err error) {
 			return 0, 0, next, err
 		}
 	}
-	if count > 0 && leastSize[elem] == 0 {
+	if count > 0 && LeastSize[elem] == 0 {
 		return 0, 0, p, errType
 	}
-	if count*uint64(leastSize[elem]) > uint64(len(b)-next) {
+	if count*uint64(LeastSize[elem]) > uint64(len(b)-next) {
 		return 0, 0, p, errCount
 	}
 	return elem, int(count), next, nil
@@ -181,10 +181,10 @@ func ReadMap(b []byte, p int) (key, elem byte, n, next int, err error) {
 		return 0, 0, 0, next, io.ErrUnexpectedEOF
 	}
 	key, elem = canonical(b[next]>>4), canonical(b[next]&15)
-	if leastSize[key] == 0 || leastSize[elem] == 0 {
+	if LeastSize[key] == 0 || LeastSize[elem] == 0 {
 		return 0, 0, 0, next, errType
 	}
-	if count*uint64(leastSize[key]+leastSize[elem]) > uint64(len(b)-next-1) {
+	if count*uint64(LeastSize[key]+LeastSize[elem]) > uint64(len(b)-next-1) {
 		return 0, 0, 0, p, errCount
 	}
 	return key, elem, int(count), next + 1, nil

@@ -97,10 +97,10 @@ func skipElements(b []byte, p int, typ byte, n, depth int) (_ int, err error) {
 	for range n {
 		switch typ {
 		case Bool, I8, Double, UUID:
-			if len(b)-p < int(leastSize[typ]) {
+			if len(b)-p < int(LeastSize[typ]) {
 				return len(b), io.ErrUnexpectedEOF
 			}
-			p += int(leastSize[typ])
+			p += int(LeastSize[typ])
 		case I16, I32, I64:
 			if uint(p) < uint(len(b)) && b[p] < 0x80 {
 				p++

@@ -159,7 +159,7 @@ func (s shape) value(p int, typ byte) int {
 	case Struct:
 		return s.fields(p)
 	}
-	return p + int(leastSize[typ])
+	return p + int(LeastSize[typ])
 }
 
 func (s shape) fields(p int) int {

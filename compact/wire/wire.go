@@ -69,9 +69,9 @@ func TypeName(typ byte) string { return typeNames[typ&15] }
 
 var typeNames = [16]string{"stop", "bool", "bool", "i8", "i16", "i32", "i64", "double", "binary", "list", "set", "map", "struct", "uuid", "type 14", "type 15"}
 
-// leastSize is the fewest bytes that an element of each type takes, or 0 for a
+// LeastSize is the fewest bytes that an element of each type takes, or 0 for a
 // code that is no type.
-var leastSize = [16]uint8{Bool: 1, False: 1, I8: 1, I16: 1, I32: 1, I64: 1, Double: 8, Binary: 1, List: 1, Set: 1, Map: 1, Struct: 1, UUID: 16}
+var LeastSize = [16]uint8{Bool: 1, False: 1, I8: 1, I16: 1, I32: 1, I64: 1, Double: 8, Binary: 1, List: 1, Set: 1, Map: 1, Struct: 1, UUID: 16}
 
 // canonical gives both codes of bool one spelling.
 func canonical(typ byte) byte {

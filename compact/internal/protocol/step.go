@@ -24,7 +24,7 @@ type step struct {
 func container(id ID, size int, n int64, key, elem byte) (step, error) {
 	st := step{size: int64(size), opens: frame{left: n}}
 	for i, own := range [2]byte{key, elem} {
-		code, sizes := own, &compactSize
+		code, sizes := own, &wire.LeastSize
 		if id == Binary {
 			code, sizes = CompactCode[own], &BinarySize
 		}
@@ -69,10 +69,6 @@ func binaryStep(b []byte, in frame) (st step, err error) {
 	return container(Binary, end, int64(n), b[p], b[p])
 }
 
-// compactSize is the fewest bytes of an element of each compact type, or 0.
-var compactSize = [16]uint8{wire.Bool: 1, wire.False: 1, wire.I8: 1, wire.I16: 1, wire.I32: 1, wire.I64: 1,
-	wire.Double: 8, wire.Binary: 1, wire.List: 1, wire.Set: 1, wire.Map: 1, wire.Struct: 1, wire.UUID: 16}
-
 // uvarint reads a varint of at most limit, and returns the next offset.
 func uvarint(b []byte, p int, limit uint64) (x uint64, next int, err error) {
 	x, n := binary.Uvarint(b[p:])
@@ -92,7 +88,7 @@ func compactStep(b []byte, in frame) (st step, err error) {
 		if code == wire.Stop {
 			return step{size: 1, stop: true}, nil
 		}
-		if compactSize[code] == 0 {
+		if wire.LeastSize[code] == 0 {
 			return st, badType(code)
 		}
 		if b[0] < 16 {
@@ -124,7 +120,7 @@ func compactStep(b []byte, in frame) (st step, err error) {
 		}
 		return container(Compact, p+1, 2*int64(n), b[p]>>4, b[p]&15)
 	}
-	return step{size: int64(p) + int64(compactSize[code])}, nil
+	return step{size: int64(p) + int64(wire.LeastSize[code])}, nil
 }
 
 func compactList(b []byte, p int) (st step, err error) {

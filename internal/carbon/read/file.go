@@ -10,6 +10,7 @@ import (
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/compact"
+	"github.com/colophon/colophon/compact/wire"
 	"github.com/colophon/colophon/gen/carbondata"
 	"github.com/colophon/colophon/internal/carbon/encoding"
 	"github.com/colophon/colophon/internal/format"
@@ -96,7 +97,7 @@ func decodeOwned(b *memory.Budget, data []byte, v compact.Struct, what string) (
 }
 
 func decodeWith(d *compact.Decoder, b *memory.Budget, data []byte, v compact.Struct, what string) (int, error) {
-	d.MaxMemory = min(b.Limit(), 1<<20+64*int64(len(data)))
+	d.MaxMemory = min(b.Limit(), wire.DenseMemory(len(data)))
 	n, err := d.Decode(data, v)
 	switch {
 	case err == nil:

@@ -91,7 +91,7 @@ func (s *footerScanner) decodeThin() error {
 	if len(s.thin) > small {
 		d = new(compact.Decoder)
 	}
-	d.MaxMemory = max(1, min(s.env.Limit()-s.env.Used(), 1<<20+64*s.at))
+	d.MaxMemory = max(1, min(s.env.Limit()-s.env.Used(), wire.DenseMemory(int(s.at))))
 	_, err := d.Decode(s.thin, &s.meta)
 	d.MaxMemory = 0
 	if d == &s.decoder {

@@ -41,9 +41,9 @@ func extension(name string) string {
 	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
 }
 
-// delimiter returns the one that the name implies, or "". Files named .csv have any.
-func (in Input) delimiter() string {
-	return map[string]string{".tsv": "\t", ".tab": "\t", ".psv": "|"}[extension(in.Name)]
+// DelimiterOfName returns the one that a name implies, or "". Files named .csv have any.
+func DelimiterOfName(name string) string {
+	return map[string]string{".tsv": "\t", ".tab": "\t", ".psv": "|"}[extension(name)]
 }
 
 // FormatOfName returns the format that a name implies, or Auto.

@@ -28,7 +28,7 @@ var sepLine = regexp.MustCompile(`^(?i:sep)=([^"\r\n])[\r\n]*$`)
 
 // startCSV finds the layout of a file, and leaves t at its first row of data.
 func (t *stream) startCSV(in Input, o *Options) (*layout, error) {
-	delimiter, skip := in.delimiter(), int64(o.Skip)
+	delimiter, skip := DelimiterOfName(in.Name), int64(o.Skip)
 	if m := sepLine.FindStringSubmatch(firstLine(t.rest.text)); m != nil {
 		delimiter, skip = m[1], max(skip, 1)
 	}
@@ -119,7 +119,7 @@ func (p *preview) explain(in Input, o *Options) {
 			in.Name, header.line, scalar.Quote(strings.Join(p.rows[0].cells, "")))
 	case o.given == nil && o.Skip < 0 && full > 0 && namesTypedColumn(p.rows[full:]) && !isData(p.rows[full:]):
 		o.notice("%s: took line %d for the header; if that is line %d, give --skip %d", in.Name, header.line, p.rows[full].line, p.rows[full].line-1)
-	case o.given == nil && o.Delimiter == "" && len(header.cells) == 1 && in.delimiter() != "" && strings.ContainsAny(header.text, ",;\t"):
+	case o.given == nil && o.Delimiter == "" && len(header.cells) == 1 && DelimiterOfName(in.Name) != "" && strings.ContainsAny(header.text, ",;\t"):
 		o.notice("%s: the header has no %q, so there is one column; --delimiter names another delimiter", in.Name, p.delimiter)
 	}
 }
