@@ -6,7 +6,7 @@ replace github.com/colophon/colophon => ../..
 
 require (
 	github.com/apache/arrow-go/v18 v18.9.0
-	github.com/colophon/colophon v0.0.0
+	github.com/colophon/colophon v0.0.0-20261231033338-f870553b064c
 )
 
 require (

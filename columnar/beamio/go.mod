@@ -4,7 +4,7 @@ go 1.26.0
 
 replace github.com/colophon/colophon => ../..
 
-require github.com/colophon/colophon v0.0.0
+require github.com/colophon/colophon v0.0.0-20261231033338-f870553b064c
 
 require (
 	cel.dev/expr v0.25.2 // indirect
