@@ -188,7 +188,9 @@ func (c *conversion) run() error {
 		return c.writeSelection(schema)
 	case schema.Fields != nil || len(c.texts()) == 0:
 		c.inheritMetadata()
-		return c.write(ingest.Given(schema, c.textOptions()))
+		options := c.textOptions()
+		options.Borrowed = c.schemaPath == ""
+		return c.write(ingest.Given(schema, options))
 	}
 	return ingest.Attempt(!c.streaming(), func(infer ingest.Inference) error {
 		c.notices.Drain(nil)

@@ -17,7 +17,7 @@ import (
 func (s *session) textFlags(flags *flag.FlagSet) {
 	o := &s.text
 	choiceFlag(flags, &s.from, "from", "read every input as this `format`: csv, or jsonl for any JSON (default: by its name, else by its first bytes)", "csv", "jsonl")
-	flags.Func("delimiter", "CSV: the `character` between cells, or tab (default: that of a sep= line, else of .tsv or .psv, else the comma, semicolon, tab or | in the header)", func(value string) error {
+	flags.Func("delimiter", "CSV: the `character` between the cells of an input, or tab (default: that of a sep= line, else of .tsv or .psv, else the comma, semicolon, tab or | in the header)", func(value string) error {
 		if value == "tab" || value == `\t` {
 			value = "\t"
 		}

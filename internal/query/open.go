@@ -15,6 +15,7 @@ import (
 	"github.com/colophon/colophon/internal/sys/tempfile"
 	"github.com/colophon/colophon/internal/table"
 	"github.com/colophon/colophon/internal/text/ingest"
+	"github.com/colophon/colophon/internal/vec"
 )
 
 // An Input is some files of a table, or else one file of text, which is below Folders.
@@ -70,6 +71,7 @@ func (c *converter) open() (*table.Dataset, error) {
 func (c *converter) convertText(texts []ingest.Input, stored []table.Location) (err error) {
 	schema := c.TextSchema
 	if schema.Fields == nil && stored != nil {
+		c.Text.Borrowed = true
 		schema, err = c.schemaOf(stored)
 	}
 	if err != nil {
@@ -104,7 +106,24 @@ func (c *converter) schemaOf(stored []table.Location) (column.Schema, error) {
 		return column.Schema{}, err
 	}
 	defer data.Close()
-	return table.Union{data}.Schema()
+	s, err := table.Union{data}.Schema()
+	s.Fields = vec.CloneFields(s.Fields)
+	allowNulls(s.Fields)
+	return s, err
+}
+
+// allowNulls lets text have nulls where the tables beside it happen to have none.
+func allowNulls(fields []column.Field) {
+	for i := range fields {
+		f := &fields[i]
+		f.Nullable = true
+		switch {
+		case f.Type.Kind == column.Map:
+			allowNulls(f.Type.Fields[1:])
+		case !f.Type.IsVariant():
+			allowNulls(f.Type.Fields)
+		}
+	}
 }
 
 // HasPartitionedText reports whether some text lies in a key=value folder.

@@ -173,6 +173,46 @@ func TestAmbiguousColumnsFollowTheOthers(t *testing.T) {
 	load(t, "", Options{}, "a,b\n1.500,x\n", "a;b\n0,5;y\n").check(t, "a: string, b: string", `{"a":"1.500","b":"x"} {"a":"0,5","b":"y"}`, `"0,5"`)
 }
 
+func TestOneFileDoesNotSettleAnother(t *testing.T) {
+	for _, c := range []struct{ doubtful, plain, values, flag string }{
+		{"n,v\n0,\"1,500\"\n", "n;v\n0;1,5\n", `"1,500" "1,5"`, "--decimal-mark"},
+		{"n;v\n0;1.500\n", "n,v\n0,2.5\n", `"1.500" "2.5"`, "--decimal-mark"},
+		{"n;v\n0;1.500\n", `{"n":0,"v":2.5}`, `"1.500" "2.5"`, "--decimal-mark"},
+		{"n,v\n0,03/04/2025\n", "n,v\n0,25/04/2025\n", `"03/04/2025" "25/04/2025"`, "--date-order"},
+	} {
+		doubtful, plain, _ := strings.Cut(c.values, " ")
+		rows := func(a, b string) string { return `{"n":0,"v":` + a + `} {"n":0,"v":` + b + `}` }
+		notice := "column v stays text: in in, line 2 has " + doubtful + "; " + c.flag
+		load(t, "", Options{}, c.doubtful, c.plain).check(t, "n: int64, v: string", rows(doubtful, plain), notice)
+		load(t, "", Options{}, c.plain, c.doubtful).check(t, "n: int64, v: string", rows(plain, doubtful), notice)
+	}
+	late := "n;v\n" + strings.Repeat("0;7\n", 20)
+	if r := load(t, "", Options{ChunkBytes: 4}, "n;v\n0;1,5\n0;1.000\n", late+"0;1.500\n"); r.schema != "n: int64, v: string" {
+		t.Errorf("a doubt after the sample: %+v", r)
+	}
+	if r := load(t, "", Options{ChunkBytes: 4}, "n;v\n0;1,5\n", "n;v\n0;1.500\n"+late[4:]+"0;2,5\n"); r.schema != "n: int64, v: float64" {
+		t.Errorf("a doubt that is settled after the sample: %+v", r)
+	}
+	load(t, "", Options{DateOrder: "dmy"}, "v\n03/04/2025\n", "v\n25/04/2025\n").check(t, "v: date", `{"v":"2025-04-03"} {"v":"2025-04-25"}`, "")
+}
+
+func TestADelimiterThatTheHeaderLacksIsNoticed(t *testing.T) {
+	load(t, "", Options{Delimiter: ";"}, "a,b\nx,y\n").check(t, `"a,b": string`, `{"a,b":"x,y"}`, "--delimiter names the input's delimiter")
+}
+
+func TestABorrowedSchemaRoundsNoNumber(t *testing.T) {
+	o := Options{Borrowed: true}
+	load(t, "x: float32", o, "x\n0.1\n0.10000000149011612\n16777216\nNaN\n").check(t, "x: float32", `{"x":0.1} {"x":0.1} {"x":16777216.0} {"x":"NaN"}`, "")
+	load(t, "x: float64", o, "x\n0.10000000000000000555\n").check(t, "x: float64", `{"x":0.1}`, "")
+	for cell, schema := range map[string]string{"16777217": "x: float32", "0.123456789012": "x: float32", "9007199254740993": "x: float64"} {
+		load(t, schema, o, "x\n"+cell).fails(t, fault.ErrSchema, cell)
+		load(t, schema, o, `{"x":`+cell+"}").fails(t, fault.ErrSchema, cell)
+		if r := load(t, schema, Options{}, "x\n"+cell); r.err != nil {
+			t.Errorf("%s with the user's schema: %v", cell, r.err)
+		}
+	}
+}
+
 func TestAFlagThatFitsNoColumnIsAnError(t *testing.T) {
 	for cell, o := range map[string]Options{
 		"13/04/2025": {DateOrder: "mdy"}, "01/02/25": {DateOrder: "dmy"}, "01/02/2025 10:00 CET": {DateOrder: "dmy"},

@@ -40,6 +40,7 @@ const (
 	dayFirst    // the order of a date must be dmy
 	monthFirst  // it must be mdy
 	eitherOrder // a date is like 03/04/2025
+	unresolved  // one file's values can be read in two ways, which another file cannot settle
 
 	codes     // a word is digits with a zero or a plus sign in front
 	nullWords // a word is like NA
@@ -60,7 +61,7 @@ func (k kinds) all(of kinds) bool { return k&of == of }
 
 // ambiguous reports whether values can be read in two ways.
 func (k kinds) ambiguous() bool {
-	return k&needsMark != 0 && k&marks == 0 || k&eitherOrder != 0 && k&orders == 0
+	return k&unresolved != 0 || k&needsMark != 0 && k&marks == 0 || k&eitherOrder != 0 && k&orders == 0
 }
 
 // maxDigits is the precision of the widest decimal that other programs read.
@@ -118,7 +119,7 @@ func (g guess) scalarType() column.Type {
 
 // settled reports whether the type is a string, whatever single values follow.
 func (g guess) settled() bool {
-	g.kinds &^= needsMark | eitherOrder
+	g.kinds &^= needsMark | eitherOrder | unresolved
 	return g.kinds&valueKinds&^nonFinite != 0 && g.scalarType().Kind == column.String
 }
 

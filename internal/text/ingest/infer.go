@@ -1,6 +1,8 @@
 package ingest
 
 import (
+	"slices"
+
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec/colpath"
@@ -30,7 +32,19 @@ func (s *shape) shareSpellings(delimiter string) {
 		if m.kinds.ambiguous() && m.kinds&spaced == 0 && !doubtful {
 			m.spell(seen)
 		}
+		if m.kinds.ambiguous() {
+			m.kinds |= unresolved
+		}
 	}
+}
+
+// borrowsSpelling reports whether a column of one file has its decimal mark or its date
+// order only from the other files.
+func (s *shape) borrowsSpelling(all *shape) bool {
+	return slices.ContainsFunc(s.members, func(m *shape) bool {
+		whole := all.member(m.name)
+		return !whole.settled() && whole.kinds&^m.kinds&(marks|orders) != 0
+	})
 }
 
 // A schemaBuilder turns shapes into fields.

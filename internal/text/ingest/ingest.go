@@ -38,6 +38,10 @@ type Options struct {
 	// pass repeats its notices.
 	Notice func(message string)
 
+	// Borrowed says that a given schema is another table's, and not the user's choice. Its
+	// floats then refuse a number that they would round.
+	Borrowed bool
+
 	given *target // the schema, unless it is inferred
 }
 
@@ -108,13 +112,27 @@ func Attempt(canRepeat bool, try func(Inference) error) error {
 }
 
 func infer(ctx context.Context, inputs []Input, o Options, chunks int) (*Plan, error) {
-	all, partial := new(shape), false
+	all := new(shape)
+	var unfinished []*shape // of the CSV files that were read only in part
+	partial := false
 	for _, in := range inputs {
-		more, err := all.read(ctx, in, &o, chunks)
+		file, err := observe(ctx, in, &o, chunks)
+		if err == nil && len(inputs) > 1 {
+			file.nameCulprits(in.Name)
+		}
+		if err == nil {
+			err = all.addRows(file.shape)
+		}
 		if err != nil {
 			return nil, fault.InFile(err, in.Name)
 		}
-		partial = partial || more
+		partial = partial || file.isPartial
+		if file.isPartial && file.isCSV {
+			unfinished = append(unfinished, file.shape)
+		}
+	}
+	if slices.ContainsFunc(unfinished, func(file *shape) bool { return file.borrowsSpelling(all) }) {
+		return nil, ErrSample // the rest of that file may have a value that can be read in two ways
 	}
 	b := schemaBuilder{Options: &o}
 	s := column.Schema{Fields: b.fields(all, "")}
@@ -132,15 +150,20 @@ func infer(ctx context.Context, inputs []Input, o Options, chunks int) (*Plan, e
 	return &Plan{s, o, rootTarget(s, all, &o)}, nil
 }
 
-// read adds to s what that many chunks of the input hold, or all if it is
-// negative. It reports whether it stopped short.
-func (s *shape) read(ctx context.Context, in Input, o *Options, chunks int) (more bool, err error) {
+// An observation is the shape of one input's rows.
+type observation struct {
+	*shape
+	isCSV, isPartial bool
+}
+
+// observe reads that many chunks of the input, or all if it is negative.
+func observe(ctx context.Context, in Input, o *Options, chunks int) (file observation, err error) {
 	t, err := openStream(in, o)
 	if err != nil {
-		return false, err
+		return file, err
 	}
 	defer t.Close()
-	file := new(shape)
+	file = observation{shape: new(shape), isCSV: t.csv != nil}
 	err = each(ctx, t, o,
 		func(c *chunk, seen *shape) error {
 			*seen = shape{}
@@ -151,13 +174,13 @@ func (s *shape) read(ctx context.Context, in Input, o *Options, chunks int) (mor
 		},
 		func(c *chunk, seen *shape) (bool, error) {
 			chunks--
-			more = !c.last
+			file.isPartial = !c.last
 			return chunks != 0, file.addRows(seen)
 		})
 	if t.csv != nil {
 		file.shareSpellings(t.csv.delimiter)
 	}
-	return more, cmp.Or(err, s.addRows(file))
+	return file, err
 }
 
 // Batches returns the rows of the inputs. A batch is lent until the next one.

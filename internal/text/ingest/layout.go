@@ -119,8 +119,8 @@ func (p *preview) explain(in Input, o *Options) {
 			in.Name, header.line, scalar.Quote(strings.Join(p.rows[0].cells, "")))
 	case o.given == nil && o.Skip < 0 && full > 0 && namesTypedColumn(p.rows[full:]) && !isData(p.rows[full:]):
 		o.notice("%s: took line %d for the header; if that is line %d, give --skip %d", in.Name, header.line, p.rows[full].line, p.rows[full].line-1)
-	case o.given == nil && o.Delimiter == "" && len(header.cells) == 1 && DelimiterOfName(in.Name) != "" && strings.ContainsAny(header.text, ",;\t"):
-		o.notice("%s: the header has no %q, so there is one column; --delimiter names another delimiter", in.Name, p.delimiter)
+	case o.given == nil && len(header.cells) == 1 && cmp.Or(o.Delimiter, DelimiterOfName(in.Name)) != "" && strings.ContainsAny(header.text, ",;\t"):
+		o.notice("%s: the header has no %q, so there is one column; --delimiter names the input's delimiter", in.Name, p.delimiter)
 	}
 }
 

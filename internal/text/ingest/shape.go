@@ -88,7 +88,8 @@ func (s *shape) addRows(t *shape) error {
 }
 
 func (s *shape) add(t *shape, nested bool) {
-	if s.widen(t.guess) {
+	isUnresolved := t.kinds&^s.kinds&unresolved != 0 && !s.settled()
+	if s.widen(t.guess) || isUnresolved {
 		s.culprit = t.culprit
 	}
 	s.values, s.words = s.values+t.values, s.words+t.words
@@ -108,6 +109,21 @@ func (s *shape) add(t *shape, nested bool) {
 		if nested && len(s.members) > maxMembers {
 			s.becomeMap()
 		}
+	}
+}
+
+// nameCulprits says in which file the values are that make columns text.
+func (s *shape) nameCulprits(file string) {
+	if s == nil {
+		return
+	}
+	if s.culprit != "" {
+		s.culprit = "in " + file + ", " + s.culprit
+	}
+	s.element.nameCulprits(file)
+	s.value.nameCulprits(file)
+	for _, m := range s.members {
+		m.nameCulprits(file)
 	}
 }
 

@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -26,6 +27,7 @@ type target struct {
 	spelling kinds // its decimal mark and date order, where they are known
 	mark     byte  // the decimal mark that a number may have without changing the guess, or 0
 
+	isExact   bool // a float that may not round
 	isVariant bool
 	children  []*target
 	index     map[string]int // of a struct's children
@@ -38,6 +40,7 @@ func rootTarget(s column.Schema, seen *shape, o *Options) *target {
 func newTarget(f *column.Field, path string, seen *shape, o *Options) *target {
 	t := &target{Field: f, path: path, leaves: format.Leaves(&f.Type), spelling: o.spelling()}
 	t.key = string(text.AppendJSONString(nil, []byte(f.Name))) + ":"
+	t.isExact = o.Borrowed && seen == nil && vec.IsFloat(&f.Type)
 	if seen != nil {
 		t.guess, t.spelling = &seen.guess, seen.kinds&(marks|orders)|t.spelling&orders
 	}
@@ -111,5 +114,19 @@ func (t *target) appendText(v *column.Vector, s string, isCell bool) error {
 	if err != nil && s != "" && (isCell || usual[0]-'0' <= 9) && guessNumber(usual).kinds == 0 {
 		return fmt.Errorf("%w%s", err, advice(guessCell(s).kinds&^t.spelling, s))
 	}
+	if err == nil && t.isExact && isRounded(v, usual) {
+		return t.misfit(s)
+	}
 	return err
+}
+
+// isRounded reports whether the last float of v has lost something of the number s: digits
+// that a float64 keeps, or those of a whole number.
+func isRounded(v *column.Vector, s string) bool {
+	if v.Type.Kind == column.Float64 {
+		return guessNumber(s).kinds&(unfloats|fractions) == unfloats
+	}
+	written, _ := scalar.ParseFloat(s, 64)
+	printed, _ := scalar.ParseFloat(string(scalar.Format(v)(nil, v.Len-1)), 64)
+	return written != printed && written != float64(column.Values[float32](*v)[v.Len-1]) && !math.IsNaN(written)
 }
