@@ -35,6 +35,8 @@ func (e *encoder) timeAdder(s site) adder {
 			t := *at[time.Time](src, i)
 			if isNull(nulls, i) {
 				v.AppendNull()
+			} else if s.Type.Kind == column.Date && hasTwoDays(t) {
+				return s.mismatch(v.Len, "%s is midnight in UTC, as time.Unix gives a date, so it may mean either of two days; call UTC, or make the date with time.Date", t.Format(time.RFC3339))
 			} else if !add(v, t) {
 				return s.badTime(v.Len-1, t)
 			}
@@ -51,15 +53,15 @@ func (e *encoder) roundDown(t time.Time) time.Time {
 	return t.Add(-time.Duration(t.Nanosecond() % 1e6))
 }
 
-// dateOf returns the day that t is in, in its own zone. In time.Local, midnight in UTC is
-// that day, since it is what time.Unix makes of a date's seconds.
+// dateOf returns the day that t is in, in its own zone.
 func dateOf(t time.Time) (days int64) {
-	seconds := t.Unix()
-	if t.Location() != time.Local || seconds%secondsPerDay != 0 || t.Nanosecond() != 0 {
-		_, offset := t.Zone()
-		seconds += int64(offset)
-	}
-	return dayOf(seconds)
+	_, offset := t.Zone()
+	return dayOf(t.Unix() + int64(offset))
+}
+
+// hasTwoDays reports whether t may be an evening in time.Local, or what time.Unix makes of the next day.
+func hasTwoDays(t time.Time) bool {
+	return t.Location() == time.Local && t.Unix()%secondsPerDay == 0 && t.Nanosecond() == 0 && dateOf(t) != dayOf(t.Unix())
 }
 
 // dayOf returns the days since 1970 of the seconds since then, rounded down.
