@@ -173,8 +173,8 @@ func (w *Writer) startFolder(o folder.Options) (err error) {
 	}
 	w.out = w.folder
 	w.model = w.folder.Model
-	if o.Driver == table.Drivers[CarbonData] { // which stores many types as others
-		return w.sink.startFolder(w.folder, column.Schema{})
+	if s, ok := w.model.(format.Substituter); ok {
+		return w.sink.startFolder(w.folder, s.StoredSchema())
 	}
 	return w.sink.startFolder(w.folder, w.layout.Stored)
 }

@@ -493,13 +493,31 @@ func TestCompactionWaitsForTheIndexOfAFile(t *testing.T) {
 }
 
 func TestAppendRefusesTypesThatConflict(t *testing.T) {
-	dir := t.TempDir()
-	o := &columnar.WriterOptions{PartitionBy: []string{"Site"}}
-	writeVisits(t, dir, visits(0, 3, 2), o)
-	if _, err := columnar.Append(dir, tabletest.Schema(t, "ID: string, Site: string"), o); !errors.Is(err, columnar.ErrSchema) {
-		t.Errorf("got %v", err)
-	}
-	must.Succeed(t, must.Get(columnar.Append(dir, tabletest.Schema(t, "ID: int32, More: bool, Site: string"), o)).Close())
+	eachFormat(t, func(t *testing.T, f columnar.Format) {
+		dir := t.TempDir()
+		o := &columnar.WriterOptions{Format: f, PartitionBy: []string{"Site"}}
+		writeVisits(t, dir, visits(0, 3, 2), o)
+		if _, err := columnar.Append(dir, tabletest.Schema(t, "ID: string, Site: string"), o); !errors.Is(err, columnar.ErrSchema) {
+			t.Errorf("got %v", err)
+		}
+		must.Succeed(t, must.Get(columnar.Append(dir, tabletest.Schema(t, "ID: int32, More: bool, Site: string"), o)).Close())
+	})
+}
+
+func TestAppendTakesItsOwnSchemaAgain(t *testing.T) {
+	schema := tabletest.Schema(t, "u: uuid, t: time(us), at: timestamp(ns), n: uint64, l: list<json>, m: map<enum, fixed(2)>, s: struct<f: float16>")
+	eachFormat(t, func(t *testing.T, f columnar.Format) {
+		dir := t.TempDir()
+		for range 2 {
+			w, err := columnar.Append(dir, schema, &columnar.WriterOptions{Format: f})
+			must.Succeed(t, err)
+			must.Succeed(t, columnar.Write(w, map[string]any{"n": 1}))
+			must.Succeed(t, w.Close())
+		}
+		if rows := tabletest.Open(t, dir, nil).NumRows(); rows != 2 {
+			t.Errorf("%d rows", rows)
+		}
+	})
 }
 
 func TestKeysThatShareAFolderAreSortedTogether(t *testing.T) {

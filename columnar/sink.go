@@ -82,7 +82,7 @@ func (s *sink) Folder(replaceable func(string) bool) (create format.Creator, sin
 	return func(name string) (io.WriteCloser, error) { return d.Create(name) }, false, err
 }
 
-// startFolder gives out the place for its files. stored has those of their columns whose types are known.
+// startFolder gives out the place for its files. stored has their columns, as they will be read.
 func (s *sink) startFolder(out *folder.Writer, stored column.Schema) error {
 	if !s.appends {
 		d, err := s.newFolder(out.Replaceable)

@@ -93,7 +93,7 @@ type WriterOptions struct {
 	// in one chunk. Apache CarbonData refuses such files.
 	Groups [][]string
 	// LongStrings lists CarbonData columns that may have values of more than 32,000
-	// bytes. Any other column may only if one of its first values is that long.
+	// bytes. Any other column may only if one of its first values has more than 8,000.
 	LongStrings []string
 }
 

@@ -45,6 +45,12 @@ type FileWriter interface {
 	SetConcurrency(n int)
 }
 
+// A Substituter is a FileWriter that stores some types as others.
+type Substituter interface {
+	// StoredSchema returns its columns with the types that a reader will find.
+	StoredSchema() column.Schema
+}
+
 // A Creator makes a file in a folder.
 type Creator func(name string) (io.WriteCloser, error)
 

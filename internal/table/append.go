@@ -16,7 +16,7 @@ import (
 )
 
 // CheckAppend refuses a folder in which new files, partitioned by keys, would not be read: that
-// of a table with a log, or one that has other partitions. If stored has fields, their types must go
+// of a table with a log, or one that has other partitions. The types of stored must go
 // with those of the last file. It follows one path down.
 func CheckAppend(ctx context.Context, fsys fs.FS, dir string, keys, stored column.Schema) error {
 	s, dir, err := storeOf(ctx, fsys, dir)

@@ -13,6 +13,7 @@ import (
 	"github.com/colophon/colophon/internal/carbon/encoding"
 	"github.com/colophon/colophon/internal/sys/fault"
 	"github.com/colophon/colophon/internal/vec"
+	"github.com/colophon/colophon/internal/vec/colpath"
 )
 
 // maxStringBytes is the most that Java puts in a STRING. VARCHAR has no limit.
@@ -96,6 +97,17 @@ func nearest(t *column.Type) column.Type {
 		kind = column.Binary
 	}
 	return column.Type{Kind: kind}
+}
+
+// StoredSchema implements [format.Substituter].
+func (w *Writer) StoredSchema() column.Schema {
+	s := column.Schema{Fields: vec.CloneFields(w.schema.Fields)}
+	for n := range colpath.Walk(s) {
+		if !vec.Nested(&n.Type) {
+			n.Type = nearest(&n.Type)
+		}
+	}
+	return s
 }
 
 func newTarget(name, path string, from *column.Type) *target {
