@@ -1,6 +1,7 @@
 package columnar
 
 import (
+	"cmp"
 	"context"
 	"iter"
 
@@ -15,6 +16,7 @@ type Difference struct {
 	//
 	//	"column"  the type of a column that only one table has; the other is empty
 	//	"type"    the types of a column
+	//	"meaning" what the files say that a column's values are, such as a reference system
 	//	"order"   the names of the shared columns, or of a struct's members, in order
 	//	"rows"    the numbers of rows
 	//	"value"   the values in one row and column; a string is quoted as in Go
@@ -41,14 +43,10 @@ type DiffOptions struct {
 // Columns are matched by name, a map's entries by key, and rows and elements by position. Values are
 // compared exactly, even if their types differ: numbers by value, timestamps by their clock
 // readings, and text with what the other value prints as. NaN equals NaN, and -0 is not 0.
+// A named pandas index that is stored only as a range is compared as a column.
 func Diff(ctx context.Context, a, b *Table, q Query, o *DiffOptions) iter.Seq2[Difference, error] {
 	return func(yield func(Difference, error) bool) {
-		x, err := a.diffSide(ctx, q, b)
-		if err != nil {
-			yield(Difference{}, err)
-			return
-		}
-		y, err := b.diffSide(ctx, q, a)
+		x, y, err := diffSides(ctx, a, b, q)
 		if err == nil {
 			err = diff.Run(x, y, o != nil && o.Text, func(d diff.Difference) bool { return yield(Difference(d), nil) })
 		}
@@ -56,6 +54,21 @@ func Diff(ctx context.Context, a, b *Table, q Query, o *DiffOptions) iter.Seq2[D
 			yield(Difference{}, err)
 		}
 	}
+}
+
+func diffSides(ctx context.Context, a, b *Table, q Query) (x, y diff.Side, err error) {
+	indexedA, errA := a.data().WithIndexColumns()
+	indexedB, errB := b.data().WithIndexColumns()
+	if err := cmp.Or(errA, errB); err != nil {
+		return x, y, err
+	}
+	a, b = (*Table)(indexedA.Handle()), (*Table)(indexedB.Handle())
+	x, err = a.diffSide(ctx, q, b)
+	if err != nil {
+		return x, y, err
+	}
+	y, err = b.diffSide(ctx, q, a)
+	return x, y, err
 }
 
 func (t *Table) diffSide(ctx context.Context, q Query, other *Table) (side diff.Side, err error) {
@@ -79,6 +92,7 @@ func (t *Table) diffSide(ctx context.Context, q Query, other *Table) (side diff.
 	timed.Schema = t.data().Timed()
 	side.Schema, err = timed.Project(q.Columns)
 	side.Rows = column.Values[int64](counted.Columns[0])[0]
+	side.Meanings = t.data().Meanings()
 	side.Batches = t.Batches(ctx, q)
 	return side, err
 }

@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"errors"
 	"flag"
+	"fmt"
 	"io"
 	"io/fs"
 	"iter"
@@ -73,6 +74,7 @@ func (c *conversion) writeSelection(schema column.Schema) (err error) {
 		return err
 	}
 	if c.writesText() {
+		c.tellMeanings(t, schema)
 		batches := t.Batches(c.ctx, c.query)
 		if c.writer.SortBy != nil {
 			batches, err = c.sorted(schema, batches)
@@ -91,6 +93,21 @@ func (c *conversion) writeSelection(schema column.Schema) (err error) {
 		return err
 	}
 	return c.finish(w)
+}
+
+// tellMeanings says what the chosen values stand for, where text has no place for that.
+func (c *conversion) tellMeanings(t *columnar.Table, chosen column.Schema) {
+	meanings := filesOf(t).Meanings()
+	timed := colpath.Index(filesOf(t).Timed())
+	for n := range colpath.Walk(chosen) {
+		meaning := meanings.Of(n)
+		if d := vec.DurationOf(new(timed[n.Key].Type)); d != 0 {
+			meaning = "counts of a " + d.String()
+		}
+		if meaning != "" {
+			c.notices.Add(fmt.Sprintf("column %s: the values are %.200s, which text does not say", n.Path, meaning))
+		}
+	}
 }
 
 // checkKeysAreKept refuses to sort or partition by a column that is not among those of --columns.

@@ -1,9 +1,14 @@
 package main
 
 import (
+	"encoding/json"
 	"io"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/colophon/colophon/columnar"
+	"github.com/colophon/colophon/internal/testkit/must"
 )
 
 func TestDiff(t *testing.T) {
@@ -59,6 +64,59 @@ func TestATableEqualsItsText(t *testing.T) {
 		for _, change := range [][2]string{{"1.50", "1.5"}, {"0.1,", "0.100000001,"}, {"0.1}", "0.100000001}"}, {"AAE=", "AAI="}, {"[2]", "[3]"}, {"10:00", "10:00:00"}} {
 			sh.save("changed."+format, strings.Replace(text, change[0], change[1], 1))
 			sh.ends(1, "the tables differ\n", "diff t.parquet --ignore-types changed."+format)
+		}
+	}
+}
+
+func TestDiffComparesANamedRangeIndex(t *testing.T) {
+	sh := newPeerShell(t)
+	sh.save("same.csv", "sales,year\n30,2021\n10,2022\n20,2023\n")
+	sh.save("later.csv", "sales,year\n30,2021\n10,2022\n20,2024\n")
+	sh.ends(0, "the tables are the same", "diff pandas-range.parquet same.csv")
+	sh.ends(0, "(1 row)", "diff same.csv pandas-range.parquet --where year=2022 --columns year")
+	if _, got, _ := sh.run("diff pandas-range.parquet later.csv"); got != "row 2, year: 2023 in A, 2024 in B\n" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestDiffComparesWhatValuesStandFor(t *testing.T) {
+	sh := newShell(t)
+	sh.save("schema", "g: binary")
+	sh.save("g.jsonl", `{"g":"AQ=="}`)
+	sh.output("convert g.jsonl bare --schema schema")
+	for name, claims := range map[string]string{
+		"degrees": "", "also-degrees": `,"crs":"EPSG:4326"`, "metres": `,"crs":"EPSG:3857"`, "curved": `,"edges":"spherical"`,
+	} {
+		sh.output("convert bare "+name, "--metadata", `geo={"version":"1.1.0","primary_column":"g","columns":{"g":{"encoding":"WKB"`+claims+`}}}`)
+	}
+	for line, want := range map[string]string{
+		"degrees also-degrees":          "",
+		"degrees metres --ignore-types": "column g: in OGC:CRS84 in A, in EPSG:3857 in B\n",
+		"degrees curved":                "column g: in OGC:CRS84 in A, in OGC:CRS84 with spherical edges in B\n",
+		"metres bare":                   "column g: in EPSG:3857 in A, of no further type in B\n",
+		"metres bare --ignore-types":    "",
+		"metres g.jsonl --ignore-types": "",
+	} {
+		if status, got, _ := sh.run("diff " + line); got != want || status != min(len(want), 1) {
+			t.Errorf("%s: status %d and %q", line, status, got)
+		}
+	}
+	sh.ends(0, "column g: the values are in EPSG:3857, which text does not say", "convert metres metres.csv")
+}
+
+func TestAVariantEqualsItsText(t *testing.T) {
+	sh := newShell(t)
+	type row struct {
+		V any `column:"v,variant"`
+	}
+	noon := time.Date(2020, 1, 2, 12, 0, 0, 0, time.UTC)
+	must.Succeed(t, columnar.WriteFile("v.parquet", []row{{noon}, {float32(0.1)}, {[]byte{0, 1}}, {[]any{json.Number("1.50"), "7"}}}, nil))
+	for _, format := range []string{"csv", "jsonl"} {
+		text := sh.output("cat v.parquet --format " + format)
+		sh.pipe(text).ends(0, "the same values (4 rows)", "diff - v.parquet --ignore-types")
+		for _, change := range [][2]string{{"T12", "T13"}, {"0.1", "0.100000001"}, {"AAE=", "AAI="}, {"1.5", "1.6"}, {"7", "7.0"}} {
+			sh.save("changed."+format, strings.Replace(text, change[0], change[1], 1))
+			sh.ends(1, "the tables differ\n", "diff v.parquet --ignore-types changed."+format)
 		}
 	}
 }

@@ -114,6 +114,25 @@ func (d *Dataset) IndexColumns() (names []string) {
 	return names
 }
 
+// WithIndexColumns returns d with a column for each of [Dataset.IndexColumns].
+func (d *Dataset) WithIndexColumns() (*Dataset, error) {
+	if d.IndexColumns() == nil {
+		return d, nil
+	}
+	return d.As(Union{d}.WithIndexColumns(d.Timed(), func(string) {}))
+}
+
+// Meanings returns what the files say of their values beyond the types.
+func (d *Dataset) Meanings() metadata.Meanings {
+	all := metadata.Meanings{}
+	for _, f := range d.Files {
+		if f.Stored != nil {
+			all.Add(f.Stored)
+		}
+	}
+	return all
+}
+
 // WithEnv lends the means to read one of the files outside a scan.
 func (d *Dataset) WithEnv(ctx context.Context, f *File, use func(*format.Env) error) error {
 	src, _, err := f.Acquire(ctx)

@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/table/metadata"
 	"github.com/colophon/colophon/internal/vec/variant"
 )
 
@@ -21,9 +22,10 @@ type Difference struct {
 
 // A Side is one of the tables.
 type Side struct {
-	Schema  column.Schema // of its batches, with durations marked
-	Rows    int64
-	Batches iter.Seq2[*column.Batch, error]
+	Schema   column.Schema // of its batches, with durations marked
+	Meanings metadata.Meanings
+	Rows     int64
+	Batches  iter.Seq2[*column.Batch, error]
 }
 
 // A cursor is the rows of a side that are still to come.
@@ -51,6 +53,7 @@ func (c *cursor) advance(n int) (err error) {
 func Run(a, b Side, printed bool, yield func(Difference) bool) error {
 	p := planner{printed: printed}
 	columns := p.members("", a.Schema.Fields, b.Schema.Fields)
+	p.meanings(a, b)
 	if a.Rows != b.Rows {
 		p.note("rows", "", strconv.FormatInt(a.Rows, 10), strconv.FormatInt(b.Rows, 10))
 	}

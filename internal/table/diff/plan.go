@@ -104,6 +104,24 @@ func (p *planner) pair(path string, a, b *column.Field) pair {
 	return container
 }
 
+// meanings notes the fields whose equal values would stand for different things. Where only
+// one table says what they stand for, that is a difference of type.
+func (p *planner) meanings(a, b Side) {
+	const none = "of no further type"
+	twins := colpath.Index(b.Schema)
+	for n := range colpath.Walk(a.Schema) {
+		twin, isShared := twins[n.Key]
+		x, y := a.Meanings.Of(n), b.Meanings.Of(n)
+		switch {
+		case !isShared || x == y:
+		case x != "" && y != "":
+			p.note("meaning", n.Path, x, y)
+		case n.Type.Kind == twin.Type.Kind: // or else that is noted already
+			p.note("type", n.Path, cmp.Or(x, none), cmp.Or(y, none))
+		}
+	}
+}
+
 func typeText(f *column.Field) string {
 	text := f.Type.String()
 	if d := vec.DurationOf(&f.Type); d != 0 {

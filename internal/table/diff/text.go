@@ -24,10 +24,10 @@ func retypeMembers(fields []column.Field, like column.Schema) (changed bool) {
 
 func retype(t, like *column.Type) (changed bool) {
 	switch {
-	case vec.IsText(t):
-		return false // it holds whatever the text has
 	case like.IsVariant():
 		*t = *like
+	case vec.IsText(t):
+		return false // it holds whatever the text has
 	case vec.IsText(like) && !vec.Nested(t):
 		*t = column.Type{Kind: column.String}
 	case like.Kind == column.Map && t.Kind == column.Struct:

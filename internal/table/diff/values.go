@@ -10,7 +10,6 @@ import (
 	"github.com/colophon/colophon/internal/text"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/scalar"
-	"github.com/colophon/colophon/internal/vec/variant"
 )
 
 // A matcher is [pair.match] for slots that are null in both vectors or in neither.
@@ -48,7 +47,7 @@ func newMatcher(a, b *column.Type, printed bool) matcher {
 	case !printed && (a.Kind == column.Binary || b.Kind == column.Binary) && (vec.IsText(a) || vec.IsText(b)):
 		return matchBytes // some writers do not mark their strings
 	case a.IsVariant() && b.IsVariant():
-		e = variantEquality(a, b)
+		e = variantEquality(a, b, printed)
 	case vec.IsText(a), vec.IsText(b), printed && (vec.Nested(a) || vec.Nested(b)):
 		e = equalInPrint
 	case vec.IsNumber(a) && vec.IsNumber(b):
@@ -132,17 +131,6 @@ func isValidText(v *column.Vector, from, to int) bool {
 		}
 	}
 	return !v.Type.IsVariant()
-}
-
-func variantEquality(a, b *column.Type) equality {
-	readerA, readerB := variant.NewReader(a), variant.NewReader(b)
-	return func(a, b *column.Vector) func(i, j int) bool {
-		return func(i, j int) bool {
-			x, errA := readerA.Read(a, i) // the cursors have checked both
-			y, errB := readerB.Read(b, j)
-			return errA == nil && errB == nil && variant.Equal(x, y)
-		}
-	}
 }
 
 func floats(v *column.Vector) func(i int) float64 {
