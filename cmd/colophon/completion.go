@@ -61,7 +61,8 @@ func optionsOf(c *command) []option {
 // quoted returns s as one word of bash, zsh or fish. It has no backslash.
 func quoted(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 
-// printBash needs no package of completions. Bash parts --flag=value into three words.
+// printBash needs no package of completions. Bash splits --flag=value into three words,
+// and a path with a key=value folder likewise, so the script completes such paths itself.
 func printBash(w io.Writer, commands []*command) {
 	fmt.Fprint(w, `_colophon() {
   local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]} flags= words=
@@ -97,7 +98,16 @@ func printBash(w io.Writer, commands []*command) {
   if [[ -n $words ]]; then
     compopt +o default 2>/dev/null
     COMPREPLY=($(compgen -W "$words" -- "$word"))
+    return
   fi
+  local path=${COMP_LINE:0:COMP_POINT} found
+  path=${path##* }
+  [[ $path == [^-]*=* && $COMP_WORDBREAKS == *=* ]] || return 0
+  compopt +o default -o filenames -o nospace 2>/dev/null
+  while IFS= read -r found; do
+    [[ -d $found ]] && found+=/
+    COMPREPLY+=("${found#"${path%%=*}="}")
+  done < <(compgen -f -- "$path")
 }
 complete -o default -F _colophon colophon
 `, quoted(strings.Join(names, " ")))

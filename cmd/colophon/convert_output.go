@@ -25,6 +25,8 @@ import (
 var otherFormats = strings.Fields(`.arrow .arrows .feather .ipc .orc .avro .lance .vortex .h5 .hdf5 .nc .npy .npz .pkl .pickle .rds
 	.dta .sav .sas7bdat .xls .xlsx .ods .db .duckdb .sqlite .sqlite3 .sql .geojson .gpkg .shp .txt .xml .html .yaml .yml .md .zip .tar`)
 
+var otherCodecs = strings.Fields(".zst .zstd .bz2 .xz .lz4 .br .snappy")
+
 // settleOutput chooses the format, and checks that the flags suit it.
 func (f *convertFlags) settleOutput(flags *flag.FlagSet, out string) error {
 	info, err := os.Stat(out)
@@ -35,6 +37,8 @@ func (f *convertFlags) settleOutput(flags *flag.FlagSet, out string) error {
 		return usagef("OUT must be a local path, or a URL of a store such as s3://bucket/path")
 	case hasTextName(out) || f.writesText():
 		return f.settleText(flags, out, isFolder)
+	case f.to == "" && slices.Contains(otherCodecs, extension) && hasTextName(out[:len(out)-len(extension)]):
+		return usagef("OUT ends in %s, but convert compresses text only with gzip: end it in .gz, or write to - and pipe that", extension)
 	case f.to == "" && slices.Contains(otherFormats, extension):
 		return usagef("OUT ends in %s, but convert writes Parquet, CarbonData, CSV and JSON Lines; to use that name anyway, give --to", extension)
 	case f.to == "" && extension == ".carbondata":

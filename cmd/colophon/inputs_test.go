@@ -210,3 +210,31 @@ func TestTextThatDoesNotFitATableSaysWhoseSchemaItIs(t *testing.T) {
 		sh.ends(exitFailed, "is read with that table's schema", line)
 	}
 }
+
+func TestTextBesideATableMayHaveNullsAndIsNotRounded(t *testing.T) {
+	sh := newShell(t)
+	sh.save("schema", "x: float32 not null, s: struct<a: int8 not null> not null")
+	sh.pipe(`{"x":0.5,"s":{"a":1}}`).output("convert - t.parquet --schema schema")
+	sh.save("nulls.jsonl", `{"s":{"a":null}}`)
+	sh.prints(`{"x":0.5,"s":{"a":1}}`+"\n"+`{"x":null,"s":{"a":null}}`+"\n", "cat t.parquet nulls.jsonl")
+	sh.save("fine.jsonl", `{"x":16777217,"s":{"a":1}}`)
+	for _, line := range []string{"cat t.parquet fine.jsonl", "convert t.parquet fine.jsonl out"} {
+		sh.ends(exitFailed, `"16777217" does not fit float32`, line)
+	}
+}
+
+func TestTheUnitOfADurationIsTold(t *testing.T) {
+	sh := newPeerShell(t)
+	if got := sh.output("schema pandas-types-2.parquet --json"); !strings.Contains(got, `"kind":"int64","nullable":true,"unit":"s"}`) {
+		t.Errorf("got %s", got)
+	}
+	sh.ends(0, "column d: the values are counts of a duration(s)", "convert pandas-types-2.parquet out.csv")
+	sh.ends(0, "", "convert pandas-types-2.parquet other.csv --columns n")
+}
+
+func TestTextIsNotWrittenAsParquetUnderAnotherCodecsName(t *testing.T) {
+	sh := newShell(t)
+	sh.ends(exitUsage, "only with gzip", "convert trips.csv out.csv.zst")
+	sh.ends(exitUsage, "only with gzip", "convert trips.csv out.JSONL.BZ2")
+	sh.ends(0, "", "convert trips.csv out.parquet.snappy")
+}

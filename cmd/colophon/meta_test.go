@@ -69,6 +69,10 @@ func TestMetaOfALargeFileIsBriefAndItsAdviceWorks(t *testing.T) {
 	if all := sh.output("meta t --all"); !strings.Contains(all, "\nrow group 50: ") {
 		t.Errorf("--all printed %s", all)
 	}
+	sh.output("convert t t packed --row-group-size 32K --compression gzip --bloom id")
+	if got := sh.output("meta packed"); !strings.Contains(got, "convert --row-group-size 64M --compression zstd\n") {
+		t.Errorf("the advice would go back to Snappy:\n%s", got)
+	}
 	sh.output("convert t u --compression zstd --modern --row-group-size 64M")
 	if got := sh.output("meta u"); strings.Contains(got, "To make it") || len(sh.load("u")) > len(sh.load("t"))/2 {
 		t.Errorf("after the advice:\n%s", got)

@@ -30,7 +30,7 @@ func setupSchema(s *session, flags *flag.FlagSet) func([]string) error {
 			return err
 		}
 		if *asJSON {
-			fmt.Fprintf(s.stdout, "%s\n", text.SchemaJSON(t.Schema()))
+			fmt.Fprintf(s.stdout, "%s\n", text.SchemaJSON(filesOf(t).Timed()))
 		} else {
 			fmt.Fprint(s.stdout, t.Schema())
 		}

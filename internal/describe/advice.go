@@ -57,7 +57,18 @@ func (f *File) hints(sizes []int64, codecs []string, bounds []*format.Bounds) (s
 	case f.parquet != nil && quicker == nil && !f.hasPageIndex():
 		quicker = append(quicker, hint{"there is no page index, so a filter skips only whole row groups", "--row-group-size 64M"})
 	}
+	if slices.Equal(codecs, []string{"ZSTD"}) || slices.Equal(codecs, []string{"GZIP"}) || slices.Equal(codecs, []string{"BROTLI"}) {
+		keepCompact(smaller)
+		keepCompact(quicker)
+	}
 	return smaller, quicker
+}
+
+// keepCompact keeps a rewrite from growing the file, as convert's default codec would.
+func keepCompact(hints []hint) {
+	for i := range hints {
+		hints[i].flags += " --compression zstd"
+	}
 }
 
 func (f *File) hasPageIndex() bool {

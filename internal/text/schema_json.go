@@ -3,8 +3,10 @@ package text
 import (
 	"bytes"
 	"encoding/json"
+	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/vec"
 )
 
 // A jsonField is a field as "colophon schema --json" prints it.
@@ -46,6 +48,9 @@ func jsonFields(fields []column.Field) []jsonField {
 			j.Length = t.Length
 		case column.Time, column.Timestamp:
 			j.Unit, j.UTC = t.Unit.String(), &t.UTC
+		}
+		if d := vec.DurationOf(&t); d != 0 {
+			j.Unit = strings.Trim(strings.TrimPrefix(d.String(), "duration"), "()")
 		}
 		all = append(all, j)
 	}

@@ -160,7 +160,11 @@ func (p *plan) addExpr(schema column.Schema, expr Expr) error {
 	}
 	if in, fold := &p.inputs[o.input], strings.Replace(expr.function, "avg", "sum", 1); fold != "count" {
 		if newFold(fold, &from.field.Type) == nil {
-			return fault.InColumn(fault.Schema("a column of %v has no %s", from.field.Type, expr.function), expr.path)
+			what := from.field.Type.String()
+			if from.field.Type.IsVariant() {
+				what = "variant" // how it is shredded may fill pages
+			}
+			return fault.InColumn(fault.Schema("a column of %s has no %s", what, expr.function), expr.path)
 		}
 		o.fold = slices.Index(in.folds, fold)
 		if o.fold < 0 {

@@ -69,6 +69,17 @@ func newField(t *column.Type, limit int) field {
 	return f
 }
 
+// countFields returns how many summaries the fields have.
+func countFields(fields []column.Field) int {
+	n := len(fields)
+	for i := range fields {
+		if t := &fields[i].Type; !t.IsVariant() {
+			n += countFields(t.Fields)
+		}
+	}
+	return n
+}
+
 func newAccumulator(t *column.Type, limit int) accumulator {
 	switch vec.StorageOf(t) {
 	case vec.None, vec.Struct:
@@ -142,11 +153,7 @@ func Run(ctx context.Context, t *scan.Table, q scan.Query, stats *scan.Stats) ([
 		return nil, err
 	}
 	schema.Fields = vec.CloneFields(schema.Fields)
-	fields := 0
-	for range colpath.Walk(schema) {
-		fields++
-	}
-	fields = max(fields, 1)
+	fields := max(countFields(schema.Fields), 1)
 	limit := max(leastExact, min(mostExact, exactBudget/fields))
 	budget := memory.NewBudget(t.MemoryLimit)
 	usual := int64(fields) * int64(max(64*limit, sketchBytes))
