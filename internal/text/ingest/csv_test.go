@@ -240,6 +240,7 @@ func TestASchemaLeavesNothingToGuess(t *testing.T) {
 		{Options{}, "score: int64", "score\n1\n\n", `{"score":1} {"score":null}`, ""},
 		{Options{}, two, "id,s\n1,  indented\n2, \n", `{"id":1,"s":"  indented"} {"id":2,"s":" "}`, ""},
 		{Options{}, "genres: string", "genres\nAction|Comedy\nCrime|War\n", `{"genres":"Action|Comedy"} {"genres":"Crime|War"}`, ""},
+		{Options{}, `a: int8, "x|a|a|a|y": int8`, "a,\"x|a|a|a|y\"\n1,2\n", `{"a":1,"x|a|a|a|y":2}`, ""},
 		{Options{}, "ok: bool", "ok\nt\nf\n", `{"ok":true} {"ok":false}`, ""},
 		{Options{}, two, "Stock, all of it;\ns;id\na,b;1\n", `{"id":1,"s":"a,b"}`, "took line 2"},
 		{Options{}, "1: int8, 2: int8", "1,2\n1,2\n", `{"1":1,"2":2}`, ""},

@@ -83,7 +83,8 @@ func newPreview(head chunk, delimiter string, o *Options) *preview {
 func score(rows []row, h int, o *Options) (n int) {
 	header := rows[h]
 	if o.given != nil && !o.NoHeader {
-		return countFunc(header.cells, o.given.has)
+		distinct := slices.Compact(slices.Sorted(slices.Values(header.cells)))
+		return countFunc(distinct, o.given.has)
 	}
 	if o.given != nil {
 		header.cells = slices.Repeat([]string{"name"}, len(o.given.children))
