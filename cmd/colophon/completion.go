@@ -102,12 +102,14 @@ func printBash(w io.Writer, commands []*command) {
   fi
   local path=${COMP_LINE:0:COMP_POINT} found
   path=${path##* }
-  [[ $path == [^-]*=* && $COMP_WORDBREAKS == *=* ]] || return 0
+  local split='^[^-].*[^\\]=|^[^-]='
+  [[ $COMP_WORDBREAKS == *=* && $path =~ $split ]] || return 0
+  local kept=${BASH_REMATCH[0]//\\/}
   compopt +o default -o filenames -o nospace 2>/dev/null
   while IFS= read -r found; do
     [[ -d $found ]] && found+=/
-    COMPREPLY+=("${found#"${path%%=*}="}")
-  done < <(compgen -f -- "$path")
+    COMPREPLY+=("${found#"$kept"}")
+  done < <(compgen -f -- "${path//\\/}")
 }
 complete -o default -F _colophon colophon
 `, quoted(strings.Join(names, " ")))

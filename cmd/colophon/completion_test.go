@@ -48,8 +48,11 @@ func TestBashCompletesPartitionFolders(t *testing.T) {
 	sh := newShell(t)
 	sh.save("t/k=1/j=two/a b.parquet", "")
 	script := sh.output("completion bash")
-	// Bash replaces only what follows the last equals sign.
-	for path, want := range map[string]string{"t/k=": "1/", "t/k=1/": "1/j=two/", "t/k=1/j=t": "two/", "t/k=1/j=two/a": "two/a b.parquet"} {
+	// Bash replaces only what follows the last equals sign that is not escaped.
+	for path, want := range map[string]string{
+		"t/k=": "1/", "t/k=1/": "1/j=two/", "t/k=1/j=t": "two/", "t/k=1/j=two/a": "two/a b.parquet",
+		`t/k=1/j\=two/`: "1/j=two/a b.parquet", `t/k\=1/`: "",
+	} {
 		cmd := exec.Command(bash)
 		cmd.Stdin = strings.NewReader(script + "COMP_WORDBREAKS=' ='; COMP_LINE='colophon cat " + path + "'; COMP_POINT=${#COMP_LINE}; " +
 			"COMP_WORDS=(${COMP_LINE//=/ = }); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _colophon; printf %s \"${COMPREPLY[*]}\"")
