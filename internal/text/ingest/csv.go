@@ -101,8 +101,10 @@ func (l *layout) match(root *target) error {
 // fillCSV appends rows from the front of c to b. It stops early once b is large.
 func (p *Plan) fillCSV(l *layout, c *chunk, b *column.Batch) error {
 	r := &records{chunk: c, delimiter: l.delimiter}
-	for f := (filling{nulls: p.options.Nulls}); f.values < batchValues; b.Len++ {
-		if ok, err := l.nextRow(r, &p.options); !ok {
+	o := &p.options
+	f := filling{nulls: o.Nulls, doubtsPoint: o.Borrowed && o.DecimalMark == "" && l.delimiter == ";"}
+	for ; f.values < batchValues; b.Len++ {
+		if ok, err := l.nextRow(r, o); !ok {
 			return err
 		}
 		f.startRow(p.root.leaves)
@@ -132,6 +134,8 @@ func (f *filling) cell(t *target, v *column.Vector, c cell) error {
 	case t.anyText:
 		v.AppendString(c.text)
 		return nil
+	case f.doubtsPoint && vec.IsNumber(&t.Type) && scalar.IsGroup(c.value(), '.'):
+		return fault.Schema("%s can be read in two ways%s", scalar.Quote(c.value()), advice(pointGroup, ""))
 	case scalar.AppendCommon(v, c.text, t.mark):
 		return nil
 	}

@@ -193,6 +193,10 @@ func TestOneFileDoesNotSettleAnother(t *testing.T) {
 	if r := load(t, "", Options{ChunkBytes: 4}, "n;v\n0;1,5\n", "n;v\n0;1.500\n"+late[4:]+"0;2,5\n"); r.schema != "n: int64, v: float64" {
 		t.Errorf("a doubt that is settled after the sample: %+v", r)
 	}
+	lateJSON := strings.Repeat(`{"v":"2025-01-01"}`+"\n", 20) + `{"v":"03/04/2025"}`
+	if r := load(t, "", Options{ChunkBytes: 4}, "v\n31/01/2025\n", lateJSON); r.schema != "v: string" {
+		t.Errorf("JSON after the sample: %+v", r)
+	}
 	load(t, "", Options{DateOrder: "dmy"}, "v\n03/04/2025\n", "v\n25/04/2025\n").check(t, "v: date", `{"v":"2025-04-03"} {"v":"2025-04-25"}`, "")
 }
 
@@ -202,9 +206,15 @@ func TestADelimiterThatTheHeaderLacksIsNoticed(t *testing.T) {
 
 func TestABorrowedSchemaRoundsNoNumber(t *testing.T) {
 	o := Options{Borrowed: true}
+	load(t, "x: float64", o, "x\n+9007199254740993").fails(t, fault.ErrSchema, "does not fit")
+	load(t, "n: int8, x: float64", o, "n;x\n0;1.500").fails(t, fault.ErrSchema, "two ways; --decimal-mark")
+	load(t, "n: int8, x: float64", o, "n,x\n0,1.500").check(t, "n: int8, x: float64", `{"n":0,"x":1.5}`, "")
+	load(t, "n: int8, x: float64", Options{Borrowed: true, DecimalMark: ","}, "n;x\n0;1.500").check(t, "n: int8, x: float64", `{"n":0,"x":1500.0}`, "")
 	load(t, "x: float32", o, "x\n0.1\n0.10000000149011612\n16777216\nNaN\n").check(t, "x: float32", `{"x":0.1} {"x":0.1} {"x":16777216.0} {"x":"NaN"}`, "")
 	load(t, "x: float64", o, "x\n0.10000000000000000555\n").check(t, "x: float64", `{"x":0.1}`, "")
-	for cell, schema := range map[string]string{"16777217": "x: float32", "0.123456789012": "x: float32", "9007199254740993": "x: float64"} {
+	for cell, schema := range map[string]string{
+		"16777217": "x: float32", "0.123456789012": "x: float32", "9007199254740993": "x: float64", "12345678901234567.89": "x: float64",
+	} {
 		load(t, schema, o, "x\n"+cell).fails(t, fault.ErrSchema, cell)
 		load(t, schema, o, `{"x":`+cell+"}").fails(t, fault.ErrSchema, cell)
 		if r := load(t, schema, Options{}, "x\n"+cell); r.err != nil {

@@ -39,7 +39,7 @@ type Options struct {
 	Notice func(message string)
 
 	// Borrowed says that a given schema is another table's, and not the user's choice. Its
-	// floats then refuse a number that they would round.
+	// floats then refuse a number that they would round, and 1.500 among semicolons needs DecimalMark.
 	Borrowed bool
 
 	given *target // the schema, unless it is inferred
@@ -113,8 +113,7 @@ func Attempt(canRepeat bool, try func(Inference) error) error {
 
 func infer(ctx context.Context, inputs []Input, o Options, chunks int) (*Plan, error) {
 	all := new(shape)
-	var unfinished []*shape // of the CSV files that were read only in part
-	partial := false
+	var unfinished []*shape // of the files that were read only in part
 	for _, in := range inputs {
 		file, err := observe(ctx, in, &o, chunks)
 		if err == nil && len(inputs) > 1 {
@@ -126,8 +125,7 @@ func infer(ctx context.Context, inputs []Input, o Options, chunks int) (*Plan, e
 		if err != nil {
 			return nil, fault.InFile(err, in.Name)
 		}
-		partial = partial || file.isPartial
-		if file.isPartial && file.isCSV {
+		if file.isPartial {
 			unfinished = append(unfinished, file.shape)
 		}
 	}
@@ -136,7 +134,7 @@ func infer(ctx context.Context, inputs []Input, o Options, chunks int) (*Plan, e
 	}
 	b := schemaBuilder{Options: &o}
 	s := column.Schema{Fields: b.fields(all, "")}
-	if partial && (len(s.Fields) == 0 || !b.typed.all(o.spelling())) {
+	if unfinished != nil && (len(s.Fields) == 0 || !b.typed.all(o.spelling())) {
 		return nil, ErrSample // the rest of the text may have what is missing
 	}
 	if len(s.Fields) == 0 {
@@ -153,7 +151,7 @@ func infer(ctx context.Context, inputs []Input, o Options, chunks int) (*Plan, e
 // An observation is the shape of one input's rows.
 type observation struct {
 	*shape
-	isCSV, isPartial bool
+	isPartial bool
 }
 
 // observe reads that many chunks of the input, or all if it is negative.
@@ -163,7 +161,7 @@ func observe(ctx context.Context, in Input, o *Options, chunks int) (file observ
 		return file, err
 	}
 	defer t.Close()
-	file = observation{shape: new(shape), isCSV: t.csv != nil}
+	file = observation{shape: new(shape)}
 	err = each(ctx, t, o,
 		func(c *chunk, seen *shape) error {
 			*seen = shape{}

@@ -14,9 +14,10 @@ import (
 // A filling appends values to the vectors of one batch.
 type filling struct {
 	lexer
-	nulls    []string // of CSV
-	values   int      // in the batch
-	rowStart int      // values before this row
+	nulls       []string // of CSV
+	doubtsPoint bool     // 1.500 in CSV may be one and a half, or 1500
+	values      int      // in the batch
+	rowStart    int      // values before this row
 
 	parser  variantParser
 	writers map[*target]*variant.Writer

@@ -120,11 +120,11 @@ func (t *target) appendText(v *column.Vector, s string, isCell bool) error {
 	return err
 }
 
-// isRounded reports whether the last float of v has lost something of the number s: digits
-// that a float64 keeps, or those of a whole number.
+// isRounded reports whether the last float of v has lost digits of the number s.
 func isRounded(v *column.Vector, s string) bool {
 	if v.Type.Kind == column.Float64 {
-		return guessNumber(s).kinds&(unfloats|fractions) == unfloats
+		n, isFinite := scalar.ParseNumber(s)
+		return isFinite && !n.IsFloat(s)
 	}
 	written, _ := scalar.ParseFloat(s, 64)
 	printed, _ := scalar.ParseFloat(string(scalar.Format(v)(nil, v.Len-1)), 64)
