@@ -63,6 +63,24 @@ func TestVariantsGoWithGoValues(t *testing.T) {
 	}
 }
 
+func TestVariantsFlattenEmbeddedPointers(t *testing.T) {
+	type Base struct {
+		*Base
+		Kind string
+	}
+	type event struct {
+		*Base
+		Dash int `json:"-,"`
+	}
+	goes(t, "variant", `{"-":1,"Kind":"k"} {"-":2}`, event{&Base{Kind: "k"}, 1}, event{nil, 2})
+
+	type hidden struct{ Kind string }
+	table := store("v: variant", nil, cellsOf(struct{ *hidden }{&hidden{"k"}})...).open(t)
+	wantJSON(t, table, `{"v":{"Kind":"k"}}`)
+	_, err := collect[cell[struct{ *hidden }]](t, table, columnar.Query{})
+	wantMismatch(t, err, "v", 0, "not exported")
+}
+
 func TestVariantTag(t *testing.T) {
 	type row struct {
 		Any  any      `column:"any,variant"`

@@ -73,7 +73,7 @@ func variantFields(t reflect.Type) []variantField {
 	if fields, ok := variantFieldCache.Load(t); ok {
 		return fields.([]variantField)
 	}
-	all := appendVariantFields(nil, t, nil)
+	all := appendVariantFields(nil, []reflect.Type{t}, nil)
 	slices.SortStableFunc(all, func(a, b variantField) int { return len(a.index) - len(b.index) })
 	var fields []variantField
 	depths := map[string]int{}
@@ -87,23 +87,37 @@ func variantFields(t reflect.Type) []variantField {
 	return fields
 }
 
-func appendVariantFields(all []variantField, t reflect.Type, outer []int) []variantField {
-	for f := range t.Fields() {
-		key := ""
-		for _, tag := range [...]string{"variant", "column", "json"} {
-			name, _, _ := strings.Cut(f.Tag.Get(tag), ",")
-			key = cmp.Or(key, name)
-		}
+// appendVariantFields appends those of the last of some structs, each of which embeds the next.
+func appendVariantFields(all []variantField, nested []reflect.Type, outer []int) []variantField {
+	for f := range nested[len(nested)-1].Fields() {
+		key, isSkipped := variantKey(f.Tag)
 		index := slices.Concat(outer, f.Index)
+		inner := f.Type
+		if inner.Kind() == reflect.Pointer {
+			inner = inner.Elem()
+		}
 		switch {
-		case key == "-":
-		case key == "" && f.Anonymous && isRecord(f.Type):
-			all = appendVariantFields(all, f.Type, index)
+		case isSkipped:
+		case key == "" && f.Anonymous && isRecord(inner):
+			if !slices.Contains(nested, inner) {
+				all = appendVariantFields(all, append(slices.Clip(nested), inner), index)
+			}
 		case f.IsExported():
 			all = append(all, variantField{[]byte(cmp.Or(key, f.Name)), index})
 		}
 	}
 	return all
+}
+
+// variantKey returns the first name that the tags give. As in encoding/json, `json:"-,"` is the key "-".
+func variantKey(tags reflect.StructTag) (key string, isSkipped bool) {
+	for _, tag := range [...]string{"variant", "column", "json"} {
+		name, _, hasOptions := strings.Cut(tags.Get(tag), ",")
+		if name != "" {
+			return name, name == "-" && !(hasOptions && tag == "json")
+		}
+	}
+	return "", false
 }
 
 func (d decoder) variant(t reflect.Type, s site) filler {

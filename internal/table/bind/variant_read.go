@@ -154,11 +154,29 @@ func assignFields(dst reflect.Value, x *variant.Value) error {
 		if i < 0 {
 			continue
 		}
-		if err := assignVariant(dst.FieldByIndex(f.index), &x.Items[i]); err != nil {
+		field, err := reach(dst, f.index)
+		if err == nil {
+			err = assignVariant(field, &x.Items[i])
+		}
+		if err != nil {
 			return fmt.Errorf("key %s: %w", scalar.Quote(string(x.Items[i].Key)), err)
 		}
 	}
 	return nil
+}
+
+// reach returns a nested field, and makes the embedded structs on the way to it.
+func reach(v reflect.Value, index []int) (reflect.Value, error) {
+	for _, i := range index {
+		if v.Kind() == reflect.Pointer && v.IsNil() {
+			if !v.CanSet() {
+				return v, fmt.Errorf("the embedded %v is not exported, so it cannot be set", v.Type())
+			}
+			v.Set(reflect.New(v.Type().Elem()))
+		}
+		v = reflect.Indirect(v).Field(i)
+	}
+	return v, nil
 }
 
 // assignPrimitive reports whether dst holds x.

@@ -141,11 +141,23 @@ func (b *variantBuilder) fields(v reflect.Value, depth int) (variant.Value, erro
 		return variant.Value{}, fmt.Errorf("%v has no exported field for a variant to hold", v.Type())
 	}
 	x, err := b.container(column.Struct, len(fields))
-	for i := 0; i < len(fields) && err == nil; i++ {
-		x.Items[i], err = b.value(v.FieldByIndex(fields[i].index), depth+1)
-		x.Items[i].Key = fields[i].key
+	if err != nil {
+		return x, err
 	}
-	return x, err
+	x.Items = x.Items[:0]
+	for _, f := range fields {
+		field, absent := v.FieldByIndexErr(f.index)
+		if absent != nil {
+			continue // it is in an embedded pointer that is nil
+		}
+		item, err := b.value(field, depth+1)
+		if err != nil {
+			return x, err
+		}
+		item.Key = f.key
+		x.Items = append(x.Items, item)
+	}
+	return x, nil
 }
 
 func stringVariant(s string) (variant.Value, error) {
