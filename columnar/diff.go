@@ -57,8 +57,8 @@ func Diff(ctx context.Context, a, b *Table, q Query, o *DiffOptions) iter.Seq2[D
 }
 
 func diffSides(ctx context.Context, a, b *Table, q Query) (x, y diff.Side, err error) {
-	indexedA, errA := a.data().WithIndexColumns()
-	indexedB, errB := b.data().WithIndexColumns()
+	indexedA, errA := a.data().WithIndexColumns(q.Columns)
+	indexedB, errB := b.data().WithIndexColumns(q.Columns)
 	if err := cmp.Or(errA, errB); err != nil {
 		return x, y, err
 	}

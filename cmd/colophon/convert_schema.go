@@ -16,7 +16,13 @@ func (c *conversion) knownSchema() (column.Schema, error) {
 		return column.Schema{}, nil
 	}
 	if c.schemaPath == "" {
-		return c.withIndexColumns(stored), conflict
+		stored = c.withIndexColumns(stored)
+		for _, t := range c.tables() {
+			if conflict == nil && !c.writer.Lossy {
+				conflict = t.CheckIndexColumns(stored, c.columns)
+			}
+		}
+		return stored, conflict
 	}
 	declared, err := c.declaredSchema()
 	table.CopyOrigins(declared, stored)

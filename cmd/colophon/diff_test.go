@@ -79,6 +79,20 @@ func TestDiffComparesANamedRangeIndex(t *testing.T) {
 	}
 }
 
+func TestARangeIndexIsNotHiddenByAColumnOfItsName(t *testing.T) {
+	sh := newPeerShell(t)
+	sh.save("keyed/year=1/a.parquet", sh.load("pandas-range.parquet"))
+	sh.save("mixed/a.parquet", sh.load("pandas-range.parquet"))
+	sh.pipe("sales,year\n1,last\n").output("convert - mixed/b.parquet")
+	for _, folder := range []string{"keyed", "mixed"} {
+		for _, line := range []string{"diff F F", "convert F F.csv", "convert F F.parquet"} {
+			line = strings.ReplaceAll(line, "F", folder)
+			sh.ends(exitFailed, "a.parquet: column year: the file has this pandas index only as a range", line)
+			sh.output(line + " --columns sales")
+		}
+	}
+}
+
 func TestDiffComparesWhatValuesStandFor(t *testing.T) {
 	sh := newShell(t)
 	sh.save("schema", "g: binary")
@@ -89,7 +103,12 @@ func TestDiffComparesWhatValuesStandFor(t *testing.T) {
 	} {
 		sh.output("convert bare "+name, "--metadata", `geo={"version":"1.1.0","primary_column":"g","columns":{"g":{"encoding":"WKB"`+claims+`}}}`)
 	}
+	for path, name := range map[string]string{"dm/1": "degrees", "dm/2": "metres", "md/1": "metres", "md/2": "degrees"} {
+		sh.save(path, sh.load(name))
+	}
 	for line, want := range map[string]string{
+		"dm dm":                         "",
+		"dm md":                         "column g: in OGC:CRS84 (rows: 1), then in EPSG:3857 (rows: 1) in A, in EPSG:3857 (rows: 1), then in OGC:CRS84 (rows: 1) in B\n",
 		"degrees also-degrees":          "",
 		"degrees metres --ignore-types": "column g: in OGC:CRS84 in A, in EPSG:3857 in B\n",
 		"degrees curved":                "column g: in OGC:CRS84 in A, in OGC:CRS84 with spherical edges in B\n",
@@ -118,5 +137,22 @@ func TestAVariantEqualsItsText(t *testing.T) {
 			sh.save("changed."+format, strings.Replace(text, change[0], change[1], 1))
 			sh.ends(1, "the tables differ\n", "diff v.parquet --ignore-types changed."+format)
 		}
+	}
+}
+
+func TestAVariantsOwnNullIsTheNullOfText(t *testing.T) {
+	sh := newShell(t)
+	sh.save("own", "v: variant not null")
+	sh.save("column", "v: variant")
+	sh.save("null.jsonl", `{"v":null} {"v":1}`)
+	sh.save("other.jsonl", `{"v":"null"} {"v":1}`)
+	sh.output("convert null.jsonl own.parquet --schema own")
+	sh.output("convert null.jsonl column.parquet --schema column")
+	for _, table := range []string{"own.parquet", "column.parquet"} {
+		sh.ends(0, "the same values", "diff --ignore-types null.jsonl "+table)
+		sh.ends(1, "the tables differ", "diff --ignore-types other.jsonl "+table)
+	}
+	if _, got, _ := sh.run("diff own.parquet column.parquet --ignore-types"); got != "row 0, v: null (a variant's own) in A, null in B\n" {
+		t.Errorf("got %q", got)
 	}
 }

@@ -114,12 +114,35 @@ func (d *Dataset) IndexColumns() (names []string) {
 	return names
 }
 
-// WithIndexColumns returns d with a column for each of [Dataset.IndexColumns].
-func (d *Dataset) WithIndexColumns() (*Dataset, error) {
+// CheckIndexColumns fails if s has a column of the name of a range index that would not read as
+// its labels: one that is no int64, or that a file's folder gives. It passes over columns that are not chosen.
+func (d *Dataset) CheckIndexColumns(s column.Schema, chosen []string) error {
+	for _, f := range d.Files {
+		for _, r := range metadata.Ranges(f.Stored) {
+			at := s.Index(r.Column)
+			if !r.Named || at < 0 || chosen != nil && !slices.Contains(chosen, colpath.Join(r.Column)) {
+				continue
+			}
+			if s.Fields[at].Type.Kind != column.Int64 || f.folderOf(r.Column) != nil {
+				err := fault.Schema("the file has this pandas index only as a range, and another column has its name; read the file by itself")
+				return fault.InFile(fault.InColumn(err, colpath.Join(r.Column)), f.name)
+			}
+		}
+	}
+	return nil
+}
+
+// WithIndexColumns returns d with a column for each of [Dataset.IndexColumns]. Those that are
+// chosen, which nil means all are, must pass [Dataset.CheckIndexColumns].
+func (d *Dataset) WithIndexColumns(chosen []string) (*Dataset, error) {
 	if d.IndexColumns() == nil {
 		return d, nil
 	}
-	return d.As(Union{d}.WithIndexColumns(d.Timed(), func(string) {}))
+	s := Union{d}.WithIndexColumns(d.Timed(), func(string) {})
+	if err := d.CheckIndexColumns(s, chosen); err != nil {
+		return nil, err
+	}
+	return d.As(s)
 }
 
 // Meanings returns what the files say of their values beyond the types.

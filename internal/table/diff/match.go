@@ -14,7 +14,9 @@ import (
 
 // match returns how many of n slots are equal before one is not, starting at i in a and at j in b.
 func (p *pair) match(a *column.Vector, i int, b *column.Vector, j, n int) int {
-	n = matchNulls(a, i, b, j, n)
+	if !p.hasNulls {
+		n = matchNulls(a, i, b, j, n)
+	}
 	switch {
 	case n == 0:
 		return 0
@@ -73,7 +75,13 @@ func (p *pair) describe(path string, a *column.Vector, i int, b *column.Vector, 
 		if !isNull(a, i) && !isNull(b, j) && d.A == d.B {
 			d.A, d.B = showWidened(a, i), showWidened(b, j)
 		}
-		if d.A == d.B {
+		switch {
+		case d.A != d.B:
+		case isNull(a, i):
+			d.B += " (a variant's own)"
+		case isNull(b, j):
+			d.A += " (a variant's own)"
+		default:
 			d.A += fmt.Sprintf(" (%v)", a.Type)
 			d.B += fmt.Sprintf(" (%v)", b.Type)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
+	"github.com/colophon/colophon/internal/table/metadata"
 	"github.com/colophon/colophon/internal/vec"
 	"github.com/colophon/colophon/internal/vec/colpath"
 )
@@ -16,6 +17,7 @@ type pair struct {
 	members      []member
 	values       matcher      // if kind is 0
 	unitA, unitB vec.Duration // which vectors do not tell
+	hasNulls     bool         // values compares the nulls too
 }
 
 // A member is a pair, and where its two fields are in their parents.
@@ -85,6 +87,9 @@ func (p *planner) pair(path string, a, b *column.Field) pair {
 		if typeText(a) != typeText(b) {
 			p.note("type", path, typeText(a), typeText(b))
 		}
+		if p.printed && x.IsVariant() && y.IsVariant() {
+			return pair{values: printedVariants(x, y), hasNulls: true}
+		}
 		return pair{values: newMatcher(x, y, p.printed), unitA: vec.DurationOf(x), unitB: vec.DurationOf(y)}
 	}
 	if a.Nullable != b.Nullable || asStored {
@@ -107,7 +112,6 @@ func (p *planner) pair(path string, a, b *column.Field) pair {
 // meanings notes the fields whose equal values would stand for different things. Where only
 // one table says what they stand for, that is a difference of type.
 func (p *planner) meanings(a, b Side) {
-	const none = "of no further type"
 	twins := colpath.Index(b.Schema)
 	for n := range colpath.Walk(a.Schema) {
 		twin, isShared := twins[n.Key]
@@ -117,7 +121,7 @@ func (p *planner) meanings(a, b Side) {
 		case x != "" && y != "":
 			p.note("meaning", n.Path, x, y)
 		case n.Type.Kind == twin.Type.Kind: // or else that is noted already
-			p.note("type", n.Path, cmp.Or(x, none), cmp.Or(y, none))
+			p.note("type", n.Path, cmp.Or(x, metadata.NoMeaning), cmp.Or(y, metadata.NoMeaning))
 		}
 	}
 }

@@ -47,7 +47,7 @@ func newMatcher(a, b *column.Type, printed bool) matcher {
 	case !printed && (a.Kind == column.Binary || b.Kind == column.Binary) && (vec.IsText(a) || vec.IsText(b)):
 		return matchBytes // some writers do not mark their strings
 	case a.IsVariant() && b.IsVariant():
-		e = variantEquality(a, b, printed)
+		e = variantEquality(a, b)
 	case vec.IsText(a), vec.IsText(b), printed && (vec.Nested(a) || vec.Nested(b)):
 		e = equalInPrint
 	case vec.IsNumber(a) && vec.IsNumber(b):

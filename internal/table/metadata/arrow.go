@@ -193,8 +193,7 @@ func (a *arrowClaims) addEmbedded(in *input) {
 func (c *claim) merge(out *Output, n colpath.Node, next *claim) error {
 	plain := arrow.TypeOf(&n.Type)
 	if c.meaning != next.meaning {
-		const bare = "of no further type"
-		err := out.refuse(n.Path, "the values are %.200s here, but %.200s in an earlier input", cmp.Or(next.meaning, bare), cmp.Or(c.meaning, bare))
+		err := out.refuse(n.Path, "the values are %.200s here, but %.200s in an earlier input", cmp.Or(next.meaning, NoMeaning), cmp.Or(c.meaning, NoMeaning))
 		*c = claim{Field: arrow.Field{Type: plain}, stated: true, isDisputed: true}
 		return err
 	}

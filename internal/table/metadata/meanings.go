@@ -1,7 +1,8 @@
 package metadata
 
 import (
-	"slices"
+	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
@@ -13,11 +14,40 @@ import (
 // Meanings has what some files say of their values beyond the types, such as a geometry's
 // reference system or the frequency of a pandas period. It leaves out the units of
 // durations, which [MarkDurations] gives. Its keys are those of nodes.
-type Meanings map[string][]string
+type Meanings map[string][]run
 
-// Of returns the meanings of a node, or "".
+// A run is neighbouring rows that have one meaning, which may be "".
+type run struct {
+	meaning string
+	rows    int64
+}
+
+// NoMeaning is the wording for values of which the files say nothing more.
+const NoMeaning = "of no further type"
+
+// Of returns the meaning of a node, or "". If the files differ, it says which rows have which.
 func (m Meanings) Of(n colpath.Node) string {
-	return strings.Join(slices.Sorted(slices.Values(m[n.Key])), ", or ")
+	runs := m[n.Key]
+	if len(runs) == 1 {
+		return runs[0].meaning
+	}
+	var parts []string
+	for _, r := range runs {
+		parts = append(parts, fmt.Sprintf("%s (rows: %d)", cmp.Or(r.meaning, NoMeaning), r.rows))
+	}
+	return strings.Join(parts, ", then ")
+}
+
+func (m Meanings) extend(key string, next run) {
+	runs := m[key]
+	switch last := len(runs) - 1; {
+	case last < 0, runs[last].rows == 0: // a file with no rows has a say only while there is no other
+		m[key] = []run{next}
+	case runs[last].meaning == next.meaning:
+		runs[last].rows += next.rows
+	case next.rows > 0:
+		m[key] = append(runs, next)
+	}
 }
 
 // Add takes in one file.
@@ -42,9 +72,7 @@ func (m Meanings) Add(f format.File) {
 		case field != nil && field.Type.Kind != arrow.Duration:
 			meaning = meaningOf(n, field, false)
 		}
-		if meaning != "" && !slices.Contains(m[n.Key], meaning) {
-			m[n.Key] = append(m[n.Key], meaning)
-		}
+		m.extend(n.Key, run{meaning, in.rows})
 	}
 }
 
