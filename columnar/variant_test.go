@@ -70,6 +70,7 @@ func TestVariantsFlattenEmbeddedPointers(t *testing.T) {
 	}
 	type event struct {
 		*Base
+		//lint:ignore SA5008 this is how encoding/json spells the key "-"
 		Dash int `json:"-,"`
 	}
 	goes(t, "variant", `{"-":1,"Kind":"k"} {"-":2}`, event{&Base{Kind: "k"}, 1}, event{nil, 2})

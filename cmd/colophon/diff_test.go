@@ -58,12 +58,20 @@ func TestATableEqualsItsText(t *testing.T) {
 {}
 `
 	sh.pipe(rows).output("convert - t.parquet --schema schema")
+	sh.equalsItsText("t.parquet", "3 rows", [][2]string{
+		{"1.50", "1.5"}, {"0.1,", "0.100000001,"}, {"0.1}", "0.100000001}"}, {"AAE=", "AAI="}, {"[2]", "[3]"}, {"10:00", "10:00:00"},
+	})
+}
+
+// equalsItsText checks that a table has the values of its CSV and its JSON, until one of the changes is made to them.
+func (sh shell) equalsItsText(table, rows string, changes [][2]string) {
+	sh.Helper()
 	for _, format := range []string{"csv", "jsonl"} {
-		text := sh.output("cat t.parquet --format " + format)
-		sh.pipe(text).ends(0, "the same values (3 rows)", "diff - t.parquet --ignore-types")
-		for _, change := range [][2]string{{"1.50", "1.5"}, {"0.1,", "0.100000001,"}, {"0.1}", "0.100000001}"}, {"AAE=", "AAI="}, {"[2]", "[3]"}, {"10:00", "10:00:00"}} {
+		text := sh.output("cat " + table + " --format " + format)
+		sh.pipe(text).ends(0, "the same values ("+rows+")", "diff --ignore-types - "+table)
+		for _, change := range changes {
 			sh.save("changed."+format, strings.Replace(text, change[0], change[1], 1))
-			sh.ends(1, "the tables differ\n", "diff t.parquet --ignore-types changed."+format)
+			sh.ends(1, "the tables differ\n", "diff "+table+" --ignore-types changed."+format)
 		}
 	}
 }
@@ -130,14 +138,7 @@ func TestAVariantEqualsItsText(t *testing.T) {
 	}
 	noon := time.Date(2020, 1, 2, 12, 0, 0, 0, time.UTC)
 	must.Succeed(t, columnar.WriteFile("v.parquet", []row{{noon}, {float32(0.1)}, {[]byte{0, 1}}, {[]any{json.Number("1.50"), "7"}}}, nil))
-	for _, format := range []string{"csv", "jsonl"} {
-		text := sh.output("cat v.parquet --format " + format)
-		sh.pipe(text).ends(0, "the same values (4 rows)", "diff - v.parquet --ignore-types")
-		for _, change := range [][2]string{{"T12", "T13"}, {"0.1", "0.100000001"}, {"AAE=", "AAI="}, {"1.5", "1.6"}, {"7", "7.0"}} {
-			sh.save("changed."+format, strings.Replace(text, change[0], change[1], 1))
-			sh.ends(1, "the tables differ\n", "diff v.parquet --ignore-types changed."+format)
-		}
-	}
+	sh.equalsItsText("v.parquet", "4 rows", [][2]string{{"T12", "T13"}, {"0.1", "0.100000001"}, {"AAE=", "AAI="}, {"1.5", "1.6"}, {"7", "7.0"}})
 }
 
 func TestAVariantsOwnNullIsTheNullOfText(t *testing.T) {
