@@ -3,7 +3,6 @@ package text
 import (
 	"bytes"
 	"encoding/json"
-	"strings"
 
 	"github.com/colophon/colophon/columnar/column"
 	"github.com/colophon/colophon/internal/vec"
@@ -50,7 +49,7 @@ func jsonFields(fields []column.Field) []jsonField {
 			j.Unit, j.UTC = t.Unit.String(), &t.UTC
 		}
 		if d := vec.DurationOf(&t); d != 0 {
-			j.Unit = strings.Trim(strings.TrimPrefix(d.String(), "duration"), "()")
+			j.Unit = d.Unit()
 		}
 		all = append(all, j)
 	}

@@ -12,8 +12,11 @@ func DurationOf(t *column.Type) Duration {
 	return d
 }
 
-func (d Duration) String() string {
-	return "duration(" + map[Duration]string{1: "s", 1e3: "ms", 1e6: "us", 1e9: "ns"}[d] + ")"
+func (d Duration) String() string { return "duration(" + d.Unit() + ")" }
+
+// Unit returns its symbol, such as "ms".
+func (d Duration) Unit() string {
+	return map[Duration]string{1: "s", 1e3: "ms", 1e6: "us", 1e9: "ns"}[d]
 }
 
 // Numerals is the Origin of a string whose values all spell numbers, and lists them.
