@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"compress/gzip"
 	"errors"
 	"flag"
@@ -128,19 +127,11 @@ func (c *conversion) checkKeysAreKept(kept column.Schema) error {
 
 // sorted returns the rows in the order of --sort-by. They pass through Parquet in an encrypted temporary file.
 func (c *conversion) sorted(schema column.Schema, batches iter.Seq2[*column.Batch, error]) (iter.Seq2[*column.Batch, error], error) {
-	r, out := io.Pipe()
-	written := make(chan error)
-	go func() {
-		err := c.writeSorted(out, schema, batches)
-		out.Close()
-		written <- err
-	}()
-	file, err := c.spool(c.out, r)
-	r.CloseWithError(err)
-	if err := cmp.Or(<-written, err); err != nil {
+	file, err := c.newSpool().AddWritten(func(w io.Writer) error { return c.writeSorted(w, schema, batches) })
+	if err != nil {
 		return nil, err
 	}
-	t, err := columnar.OpenSources(c.ctx, &columnar.Options{MemoryLimit: c.options.MemoryLimit, Concurrency: c.options.Concurrency}, file)
+	t, err := columnar.OpenSources(c.ctx, &columnar.Options{MemoryLimit: c.options.MemoryLimit, Concurrency: c.options.Concurrency}, namedSource{file, c.out})
 	if err != nil {
 		return nil, err
 	}

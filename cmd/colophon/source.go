@@ -89,11 +89,16 @@ func (n namedSource) Name() string { return n.name }
 
 // spool copies a stream to a temporary file, so that it can be read in any order.
 func (s *session) spool(name string, r io.Reader) (columnar.Source, error) {
-	spool := new(tempfile.Spool)
-	s.cleanup = append(s.cleanup, spool.Close)
-	copied, err := spool.Add(r)
+	copied, err := s.newSpool().Add(r)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return namedSource{copied, name}, nil
+}
+
+// newSpool returns one that is closed when the command returns.
+func (s *session) newSpool() *tempfile.Spool {
+	spool := new(tempfile.Spool)
+	s.cleanup = append(s.cleanup, spool.Close)
+	return spool
 }

@@ -117,16 +117,8 @@ func (c *converter) convertPartition(plan *ingest.Plan, in Input) (table.Copy, e
 }
 
 func (c *converter) convert(plan *ingest.Plan, in ingest.Input) (table.Copy, error) {
-	r, w := io.Pipe()
-	written := make(chan error)
-	go func() {
-		err := c.write(w, plan, in)
-		w.Close()
-		written <- err
-	}()
-	file, err := c.spool.Add(r)
-	r.CloseWithError(err)
-	return table.Copy{SectionReader: file, Of: in.Name}, <-written
+	file, err := c.spool.AddWritten(func(w io.Writer) error { return c.write(w, plan, in) })
+	return table.Copy{SectionReader: file, Of: in.Name}, err
 }
 
 // write spends as little as it can on a file that is read once.

@@ -24,6 +24,14 @@ type Spool struct {
 
 // Add copies all of r, and returns a reader of the copy that lasts until Close.
 func (s *Spool) Add(r io.Reader) (*io.SectionReader, error) {
+	return s.AddWritten(func(w io.Writer) error {
+		_, err := io.Copy(w, r)
+		return err
+	})
+}
+
+// AddWritten is Add for what write writes before it returns.
+func (s *Spool) AddWritten(write func(io.Writer) error) (*io.SectionReader, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
@@ -35,9 +43,25 @@ func (s *Spool) Add(r io.Reader) (*io.SectionReader, error) {
 		}
 	}
 	start := s.size
-	n, err := io.Copy(cipher.StreamWriter{S: s.streamAt(start), W: s.file}, r)
-	s.size += n
-	return io.NewSectionReader(s, start, n), err
+	err := write(&appender{s, cipher.StreamWriter{S: s.streamAt(start), W: s.file}})
+	return io.NewSectionReader(s, start, s.size-start), err
+}
+
+// An appender encrypts bytes onto the end of a spool, whose lock is held.
+type appender struct {
+	spool *Spool
+	out   cipher.StreamWriter
+}
+
+func (a *appender) Write(p []byte) (written int, err error) {
+	const pieceBytes = 32 << 10 // a StreamWriter allocates a copy of each write
+	for written < len(p) && err == nil {
+		var n int
+		n, err = a.out.Write(p[written:min(len(p), written+pieceBytes)])
+		written += n
+	}
+	a.spool.size += int64(written)
+	return written, err
 }
 
 func (s *Spool) create() (err error) {
